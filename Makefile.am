@@ -1,0 +1,41 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/src/include -Igenerated $(DEPS_CFLAGS)
+# Table rows leave their trailing fields zero, and callbacks need not use every parameter.
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wno-missing-field-initializers -Wno-unused-parameter -Werror=implicit-function-declaration \
+	-fno-semantic-interposition $(WERROR)
+
+# Every floor of the library, with all its symbols visible: for the command and for the tests.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+nodist_libcore_la_SOURCES =
+libcore_la_LIBADD = $(DEPS_LIBS) -lm
+
+bin_PROGRAMS =
+lib_LTLIBRARIES =
+include_HEADERS =
+check_PROGRAMS =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+
+include src/base/module.am
+include src/types/module.am
+include src/sql/module.am
+include src/functions/module.am
+include src/plan/module.am
+include src/eval/module.am
+include src/dialect/module.am
+include src/source/module.am
+include src/catalog/module.am
+include src/binder/module.am
+include src/optimizer/module.am
+include src/exec/module.am
+include src/system/module.am
+include src/engine/module.am
+include src/api/module.am
+include src/wire/module.am
+include src/cli/module.am
+include tests/module.am

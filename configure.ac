@@ -1,0 +1,29 @@
+AC_INIT([Weir], [0.1.0], [], [weir])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_SRCDIR([src/base/arena.c])
+AM_INIT_AUTOMAKE([foreign subdir-objects no-define -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+# Objects are compiled once, as position-independent code; libweir.a is made from the same ones.
+LT_INIT([disable-static])
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
+
+AC_CHECK_PROG([RE2C], [re2c], [re2c])
+AS_IF([test -z "$RE2C"], [AC_MSG_ERROR([re2c is missing; ./quickstart installs it])])
+AC_CHECK_PROG([LEMON], [lemon], [lemon])
+AS_IF([test -z "$LEMON"], [AC_MSG_ERROR([lemon is missing; ./quickstart installs it])])
+
+AC_SUBST([WEIR_REQUIRES], ["libpq sqlite3 gmp libxxhash libpcre2-8 libssl libcrypto"])
+PKG_CHECK_MODULES([DEPS], [$WEIR_REQUIRES])
+PKG_CHECK_MODULES([EDIT], [libedit])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([cmocka is missing, and make check needs it])])
+PKG_INSTALLDIR
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile weir.pc:build-aux/weir.pc.in])
+AC_OUTPUT
