@@ -1,0 +1,151 @@
+/* weir.h: query many databases as one, from C. This header is the library's manual.
+ *
+ *     weir_conn *conn;
+ *     weir_stmt *stmt = NULL;
+ *     if (weir_open(NULL, &conn) == WEIR_OK && weir_attach(conn, "shop", "sqlite:shop.db") == WEIR_OK &&
+ *         weir_prepare(conn, "SELECT name FROM shop.items WHERE price > $1", &stmt) == WEIR_OK &&
+ *         weir_bind_int64(stmt, 1, 100) == WEIR_OK) {
+ *         while (weir_step(stmt) == WEIR_ROW) puts(weir_column_text(stmt, 0));
+ *     }
+ *     if (weir_errmsg(conn)[0] != '\0') fprintf(stderr, "%s\n", weir_errmsg(conn));
+ *     weir_finalize(stmt);
+ *     weir_close(conn);
+ *
+ * Build with `pkg-config --cflags --libs weir`.
+ *
+ * Text.     Every string is NUL-terminated UTF-8. Weir copies the strings that it is given and owns those that it
+ *           returns; each call says how long they last.
+ * Numbers.  Parameters count from 1, as $1 does. Columns count from 0.
+ * Threads.  A connection and its statements are for one thread at a time; only weir_cancel may overlap another call.
+ *           Different connections are independent.
+ * Misuse.   A NULL handle, a number out of range or a statement whose connection is closed is an error, not a crash.
+ * Process.  The library never prints, exits, handles a signal or changes the locale. */
+#ifndef WEIR_H
+#define WEIR_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct weir_conn weir_conn;
+typedef struct weir_stmt weir_stmt;
+
+#define WEIR_OK 0
+#define WEIR_ERROR 1 /* weir_errmsg says why */
+#define WEIR_ROW 100
+#define WEIR_DONE 101
+
+/* The library's version, such as "0.1.0". */
+const char *weir_version(void);
+
+/* ---- Connections ---- */
+
+/* Opens a connection. `target` is the path of a catalog file, which is made if it is missing, or NULL for a catalog
+ * that lasts until weir_close. After a failure `*out` serves only to read the error, and is still to be closed. */
+int weir_open(const char *target, weir_conn **out);
+
+/* Stops the connection's statements and releases its sources. Statements are still to be finalized. Accepts NULL. */
+void weir_close(weir_conn *conn);
+
+/* Attaches a source until weir_close. Unlike SQL's ATTACH, it stores nothing in the catalog file.
+ * With a NULL `name`, the source is named after its file or database. */
+int weir_attach(weir_conn *conn, const char *name, const char *uri);
+
+/* Runs each statement of `sql` in turn and discards its rows. Stops at the first that fails. */
+int weir_exec(weir_conn *conn, const char *sql);
+
+/* Makes the statement in progress fail with SQLSTATE 57014, and stops its work in the sources. It has no effect on
+ * statements that start later. Safe from any thread and from a signal handler, but not during weir_close. */
+int weir_cancel(weir_conn *conn);
+
+/* ---- Errors ----
+ *
+ * These describe the latest failure on the connection or one of its statements. The next weir_attach, weir_exec,
+ * weir_prepare or weir_step forgets it, and ends the life of the strings. They never return NULL, and never show a
+ * password. A NULL connection, as weir_open leaves when it cannot allocate one, reports being out of memory. */
+
+const char *weir_sqlstate(weir_conn *conn);  /* PostgreSQL's five-character code; "00000" for no failure */
+const char *weir_errmsg(weir_conn *conn);    /* what went wrong; "" for no failure */
+const char *weir_errdetail(weir_conn *conn); /* further facts, or "" */
+const char *weir_errhint(weir_conn *conn);   /* what to do about it, or "" */
+int weir_errposition(weir_conn *conn);       /* the character of the SQL at fault, counted from 1; 0 for none */
+
+/* ---- Statements ---- */
+
+/* The length in bytes of the first statement of a script, up to and including its semicolon; 0 if no semicolon ends it.
+ * Semicolons inside quotes and comments do not count. The statement need not be valid. */
+size_t weir_statement_length(const char *sql);
+
+/* Checks one statement and finds the types of its parameters and columns, without running it. Text that holds only
+ * blanks and comments gives a statement that does nothing. On failure `*out` is NULL.
+ * Any number of statements may be part way through their rows at once. */
+int weir_prepare(weir_conn *conn, const char *sql, weir_stmt **out);
+
+/* The highest $n in the statement. */
+int weir_parameter_count(weir_stmt *stmt);
+
+/* Give parameter $n a value, before the first weir_step or after weir_reset. The value is read as the type that the
+ * statement implies for $n, and lasts until $n is bound again. Every parameter needs one. NULL text is SQL's NULL. */
+int weir_bind_int64(weir_stmt *stmt, int n, int64_t value);
+int weir_bind_double(weir_stmt *stmt, int n, double value);
+int weir_bind_text(weir_stmt *stmt, int n, const char *value);
+int weir_bind_null(weir_stmt *stmt, int n);
+
+/* Runs the statement as far as its next row. Returns WEIR_ROW, WEIR_DONE or WEIR_ERROR. Rows stream, so an error may
+ * follow some of them. After WEIR_DONE or WEIR_ERROR, the statement runs again only once it is reset. */
+int weir_step(weir_stmt *stmt);
+
+/* Drops the rows not yet read, so that the next weir_step starts afresh. Keeps the parameters. */
+int weir_reset(weir_stmt *stmt);
+
+/* Frees the statement. Accepts NULL. */
+void weir_finalize(weir_stmt *stmt);
+
+/* After WEIR_DONE, PostgreSQL's summary of what was done, such as "SELECT 3" or "CREATE INDEX"; otherwise "".
+ * It lasts until the statement is reset or finalized. */
+const char *weir_command_tag(weir_stmt *stmt);
+
+/* ---- Columns ----
+ *
+ * These are known once the statement is prepared. If a table has changed since, the first weir_step may change them.
+ * The strings last until then, or until the statement is reset or finalized. A column out of range gives NULL. */
+
+int weir_returns_rows(weir_stmt *stmt); /* 1 for a query, even one without columns; 0 for a command such as SET */
+int weir_column_count(weir_stmt *stmt);
+const char *weir_column_name(weir_stmt *stmt, int i);
+const char *weir_column_type(weir_stmt *stmt, int i); /* as pg_typeof spells it: "integer", "text[]" */
+
+/* ---- Values ----
+ *
+ * These read the row for which weir_step has just returned WEIR_ROW. SQL's NULL reads as NULL or 0. So does a value
+ * that cannot be read, such as 'abc' as a number or a column out of range, and weir_errmsg then says why. */
+
+int weir_column_is_null(weir_stmt *stmt, int i);
+int64_t weir_column_int64(weir_stmt *stmt, int i); /* converts as a cast to bigint does; a boolean is 0 or 1 */
+double weir_column_double(weir_stmt *stmt, int i); /* converts as a cast to double precision does */
+
+/* The value as PostgreSQL prints it. It lasts until the statement is stepped, reset or finalized. */
+const char *weir_column_text(weir_stmt *stmt, int i);
+
+/* ---- Callbacks ----
+ *
+ * A callback runs on the thread that called into the connection, and may call nothing on it but weir_cancel.
+ * A NULL callback removes the one in place. */
+
+/* Receives messages that do not fail a statement. `severity` is "NOTICE" or "WARNING". */
+typedef void WeirNoticeCallback(void *context, const char *severity, const char *sqlstate, const char *message);
+int weir_on_notice(weir_conn *conn, WeirNoticeCallback *callback, void *context);
+
+/* Is called about ten times a second while a statement works or waits, with the time since it started and the number
+ * of rows that the sources have sent since. */
+typedef void WeirProgressCallback(void *context, double seconds, int64_t source_rows);
+int weir_on_progress(weir_conn *conn, WeirProgressCallback *callback, void *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
