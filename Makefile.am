@@ -23,8 +23,17 @@ EXTRA_DIST =
 
 include src/base/module.am
 include src/types/module.am
+include src/types/container/module.am
+include src/types/datetime/module.am
+include src/types/json/module.am
+include src/types/string/module.am
 include src/sql/module.am
 include src/functions/module.am
+include src/functions/container/module.am
+include src/functions/datetime/module.am
+include src/functions/formatting/module.am
+include src/functions/json/module.am
+include src/functions/string/module.am
 include src/plan/module.am
 include src/eval/module.am
 include src/dialect/module.am

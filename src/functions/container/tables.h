@@ -1,0 +1,7 @@
+/* functions/container/tables.h: this folder's function tables, for the registry. */
+#pragma once
+
+#include "functions/function.h"
+
+/* Ends with NULL. */
+extern const Function *const container_function_tables[];

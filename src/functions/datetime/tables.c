@@ -1,0 +1,3 @@
+#include "functions/datetime/tables.h"
+
+const Function *const datetime_function_tables[] = {NULL};

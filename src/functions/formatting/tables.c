@@ -1,0 +1,3 @@
+#include "functions/formatting/tables.h"
+
+const Function *const formatting_function_tables[] = {NULL};
