@@ -87,3 +87,12 @@ uint64_t value_hash_bytes(const Value *value);
 typedef struct SortDirection {
     bool descending, nulls_first;
 } SortDirection;
+
+/* The failures of a `parse` (22P02) and of a `receive` (22P03). */
+static inline bool value_invalid_text(TypeId type, Text text, Error *error) {
+    return error_set(error, SQLSTATE_INVALID_TEXT, "invalid input syntax for type %s: \"%.*s\"", type_name(type),
+                     TEXT_ARGS(text));
+}
+static inline bool value_invalid_binary(TypeId type, Error *error) {
+    return error_set(error, SQLSTATE_INVALID_BINARY, "incorrect binary data format for type %s", type_name(type));
+}
