@@ -15,6 +15,7 @@ void cancel_arm(Cancel *cancel, int64_t timeout_milliseconds) {
 
 bool cancel_is_due(const Cancel *cancel) {
     if (cancel == NULL) return false;
+    if (cancel->heartbeat != NULL) cancel->heartbeat(cancel->context);
     int64_t deadline = cancel->deadline;
     return cancel->requested || (deadline != 0 && clock_monotonic() >= deadline);
 }

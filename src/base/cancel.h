@@ -8,7 +8,9 @@
 
 typedef struct Cancel {
     atomic_bool requested;
-    _Atomic int64_t deadline; /* on clock_monotonic(); 0 for none */
+    _Atomic int64_t deadline;         /* on clock_monotonic(); 0 for none */
+    void (*heartbeat)(void *context); /* optional: called at every check, to report progress */
+    void *context;
 } Cancel;
 
 /* A wait wakes this often to check. */

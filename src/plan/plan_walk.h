@@ -1,0 +1,27 @@
+/* plan/plan_walk.h: visiting, rewriting and copying whole plans. */
+#pragma once
+
+#include "plan/expr_walk.h"
+#include "plan/plan.h"
+
+/* Replaces each expression of one node, taken whole, by what `rewrite` gives for it. */
+MUST_CHECK bool plan_map_exprs(Builder *builder, Plan *plan, ExprRewrite *rewrite, void *context);
+
+/* Appends one node's expressions. */
+MUST_CHECK bool plan_exprs(Builder *builder, Plan *plan, List *out);
+
+/* Adds the ids of a List of Column. */
+MUST_CHECK bool columns_to_set(Builder *builder, List columns, Bitset *out);
+
+/* Adds the ids of the columns that the plan names but does not make: those of the queries around it. */
+MUST_CHECK bool plan_free_columns(Builder *builder, Plan *plan, Bitset *out);
+
+/* Whether the test holds for any node, not counting subqueries and remote fragments. True if the stack runs out. */
+bool plan_any(const Plan *plan, bool (*test)(const Plan *plan, const void *context), const void *context);
+
+/* Whether any expression in it, or in its subqueries, is volatile. */
+bool plan_is_volatile(const Plan *plan);
+
+/* A copy in which every column that the plan makes is a new one. `renamed` gains each old column, as its new one;
+ * whatever it held before is applied too. */
+MUST_CHECK Plan *plan_copy(Builder *builder, const Plan *plan, Substitution *renamed);
