@@ -3,6 +3,8 @@
 
 #include "types/value.h"
 
+enum { UUID_LENGTH = 16 };
+
 extern const TypeOps text_ops;
 extern const TypeOps varchar_ops;
 extern const TypeOps bpchar_ops;
