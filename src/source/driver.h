@@ -1,0 +1,86 @@
+/* source/driver.h: what one kind of source provides.
+ *
+ * A connection is used by one thread at a time. A driver embeds SourceConnection and SourceStream as the first member
+ * of its own structures. */
+#pragma once
+
+#include "source/source.h"
+
+typedef struct SourceConnection {
+    Source *source;
+    Environment *environment;   /* of the session that holds it; NULL while it is idle */
+    const char *default_schema; /* NULL where the source has no schemas */
+    bool in_snapshot;           /* between `begin_snapshot` and `end_snapshot` */
+    bool is_broken;             /* set by the driver: the connection is closed, not reused */
+    struct SourceConnection *next_idle;
+} SourceConnection;
+
+typedef struct SourceStream {
+    SourceConnection *connection;
+} SourceStream;
+
+/* Where a fetch puts its rows. */
+typedef struct RowSink {
+    Vector *columns; /* holding anything, `nulls` too */
+    size_t column_count, capacity;
+    Arena *arena; /* for whatever the values point to: they must outlive the stream */
+    size_t row_count;
+    bool at_end; /* no row follows these */
+} RowSink;
+
+/* Wide rows make short batches, so that memory stays bounded. */
+enum { ROW_SINK_MAX_BYTES = 4 << 20 };
+
+static inline bool row_sink_has_room(const RowSink *sink) {
+    return sink->row_count < sink->capacity && (sink->arena->size < ROW_SINK_MAX_BYTES || sink->row_count == 0);
+}
+
+/* A table or an index in a listing. */
+typedef struct RemoteName {
+    const char *schema; /* NULL where the source has no schemas */
+    const char *name;
+    const char *table; /* an index's table; else NULL */
+    char kind;         /* as pg_class.relkind */
+} RemoteName;
+
+/* Which names to list. They match without regard to ASCII case; the caller narrows further. */
+typedef struct NameFilter {
+    bool indexes;       /* rather than tables and views */
+    const char *schema; /* NULL for the default one */
+    const char *name;   /* NULL for all */
+} NameFilter;
+
+struct SourceOps {
+    const char *kind;
+    const char *dialect; /* NULL if it takes no SQL */
+    bool interleaves;    /* a connection can serve several streams at once */
+
+    /* Optional, and neither reaches a server: whether the URI is well formed, and whether its file can be used. */
+    bool (*check_uri)(const char *uri, Error *error);
+    bool (*probe)(Source *source, Error *error);
+
+    /* With no `connect` there is no pool, and the operations get a bare SourceConnection. */
+    SourceConnection *(*connect)(Source *source, Environment *environment, Error *error);
+    void (*disconnect)(SourceConnection *connection);
+    bool (*is_alive)(SourceConnection *connection); /* of an idle one, without a round trip */
+
+    /* Metadata goes in the arena. `list_schemas` gives strings, and is NULL where the source has no schemas. */
+    bool (*list_schemas)(SourceConnection *connection, Arena *arena, List *out, Error *error);
+    bool (*list_names)(SourceConnection *connection, NameFilter filter, Arena *arena, List *out, Error *error);
+    /* By exact name, and with a NULL schema for the default one. Leaves `out->name` NULL if there is no such table.
+     * The caller sets `source` and `schema`, and `oid` if it stays 0. */
+    bool (*describe)(SourceConnection *connection, const char *schema, const char *name, Arena *arena, Table *out,
+                     Error *error);
+
+    /* `open` if it has a dialect, else `scan`. */
+    SourceStream *(*open)(SourceConnection *connection, const RemoteQuery *query, const Value *parameters,
+                          Error *error);
+    SourceStream *(*scan)(SourceConnection *connection, const Plan *scan, struct EvalContext *context, Error *error);
+    bool (*fetch)(SourceStream *stream, RowSink *sink, Error *error); /* adds a row or more, or sets `at_end` */
+    void (*close)(SourceStream *stream);                              /* at any point */
+
+    /* These run only while no stream is open. */
+    bool (*execute)(SourceConnection *connection, const char *sql, Error *error);
+    bool (*begin_snapshot)(SourceConnection *connection, Error *error); /* optional */
+    void (*end_snapshot)(SourceConnection *connection);
+};
