@@ -66,16 +66,16 @@ typedef struct View {
 } View;
 
 /* At most one is set. */
-typedef struct Relation {
+typedef struct CatalogRelation {
     const Table *table;
     const View *view;
-} Relation;
+} CatalogRelation;
 
 /* Fails with 42P01 and a hint, or with 42P09 for a name that two sources have. The caller sets the position. */
-MUST_CHECK bool catalog_resolve(const CatalogLookup *lookup, RelationName name, Relation *out, Error *error);
+MUST_CHECK bool catalog_resolve(const CatalogLookup *lookup, RelationName name, CatalogRelation *out, Error *error);
 
 /* The same, but a missing relation leaves `out` zeroed. */
-MUST_CHECK bool catalog_find(const CatalogLookup *lookup, RelationName name, Relation *out, Error *error);
+MUST_CHECK bool catalog_find(const CatalogLookup *lookup, RelationName name, CatalogRelation *out, Error *error);
 
 /* Whether the qualifiers of a column reference (crm.orders in crm.orders.id) can mean this table. */
 bool catalog_names_table(List parts, const Table *table);
