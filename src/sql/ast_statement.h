@@ -318,8 +318,11 @@ typedef enum AstStatementKind {
     STATEMENT_DROP_INDEX,
     STATEMENT_TRUNCATE,
     STATEMENT_UNCACHE_TABLE,
-    STATEMENT_SHOW_INDEXES,  /* relation */
-    STATEMENT_REFRESH,       /* relation: a source or a table; NULL for everything */
+    STATEMENT_SHOW_COLUMNS, /* relation; also spelt DESCRIBE */
+    STATEMENT_SHOW_INDEXES, /* relation, which from here on may be NULL */
+    STATEMENT_SHOW_TABLES,  /* relation: a schema */
+    STATEMENT_SHOW_SOURCES,
+    STATEMENT_REFRESH,       /* relation: a source or a table */
     STATEMENT_ADD_PARTITION, /* partition */
     STATEMENT_DROP_PARTITION,
     STATEMENT_RECOVER_PARTITIONS,
@@ -382,3 +385,6 @@ struct AstStatement {
         const char *name;
     };
 };
+
+/* The statement's keywords, such as "CREATE VIEW"; PostgreSQL's command tag, where it has one. */
+const char *ast_statement_name(AstStatementKind kind);
