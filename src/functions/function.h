@@ -121,7 +121,8 @@ bool function_is_operator(const Function *function);
 /* Runs a scalar function of either form on call->rows, from which a strict one's NULL rows are already gone. */
 MUST_CHECK bool function_run(const Call *call, Vector *result, Error *error);
 
-/* Runs a scalar function once, on values of the given types, NULLs included. `call` needs no args or rows. */
+/* Runs a scalar function once, on values of the given types, NULLs included. `call` needs its
+ * arg_count, but no args or rows, and its site may be NULL. */
 MUST_CHECK bool function_run_once(const Call *call, const TypeId *types, const Value *args, Value *result,
                                   Error *error);
 

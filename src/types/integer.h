@@ -25,6 +25,5 @@ MUST_CHECK bool boolean_parse(Text text, bool *out);
 
 extern const TypeOps bool_ops;
 extern const TypeOps integer_ops;
-extern const TypeOps oid_ops;
-extern const TypeOps xid_ops;
+extern const TypeOps oid_ops;         /* also xid */
 extern const TypeOps object_name_ops; /* the reg* types */

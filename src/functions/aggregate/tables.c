@@ -1,0 +1,6 @@
+/* functions/aggregate/tables.c: lists this folder's function tables. */
+#include "functions/aggregate/tables.h"
+
+const Function *const aggregate_function_tables[] = {
+    NULL,
+};

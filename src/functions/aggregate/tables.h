@@ -1,0 +1,7 @@
+/* functions/aggregate/tables.h: this folder's function tables, for the registry. */
+#pragma once
+
+#include "functions/function.h"
+
+/* Ends with NULL. */
+extern const Function *const aggregate_function_tables[];

@@ -1,0 +1,6 @@
+/* functions/general/tables.c: lists this folder's function tables. */
+#include "functions/general/tables.h"
+
+const Function *const general_function_tables[] = {
+    NULL,
+};

@@ -1,0 +1,7 @@
+/* functions/general/tables.h: this folder's function tables, for the registry. */
+#pragma once
+
+#include "functions/function.h"
+
+/* Ends with NULL. */
+extern const Function *const general_function_tables[];

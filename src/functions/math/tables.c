@@ -1,0 +1,6 @@
+/* functions/math/tables.c: lists this folder's function tables. */
+#include "functions/math/tables.h"
+
+const Function *const math_function_tables[] = {
+    NULL,
+};
