@@ -14,6 +14,9 @@
 
 enum { FUNCTION_MAX_PARAMETERS = 8, FUNCTION_MAX_ARGUMENTS = 100 };
 
+/* For a loop that takes its body as a constant argument. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 typedef enum FunctionFlag {
     FUNCTION_TAKES_NULLS = 1 << 0,
     FUNCTION_STABLE = 1 << 1,      /* reads the Environment, but gives one answer throughout a statement */
@@ -46,8 +49,9 @@ typedef struct Call {
     const SortDirection *directions; /* of an ordered-set aggregate's ordered arguments */
 } Call;
 
-#define CALL_EACH_ROW(row, call) \
-    for (size_t row##_at = 0, row = 0; row##_at < (call)->row_count && (row = (call)->rows[row##_at], true); row##_at++)
+#define CALL_EACH_ROW(row, call)                                      \
+    for (size_t row##_at = 0, row##_end = (call)->row_count, row = 0; \
+         row##_at < row##_end && (row = (call)->rows[row##_at], true); row##_at++)
 
 /* A loop over call->rows, for whatever is cheap enough that a call for each row would show. Those rows of `result`
  * start as not NULL. */

@@ -2,5 +2,8 @@
 #include "functions/aggregate/tables.h"
 
 const Function *const aggregate_function_tables[] = {
+    fold_functions,
+    statistics_functions,
+    sum_functions,
     NULL,
 };

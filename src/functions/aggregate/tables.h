@@ -3,5 +3,9 @@
 
 #include "functions/function.h"
 
+extern const Function fold_functions[];
+extern const Function statistics_functions[];
+extern const Function sum_functions[];
+
 /* Ends with NULL. */
 extern const Function *const aggregate_function_tables[];

@@ -2,5 +2,8 @@
 #include "functions/general/tables.h"
 
 const Function *const general_function_tables[] = {
+    choice_functions,
+    comparison_functions,
+    window_functions,
     NULL,
 };

@@ -2,5 +2,5 @@
 #include "functions/math/tables.h"
 
 const Function *const math_function_tables[] = {
-    NULL,
+    number_cast_functions, float_functions, integer_functions, numeric_functions, NULL,
 };

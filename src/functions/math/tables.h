@@ -3,5 +3,10 @@
 
 #include "functions/function.h"
 
+extern const Function number_cast_functions[];
+extern const Function float_functions[];
+extern const Function integer_functions[];
+extern const Function numeric_functions[];
+
 /* Ends with NULL. */
 extern const Function *const math_function_tables[];
