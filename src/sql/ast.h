@@ -229,7 +229,8 @@ int ast_expr_start(const AstExpr *expr);
 
 /* The name of a table, view or index. */
 typedef struct AstRelation {
-    List name; /* dotted name of one to three parts */
+    List name;      /* dotted name of one to three parts */
+    bool is_quoted; /* its last part was */
     bool only;
     int position;
 } AstRelation;
