@@ -54,7 +54,6 @@ filter_opt(A) ::= FILTER LPAREN WHERE expr(X) RPAREN. { A = X; }
 
 // Special syntaxes
 
-%token_class xml_function XMLCONCAT|XMLELEMENT|XMLEXISTS|XMLFOREST|XMLPARSE|XMLPI|XMLROOT|XMLSERIALIZE|XMLTABLE.
 %token_class extract_field IDENTIFIER|STRING|YEAR|MONTH|DAY|HOUR|MINUTE|SECOND.
 
 special_call(A) ::= CAST(K) LPAREN expr(X) AS type(T) RPAREN. { NEED(A = build_cast(p, K.position, X, T)); }
@@ -86,6 +85,17 @@ special_call(A) ::= SUBSTRING(K) LPAREN substring_arguments(L) RPAREN. { NEED(A 
 special_call(A) ::= SUBSTRING(K) LPAREN arguments_opt(L) RPAREN.       { NEED(A = build_keyword_call(p, K, L)); }
 special_call ::= TREAT(K) LPAREN.        { REFUSE(K, "TREAT"); }
 special_call ::= xml_function(K) LPAREN. { REFUSE(K, "XML"); }
+
+%type xml_function {Token}
+xml_function(A) ::= XMLCONCAT(A).
+xml_function(A) ::= XMLELEMENT(A).
+xml_function(A) ::= XMLEXISTS(A).
+xml_function(A) ::= XMLFOREST(A).
+xml_function(A) ::= XMLPARSE(A).
+xml_function(A) ::= XMLPI(A).
+xml_function(A) ::= XMLROOT(A).
+xml_function(A) ::= XMLSERIALIZE(A).
+xml_function(A) ::= XMLTABLE(A).
 
 normal_form(A) ::= NFC(K).  { K.text = "NFC"; NEED(A = build_string(p, K)); }
 normal_form(A) ::= NFD(K).  { K.text = "NFD"; NEED(A = build_string(p, K)); }
@@ -125,7 +135,8 @@ special_call(A) ::= CURRENT_DATE(K).                       { NEED(A = build_sql_
 special_call(A) ::= CURRENT_TIME|LOCALTIME(K) precision_opt(M).           { NEED(A = build_sql_value(p, K, M)); }
 special_call(A) ::= CURRENT_TIMESTAMP|LOCALTIMESTAMP(K) precision_opt(M). { NEED(A = build_sql_value(p, K, M)); }
 special_call(A) ::= CURRENT_ROLE|CURRENT_USER|SESSION_USER|USER(K).       { NEED(A = build_sql_value(p, K, NONE)); }
-special_call(A) ::= CURRENT_CATALOG|CURRENT_SCHEMA(K).                    { NEED(A = build_sql_value(p, K, NONE)); }
+special_call(A) ::= CURRENT_CATALOG(K).                    { NEED(A = build_sql_value(p, K, NONE)); }
+special_call(A) ::= CURRENT_SCHEMA(K).                    { NEED(A = build_sql_value(p, K, NONE)); }
 
 // Windows
 

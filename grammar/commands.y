@@ -117,13 +117,15 @@ setting_or_all(A) ::= SESSION AUTHORIZATION.       { A = "session_authorization"
 command(A) ::= SHOW TABLES FROM|IN relation(R).        { COMMAND(A, STATEMENT_SHOW_TABLES, .relation = R); }
 command(A) ::= SHOW COLUMNS FROM|IN relation(R).       { COMMAND(A, STATEMENT_SHOW_COLUMNS, .relation = R); }
 command(A) ::= DESCRIBE table_opt relation(R).         { COMMAND(A, STATEMENT_SHOW_COLUMNS, .relation = R); }
-command(A) ::= SHOW INDEXES|INDEX FROM|IN|ON relation(R). { COMMAND(A, STATEMENT_SHOW_INDEXES, .relation = R); }
+command(A) ::= SHOW INDEXES FROM|IN|ON relation(R). { COMMAND(A, STATEMENT_SHOW_INDEXES, .relation = R); }
+command(A) ::= SHOW INDEX FROM|IN|ON relation(R). { COMMAND(A, STATEMENT_SHOW_INDEXES, .relation = R); }
 command(A) ::= SHOW PARTITIONS relation(R) where_opt(W). {
     COMMAND(A, STATEMENT_SHOW_PARTITIONS, .partition = {R, .where = W});
 }
 command(A) ::= REFRESH.                          { COMMAND(A, STATEMENT_REFRESH); }
 command(A) ::= REFRESH relation(R).              { COMMAND(A, STATEMENT_REFRESH, .relation = R); }
-command(A) ::= REFRESH TABLE|SOURCE relation(R). { COMMAND(A, STATEMENT_REFRESH, .relation = R); }
+command(A) ::= REFRESH TABLE relation(R). { COMMAND(A, STATEMENT_REFRESH, .relation = R); }
+command(A) ::= REFRESH SOURCE relation(R). { COMMAND(A, STATEMENT_REFRESH, .relation = R); }
 command(A) ::= LOAD STRING(S).                   { COMMAND(A, STATEMENT_LOAD, .name = S.text); }
 
 // Transactions
@@ -198,8 +200,10 @@ command(A) ::= CLOSE name_or_all(N). { COMMAND(A, STATEMENT_CLOSE, .name = N); }
 
 %type fetch {AstFetch}
 fetch(A) ::= cursor(N).                   { A = (AstFetch){N, AST_FORWARD, 1}; }
-fetch(A) ::= NEXT|FORWARD cursor(N).      { A = (AstFetch){N, AST_FORWARD, 1}; }
-fetch(A) ::= PRIOR|BACKWARD cursor(N).    { A = (AstFetch){N, AST_BACKWARD, 1}; }
+fetch(A) ::= NEXT cursor(N).      { A = (AstFetch){N, AST_FORWARD, 1}; }
+fetch(A) ::= FORWARD cursor(N).      { A = (AstFetch){N, AST_FORWARD, 1}; }
+fetch(A) ::= PRIOR cursor(N).    { A = (AstFetch){N, AST_BACKWARD, 1}; }
+fetch(A) ::= BACKWARD cursor(N).    { A = (AstFetch){N, AST_BACKWARD, 1}; }
 fetch(A) ::= FIRST cursor(N).             { A = (AstFetch){N, AST_ABSOLUTE, 1}; }
 fetch(A) ::= LAST cursor(N).              { A = (AstFetch){N, AST_ABSOLUTE, -1}; }
 fetch(A) ::= ABSOLUTE step(C) cursor(N).  { A = (AstFetch){N, AST_ABSOLUTE, C}; }

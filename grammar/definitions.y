@@ -41,22 +41,26 @@ lifetime_opt(A) ::= . { A = LIFETIME_PERMANENT; }
 lifetime_opt(A) ::= lifetime(A).
 
 %type lifetime {Lifetime}
-lifetime(A) ::= TEMP|TEMPORARY.              { A = LIFETIME_TEMPORARY; }
-lifetime(A) ::= LOCAL|GLOBAL TEMP|TEMPORARY. { A = LIFETIME_TEMPORARY; }
-lifetime(A) ::= UNLOGGED.                    { A = LIFETIME_UNLOGGED; }
+lifetime(A) ::= temporary. { A = LIFETIME_TEMPORARY; }
+lifetime(A) ::= UNLOGGED.  { A = LIFETIME_UNLOGGED; }
+
+temporary ::= TEMP.
+temporary ::= TEMPORARY.
+temporary ::= LOCAL TEMP|TEMPORARY.
+temporary ::= GLOBAL TEMP|TEMPORARY.
 
 %type table_with_elements {AstStatement *}
 table_with_elements(A) ::= new_table(A) LPAREN.
 table_with_elements(A) ::= table_elements(A).
 
 %type table_elements {AstStatement *}
-table_elements(A) ::= before_element(A) column_definition(C). { PUSH(A->create_table.columns, C); }
-table_elements(A) ::= before_element(A) table_constraint(C).  { PUSH(A->create_table.constraints, C); }
-table_elements ::= before_element LIKE(K).                    { REFUSE(K, "CREATE TABLE (LIKE ...)"); }
+table_elements(A) ::= new_table(A) LPAREN table_element(E).     { NEED(build_add_element(p, &A->create_table, E)); }
+table_elements(A) ::= table_elements(A) COMMA table_element(E). { NEED(build_add_element(p, &A->create_table, E)); }
 
-%type before_element {AstStatement *}
-before_element(A) ::= new_table(A) LPAREN.
-before_element(A) ::= table_elements(A) COMMA.
+%type table_element {TableElement}
+table_element(A) ::= column_definition(C). { A = (TableElement){.column = C}; }
+table_element(A) ::= table_constraint(C).  { A = (TableElement){.constraint = C}; }
+table_element ::= LIKE(K).                 { REFUSE(K, "CREATE TABLE (LIKE ...)"); }
 
 %type partitioned_by_opt {List}
 partitioned_by_opt(A) ::= .                              { A = NONE; }
@@ -214,10 +218,13 @@ command ::= altered_table other_alteration(K). { REFUSE(K, "this form of ALTER T
 command ::= ALTER TABLE IF(K) EXISTS.          { REFUSE(K, "ALTER TABLE IF EXISTS"); }
 
 %type other_alteration {Token}
-other_alteration(A) ::= ADD|DROP(A) name.
-other_alteration(A) ::= ADD|DROP(A) COLUMN|CONSTRAINT|PRIMARY|UNIQUE|FOREIGN|CHECK.
+other_alteration(A) ::= ADD(A) altered_part.
+other_alteration(A) ::= DROP(A) altered_part.
 other_alteration(A) ::= ALTER|RENAME|SET|RESET|OWNER|ENABLE|DISABLE|VALIDATE|ATTACH|DETACH(A).
 other_alteration(A) ::= CLUSTER|INHERIT|REPLICA|FORCE|NO|NOT|OF(A).
+
+altered_part ::= name.
+altered_part ::= COLUMN|CONSTRAINT|PRIMARY|UNIQUE|FOREIGN|CHECK.
 
 %type altered_table {AstRelation *}
 altered_table(A) ::= ALTER TABLE table(R). { A = R; }
@@ -383,16 +390,16 @@ user_option(A) ::= CONNECTION(K) LIMIT signed_number(N). { NEED(A = build_option
 command(A) ::= GRANT granted(S) TO users(L).              { A = S; A->grant.users = L; }
 command(A) ::= REVOKE granted(S) FROM users(L) cascade.   { A = S; A->kind = STATEMENT_REVOKE; A->grant.users = L; }
 command ::= GRANT granted TO users WITH(K) GRANT OPTION.  { REFUSE(K, "WITH GRANT OPTION"); }
-command ::= GRANT|REVOKE(K) privilege_list TO|FROM.       { REFUSE(K, "membership in a role"); }
+command ::= GRANT(K) privilege_list TO. { REFUSE(K, "membership in a role"); }
+command ::= REVOKE(K) privilege_list FROM. { REFUSE(K, "membership in a role"); }
 
 %type granted {AstStatement *}
 granted(A) ::= privileges(P) ON SOURCE names(L).    { COMMAND(A, STATEMENT_GRANT, .grant = {P, .sources = L}); }
 granted(A) ::= privileges(P) ON relations(L).       { COMMAND(A, STATEMENT_GRANT, .grant = {P, .relations = L}); }
 granted(A) ::= privileges(P) ON TABLE relations(L). { COMMAND(A, STATEMENT_GRANT, .grant = {P, .relations = L}); }
 granted ::= privileges ON ALL(K).                   { REFUSE(K, "a privilege on all objects in a schema"); }
-granted ::= privileges ON SCHEMA|DATABASE|SEQUENCE|FUNCTION(K) name. {
-    REFUSE(K, "a privilege on anything but a source, a table or a view");
-}
+granted ::= privileges ON SCHEMA(K) name. { REFUSE(K, "a privilege on a schema"); }
+granted ::= privileges ON DATABASE(K) name. { REFUSE(K, "a privilege on a database"); }
 
 %type privileges {List}
 privileges(A) ::= ALL.            { A = NONE; }

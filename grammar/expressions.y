@@ -1,14 +1,16 @@
 // grammar/expressions.y: operators, predicates, constants and the other expressions that are not calls.
 
 %token_class comparison LESS|GREATER|EQUALS|LESS_EQUALS|GREATER_EQUALS|NOT_EQUALS.
+%token_class additive PLUS|MINUS.
+%token_class multiplicative STAR|SLASH|PERCENT.
 
 expr(A) ::= primary(A).
 expr(A) ::= DEFAULT(K).                                { NEED(A = build_expr(p, AST_DEFAULT, K.position, NONE)); }
 expr(A) ::= expr(X) DOUBLE_COLON(K) type(T).           { NEED(A = build_cast(p, K.position, X, T)); }
-expr(A) ::= PLUS|MINUS(K) expr(X). [SIGN]              { NEED(A = build_sign(p, K, X)); }
+expr(A) ::= additive(K) expr(X). [SIGN]              { NEED(A = build_sign(p, K, X)); }
 expr(A) ::= expr(X) CARET(K) expr(Y).                  { NEED(A = build_infix(p, K, X, Y)); }
-expr(A) ::= expr(X) STAR|SLASH|PERCENT(K) expr(Y).     { NEED(A = build_infix(p, K, X, Y)); }
-expr(A) ::= expr(X) PLUS|MINUS(K) expr(Y).             { NEED(A = build_infix(p, K, X, Y)); }
+expr(A) ::= expr(X) multiplicative(K) expr(Y).     { NEED(A = build_infix(p, K, X, Y)); }
+expr(A) ::= expr(X) additive(K) expr(Y).             { NEED(A = build_infix(p, K, X, Y)); }
 expr(A) ::= expr(X) comparison(K) expr(Y).             { NEED(A = build_infix(p, K, X, Y)); }
 expr(A) ::= expr(X) other_operator(O) expr(Y). [OTHER_OPERATOR] {
     NEED(A = build_named(p, AST_OPERATOR, O, ARGS(X, Y)));
@@ -22,7 +24,8 @@ expr(A) ::= expr(X) AT(K) TIME ZONE expr(Z). { NEED(A = build_system_call(p, K, 
 
 expr(A) ::= expr(X) AND(K) expr(Y).         { NEED(A = build_chain(p, AST_AND, K, X, Y)); }
 expr(A) ::= expr(X) OR(K) expr(Y).          { NEED(A = build_chain(p, AST_OR, K, X, Y)); }
-expr(A) ::= NOT|NOT_AHEAD(K) expr(X). [NOT] { NEED(A = build_expr(p, AST_NOT, K.position, ARGS(X))); }
+expr(A) ::= NOT(K) expr(X). [NOT] { NEED(A = build_expr(p, AST_NOT, K.position, ARGS(X))); }
+expr(A) ::= NOT_AHEAD(K) expr(X). [NOT] { NEED(A = build_expr(p, AST_NOT, K.position, ARGS(X))); }
 
 // Predicates
 
@@ -105,7 +108,9 @@ for_all(A) ::= ALL.      { A = true; }
 // Operators' names
 
 %type standard_operator {Token}
-standard_operator(A) ::= PLUS|MINUS|STAR|SLASH|PERCENT|CARET(A).
+standard_operator(A) ::= CARET(A).
+standard_operator(A) ::= multiplicative(A).
+standard_operator(A) ::= additive(A).
 standard_operator(A) ::= comparison(A).
 
 %type other_operator {Name}
@@ -132,11 +137,11 @@ quantified_operator(A) ::= like(K). { NEED(build_name(p, K, &A)); }
 
 restricted_expr(A) ::= primary(A).
 restricted_expr(A) ::= restricted_expr(X) DOUBLE_COLON(K) type(T). { NEED(A = build_cast(p, K.position, X, T)); }
-restricted_expr(A) ::= PLUS|MINUS(K) restricted_expr(X). [SIGN]    { NEED(A = build_sign(p, K, X)); }
+restricted_expr(A) ::= additive(K) restricted_expr(X). [SIGN]    { NEED(A = build_sign(p, K, X)); }
 restricted_expr(A) ::= restricted_expr(X) CARET(K) restricted_expr(Y).      { NEED(A = build_infix(p, K, X, Y)); }
-restricted_expr(A) ::= restricted_expr(X) PLUS|MINUS(K) restricted_expr(Y). { NEED(A = build_infix(p, K, X, Y)); }
+restricted_expr(A) ::= restricted_expr(X) additive(K) restricted_expr(Y). { NEED(A = build_infix(p, K, X, Y)); }
 restricted_expr(A) ::= restricted_expr(X) comparison(K) restricted_expr(Y). { NEED(A = build_infix(p, K, X, Y)); }
-restricted_expr(A) ::= restricted_expr(X) STAR|SLASH|PERCENT(K) restricted_expr(Y). {
+restricted_expr(A) ::= restricted_expr(X) multiplicative(K) restricted_expr(Y). {
     NEED(A = build_infix(p, K, X, Y));
 }
 restricted_expr(A) ::= restricted_expr(X) other_operator(O) restricted_expr(Y). [OTHER_OPERATOR] {

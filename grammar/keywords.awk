@@ -1,4 +1,4 @@
-# Turns keywords.txt into lemon's token classes (-v output=classes) or the rows of the C table (-v output=rows).
+# Turns keywords.txt into a grammar symbol per category (-v output=rules) or a C table's rows (-v output=rows).
 # The grammar's files follow keywords.txt on the command line: an unreserved keyword that no rule names needs no token
 # of its own, and leaving those out keeps the parser's tables small.
 
@@ -28,12 +28,12 @@ FILENAME ~ /\.y$/ {
     }
 }
 
-function add_to_class(class, token) {
-    members[class] = members[class] (members[class] == "" ? "" : "|") token
-}
-
-function print_class(class) {
-    printf "%%token_class %s_keyword %s.\n", class, members[class]
+# One rule each: lemon takes overlapping token classes for a conflict.
+function print_rule(class, token) {
+    if (output != "rules") return
+    if (!(class in declared)) printf "%%type %s_keyword {Token}\n", class
+    declared[class] = 1
+    printf "%s_keyword(A) ::= %s(A).%s\n", class, token, class == "unreserved" ? " [AS_A_NAME]" : ""
 }
 
 END {
@@ -44,19 +44,12 @@ END {
         if (category[word] == "unreserved" && is_bare && !(token in named)) {
             token = "IDENTIFIER"
         } else {
-            add_to_class(category[word], token)
-            if (is_bare) add_to_class("bare_label", token)
+            print_rule(category[word], token)
+            if (is_bare) print_rule("bare_label", token)
         }
         if (output == "rows") {
             printf "{\"%s\", KEYWORD_%s, %d, %d, TOKEN_%s},\n", word, toupper(category[word]), is_bare,
                 weir_only[word], token
         }
-    }
-    if (output == "classes") {
-        print_class("unreserved")
-        print_class("column_name")
-        print_class("type_function_name")
-        print_class("reserved")
-        print_class("bare_label")
     }
 }

@@ -1,9 +1,10 @@
 // grammar/names.y: which words can name what, and the small pieces that all statements share.
 
-// Where a word could be a keyword or a name, as in UNBOUNDED PRECEDING or CUBE (a), it is the keyword.
+// Where a word could be a keyword or a name, as in UNBOUNDED PRECEDING or CUBE (a), it is the keyword: the
+// rules that keywords.awk makes for unreserved ones have the low precedence AS_A_NAME.
 %type plain_word {Token}
 plain_word(A) ::= IDENTIFIER(A).
-plain_word(A) ::= unreserved_keyword(A). [AS_A_NAME]
+plain_word(A) ::= unreserved_keyword(A).
 
 // Of a column, a table and most other things.
 %type name {Token}
@@ -106,7 +107,8 @@ option_name(A) ::= label(A) DOT label(N). { NEED(A.text = build_joined(p, A.text
 
 %type option_value {Token}
 option_value(A) ::= label(A).
-option_value(A) ::= STRING|STAR(A).
+option_value(A) ::= STRING(A).
+option_value(A) ::= STAR(A).
 option_value(A) ::= signed_number(A).
 
 %type option_words {List}

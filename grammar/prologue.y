@@ -1,4 +1,4 @@
-// grammar/prologue.y: lemon's settings and the precedence table. The build joins this file, the token classes made from
+// grammar/prologue.y: lemon's settings and the precedence table. The build joins this file, the rules made from
 // keywords.txt and the other .y files into one grammar, which must have no conflicts.
 //
 // Actions only build nodes; anything longer than a few assignments belongs in src/sql/build_*.c.

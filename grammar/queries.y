@@ -161,8 +161,8 @@ limits(A) ::= offset(O).          { MAKE(A, AstQuery, .offset = O); }
 
 %type limit {AstQuery *}
 limit(A) ::= LIMIT limit_count(X). { MAKE(A, AstQuery, .limit = X); }
-limit(A) ::= FETCH FIRST|NEXT fetch_count(X) ROW|ROWS ties(T). { MAKE(A, AstQuery, .limit = X, .with_ties = T); }
-limit(A) ::= FETCH(K) FIRST|NEXT ROW|ROWS ties(T). {
+limit(A) ::= FETCH FIRST|NEXT fetch_count(X) row_or_rows ties(T). { MAKE(A, AstQuery, .limit = X, .with_ties = T); }
+limit(A) ::= FETCH(K) FIRST|NEXT row_or_rows ties(T). {
     MAKE(A, AstQuery, .with_ties = T);
     NEED(A->limit = build_integer(p, K.position, 1));
 }
@@ -175,10 +175,13 @@ limit_count(A) ::= expr(A).
 limit_count(A) ::= ALL(K). { NEED(A = build_expr(p, AST_NULL, K.position, NONE)); }
 
 offset(A) ::= OFFSET expr(X).                 { A = X; }
-offset(A) ::= OFFSET fetch_count(X) ROW|ROWS. { A = X; }
+offset(A) ::= OFFSET fetch_count(X) row_or_rows. { A = X; }
 
 fetch_count(A) ::= primary(A).
-fetch_count(A) ::= PLUS|MINUS(K) SMALL_INTEGER|NUMBER(N). { NEED(A = build_sign(p, K, build_number(p, N))); }
+fetch_count(A) ::= additive(K) SMALL_INTEGER|NUMBER(N). { NEED(A = build_sign(p, K, build_number(p, N))); }
+
+row_or_rows ::= ROW.
+row_or_rows ::= ROWS.
 
 %type ties {bool}
 ties(A) ::= ONLY.      { A = false; }
