@@ -13,6 +13,7 @@
  *     $row_is_null(record)  $row_is_not_null(record)
  *     $modify(any)  $assign(any)        applies the result type's modifier, as an explicit cast or an assignment
  *     $single(any, int8)                the first argument; raises 21000 if the second, a row count, is above 1
+ *     $limit(int8)  $offset(int8)       the count to apply, also for NULL; raises 2201W or 2201X if negative
  *     $any_value(any)                   aggregate: the first row's value, NULL or not
  *     $array_of_rows(any)               aggregate: ARRAY(subquery), so '{}' for no rows
  */

@@ -52,6 +52,16 @@ static bool single_row(const Call *call, const Value *args, Value *result, Error
     return true;
 }
 
+static bool limit_count(const Call *call, const Value *args, Value *result, Error *error) {
+    result->integer = args[0].is_null ? INT64_MAX : args[0].integer;
+    return result->integer >= 0 || error_set(error, SQLSTATE_INVALID_LIMIT, "LIMIT must not be negative");
+}
+
+static bool offset_count(const Call *call, const Value *args, Value *result, Error *error) {
+    result->integer = args[0].is_null ? 0 : args[0].integer;
+    return result->integer >= 0 || error_set(error, SQLSTATE_INVALID_OFFSET, "OFFSET must not be negative");
+}
+
 enum { OF_ANY_VALUES = FUNCTION_TAKES_NULLS | FUNCTION_NEVER_FAILS | FUNCTION_VARIADIC };
 
 const Function choice_functions[] = {
@@ -63,5 +73,7 @@ const Function choice_functions[] = {
     {"$modify", {TYPE_ANY}, TYPE_ANY, .batch = apply_modifier, .variant = true},
     {"$assign", {TYPE_ANY}, TYPE_ANY, .batch = apply_modifier, .variant = false},
     {"$single", {TYPE_ANY, TYPE_INT8}, TYPE_ANY, FUNCTION_TAKES_NULLS, .row = single_row},
+    {"$limit", {TYPE_INT8}, TYPE_INT8, FUNCTION_TAKES_NULLS, .row = limit_count},
+    {"$offset", {TYPE_INT8}, TYPE_INT8, FUNCTION_TAKES_NULLS, .row = offset_count},
     {0},
 };
