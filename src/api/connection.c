@@ -1,0 +1,138 @@
+/* api/connection.c: the calls of weir.h on a connection. */
+#include "api/handles.h"
+
+#include "base/memory.h"
+#include "base/utf8.h"
+#include "engine/secret.h"
+#include "sql/parse.h"
+
+enum { FIRST_SPLIT_WINDOW = 4096 };
+
+const char *weir_version(void) { return engine_version(); }
+
+bool api_start(weir_conn *conn) {
+    if (conn == NULL || conn->connection == NULL) return false;
+    conn->failed = false;
+    connection_start_request(conn->connection);
+    return true;
+}
+
+int api_fail(weir_conn *conn, const char *sql) {
+    Error *error = &conn->error;
+    if (sql == NULL) error->position = 0;
+    if (error->position > 0)
+        error->position = 1 + (int)utf8_count((Text){sql, strnlen(sql, (size_t)error->position - 1)});
+    secret_mask(error->message);
+    secret_mask(error->detail);
+    secret_mask(error->hint);
+    conn->failed = true;
+    return WEIR_ERROR;
+}
+
+static bool open_engine(weir_conn *conn, const char *target, Error *error) {
+    if (target != NULL && strstr(target, "://") != NULL)
+        return error_set(error, SQLSTATE_NOT_SUPPORTED, "connecting to a running gateway is not supported");
+    TRY(conn->engine = engine_open(target, error));
+    conn->connection = connection_open(conn->engine, ENGINE_ADMINISTRATOR, error);
+    return conn->connection != NULL;
+}
+
+int weir_open(const char *target, weir_conn **out) {
+    if (out == NULL) return WEIR_ERROR;
+    Error ignored;
+    weir_conn *conn = *out = memory_alloc(1, sizeof *conn, &ignored);
+    if (conn == NULL) return WEIR_ERROR;
+    return open_engine(conn, target, &conn->error) ? WEIR_OK : api_fail(conn, NULL);
+}
+
+void weir_close(weir_conn *conn) {
+    if (conn == NULL) return;
+    while (conn->statements != NULL) api_detach_statement(conn->statements);
+    connection_close(conn->connection);
+    engine_close(conn->engine);
+    free(conn);
+}
+
+int weir_attach(weir_conn *conn, const char *name, const char *uri) {
+    if (!api_start(conn)) return WEIR_ERROR;
+    if (uri == NULL) return api_misuse(conn, SQLSTATE_NULL_NOT_ALLOWED, "the source's URI is NULL");
+    return connection_attach(conn->connection, name, uri, &conn->error) ? WEIR_OK : api_fail(conn, NULL);
+}
+
+/* It looks at a window that doubles, as measuring all of a long script for each statement would be quadratic. */
+size_t weir_statement_length(const char *sql) {
+    if (sql == NULL) return 0;
+    for (size_t window = FIRST_SPLIT_WINDOW;; window *= 2) {
+        Text text = {sql, strnlen(sql, window)};
+        SqlSplit split = sql_split(text);
+        if (split.is_complete) return split.end;
+        if (text.length < window) return 0;
+    }
+}
+
+static bool run_to_end(Statement *statement, Error *error) {
+    if (statement->parameters.count > 0)
+        return error_set(error, SQLSTATE_UNDEFINED_PARAMETER, "there is no parameter $1");
+    Portal *portal = portal_open(statement, NULL, error);
+    Batch batch = {.row_count = 1};
+    bool ok = portal != NULL;
+    while (ok && batch.row_count > 0) ok = portal_fetch(portal, &batch, error);
+    portal_close(portal);
+    return ok;
+}
+
+int weir_exec(weir_conn *conn, const char *sql) {
+    if (!api_start(conn)) return WEIR_ERROR;
+    if (sql == NULL) return api_misuse(conn, SQLSTATE_NULL_NOT_ALLOWED, "the SQL is NULL");
+    Connection *connection = conn->connection;
+    Error *error = &conn->error;
+    for (Text rest = text_of(sql); rest.length > 0;) {
+        /* A cancel that came between two statements is meant for the script. */
+        if (atomic_load(&connection->cancel.requested) && !cancel_check(&connection->cancel, error))
+            return api_fail(conn, NULL);
+        connection_start_request(connection);
+        size_t length = sql_split(rest).end;
+        Statement *statement = statement_prepare(connection, text_slice(rest, 0, length), (ParameterTypes){0}, error);
+        bool ran = statement != NULL && run_to_end(statement, error);
+        statement_release(statement);
+        if (!ran) {
+            if (error->position > 0) error->position += (int)(rest.data - sql);
+            return api_fail(conn, sql);
+        }
+        rest = text_slice(rest, length, rest.length);
+    }
+    return WEIR_OK;
+}
+
+int weir_cancel(weir_conn *conn) {
+    if (conn == NULL || conn->connection == NULL) return WEIR_ERROR;
+    cancel_request(&conn->connection->cancel);
+    return WEIR_OK;
+}
+
+static const Error *current_error(const weir_conn *conn) {
+    static const Error none = {.sqlstate = "00000"};
+    static const Error no_connection = {.sqlstate = SQLSTATE_OUT_OF_MEMORY, .message = "out of memory"};
+    if (conn == NULL) return &no_connection;
+    return conn->failed ? &conn->error : &none;
+}
+
+const char *weir_sqlstate(weir_conn *conn) { return current_error(conn)->sqlstate; }
+const char *weir_errmsg(weir_conn *conn) { return current_error(conn)->message; }
+const char *weir_errdetail(weir_conn *conn) { return current_error(conn)->detail; }
+const char *weir_errhint(weir_conn *conn) { return current_error(conn)->hint; }
+int weir_errposition(weir_conn *conn) { return current_error(conn)->position; }
+
+int weir_on_notice(weir_conn *conn, WeirNoticeCallback *callback, void *context) {
+    if (conn == NULL || conn->connection == NULL) return WEIR_ERROR;
+    conn->connection->on_notice = callback;
+    conn->connection->notice_context = context;
+    return WEIR_OK;
+}
+
+int weir_on_progress(weir_conn *conn, WeirProgressCallback *callback, void *context) {
+    if (conn == NULL || conn->connection == NULL) return WEIR_ERROR;
+    conn->connection->on_progress = callback;
+    conn->connection->progress_context = context;
+    return WEIR_OK;
+}

@@ -1,0 +1,87 @@
+/* api/parameters.c: the calls of weir.h that give a statement's parameters their values. */
+#include "api/handles.h"
+
+#include "base/utf8.h"
+#include "types/float.h"
+#include "types/integer.h"
+
+int weir_parameter_count(weir_stmt *stmt) { return stmt != NULL ? (int)stmt->parameter_count : 0; }
+
+/* Parameter $n, unbound; or NULL, with the failure reported. */
+static Parameter *claim(weir_stmt *stmt, int n) {
+    if (!api_is_open(stmt)) return NULL;
+    if (n < 1 || (size_t)n > stmt->parameter_count) {
+        api_misuse(stmt->owner, SQLSTATE_UNDEFINED_PARAMETER, "there is no parameter $%d", n);
+        return NULL;
+    }
+    if (stmt->state != STEP_READY) {
+        api_misuse(stmt->owner, SQLSTATE_WRONG_STATE, "the statement must be reset before its parameters change");
+        return NULL;
+    }
+    Parameter *parameter = &stmt->parameters[n - 1];
+    parameter->kind = PARAMETER_UNBOUND;
+    buffer_clear(&parameter->text);
+    return parameter;
+}
+
+static int accept_text(weir_stmt *stmt, Parameter *parameter) {
+    Error *error = &stmt->owner->error;
+    if (!buffer_check(&parameter->text, error) || !utf8_validate(buffer_text(&parameter->text), error))
+        return api_fail(stmt->owner, NULL);
+    parameter->kind = PARAMETER_TEXT;
+    return WEIR_OK;
+}
+
+int weir_bind_null(weir_stmt *stmt, int n) {
+    Parameter *parameter = claim(stmt, n);
+    if (parameter == NULL) return WEIR_ERROR;
+    parameter->kind = PARAMETER_NULL;
+    return WEIR_OK;
+}
+
+int weir_bind_int64(weir_stmt *stmt, int n, int64_t value) {
+    Parameter *parameter = claim(stmt, n);
+    if (parameter == NULL) return WEIR_ERROR;
+    TypeId type = stmt->statement->parameters.types[n - 1];
+    if (!type_is_integer(type) || !integer_fits(value, type)) {
+        buffer_append_int(&parameter->text, value);
+        return accept_text(stmt, parameter);
+    }
+    parameter->kind = PARAMETER_INTEGER;
+    parameter->integer = value;
+    return WEIR_OK;
+}
+
+int weir_bind_double(weir_stmt *stmt, int n, double value) {
+    Parameter *parameter = claim(stmt, n);
+    if (parameter == NULL) return WEIR_ERROR;
+    float_format(value, TYPE_FLOAT8, &parameter->text);
+    return accept_text(stmt, parameter);
+}
+
+int weir_bind_text(weir_stmt *stmt, int n, const char *value) {
+    if (value == NULL) return weir_bind_null(stmt, n);
+    Parameter *parameter = claim(stmt, n);
+    if (parameter == NULL) return WEIR_ERROR;
+    buffer_append_string(&parameter->text, value);
+    return accept_text(stmt, parameter);
+}
+
+static bool read_parameter(weir_stmt *stmt, size_t index, Value *out, Error *error) {
+    const Parameter *parameter = &stmt->parameters[index];
+    if (parameter->kind == PARAMETER_UNBOUND)
+        return error_set(error, SQLSTATE_UNDEFINED_PARAMETER, "no value was given for parameter $%zu", index + 1);
+    if (parameter->kind == PARAMETER_TEXT)
+        return value_parse(&stmt->owner->connection->environment, type_of(stmt->statement->parameters.types[index]),
+                           buffer_text(&parameter->text), &stmt->scratch, out, error);
+    *out = parameter->kind == PARAMETER_NULL ? value_null() : value_int(parameter->integer);
+    return true;
+}
+
+Value *api_parameter_values(weir_stmt *stmt, Error *error) {
+    arena_reset(&stmt->scratch);
+    Value *values = arena_array(&stmt->scratch, stmt->parameter_count, sizeof *values, error);
+    TRY(values);
+    for (size_t i = 0; i < stmt->parameter_count; i++) TRY(read_parameter(stmt, i, &values[i], error));
+    return values;
+}

@@ -1,0 +1,108 @@
+/* api/statement.c: the calls of weir.h that prepare and run a statement. */
+#include "api/handles.h"
+
+#include "base/memory.h"
+
+static bool prepare(weir_stmt *stmt, const char *sql, Error *error) {
+    TRY(stmt->statement = statement_prepare(stmt->owner->connection, text_of(sql), (ParameterTypes){0}, error));
+    TRY(stmt->sql = arena_strdup(&stmt->arena, sql, error));
+    TRY(stmt->parameters =
+            arena_array(&stmt->arena, stmt->statement->parameters.count, sizeof *stmt->parameters, error));
+    stmt->parameter_count = stmt->statement->parameters.count;
+    return true;
+}
+
+int weir_prepare(weir_conn *conn, const char *sql, weir_stmt **out) {
+    if (out != NULL) *out = NULL;
+    if (!api_start(conn)) return WEIR_ERROR;
+    if (sql == NULL || out == NULL)
+        return api_misuse(conn, SQLSTATE_NULL_NOT_ALLOWED, "an argument of weir_prepare is NULL");
+    weir_stmt *stmt = memory_alloc(1, sizeof *stmt, &conn->error);
+    if (stmt == NULL) return api_fail(conn, NULL);
+    stmt->owner = conn;
+    stmt->next = conn->statements;
+    if (stmt->next != NULL) stmt->next->previous = stmt;
+    conn->statements = stmt;
+    if (!prepare(stmt, sql, &conn->error)) {
+        weir_finalize(stmt);
+        return api_fail(conn, sql);
+    }
+    *out = stmt;
+    return WEIR_OK;
+}
+
+static void stop(weir_stmt *stmt, StepState state) {
+    portal_close(stmt->portal);
+    stmt->portal = NULL;
+    stmt->state = state;
+}
+
+/* A run may have more columns than the last, if a table has changed. */
+static bool make_room_for_texts(weir_stmt *stmt, size_t count, Error *error) {
+    if (count <= stmt->text_count) return true;
+    Buffer *texts = arena_array(&stmt->arena, count, sizeof *texts, error);
+    TRY(texts);
+    bytes_copy(texts, stmt->texts, stmt->text_count * sizeof *texts);
+    stmt->texts = texts;
+    stmt->text_count = count;
+    return true;
+}
+
+static bool open_portal(weir_stmt *stmt, Error *error) {
+    connection_start_request(stmt->owner->connection);
+    const Value *parameters = api_parameter_values(stmt, error);
+    TRY(parameters && (stmt->portal = portal_open(stmt->statement, parameters, error)));
+    return make_room_for_texts(stmt, stmt->portal->binding->outputs.count, error);
+}
+
+static int step_to_next_batch(weir_stmt *stmt) {
+    weir_conn *conn = stmt->owner;
+    if (stmt->state == STEP_DONE) return WEIR_DONE;
+    if (stmt->state == STEP_FAILED)
+        return api_misuse(conn, SQLSTATE_WRONG_STATE, "the statement has failed, and must be reset");
+    if ((stmt->state == STEP_READY && !open_portal(stmt, &conn->error)) ||
+        !portal_fetch(stmt->portal, &stmt->batch, &conn->error)) {
+        stop(stmt, STEP_FAILED);
+        return api_fail(conn, stmt->sql);
+    }
+    stmt->state = STEP_ON_ROW;
+    stmt->batch_position = 0;
+    if (stmt->batch.row_count > 0) return WEIR_ROW;
+    memcpy(stmt->tag, stmt->portal->tag, sizeof stmt->tag);
+    stop(stmt, STEP_DONE);
+    return WEIR_DONE;
+}
+
+int weir_step(weir_stmt *stmt) {
+    if (!api_is_open(stmt)) return WEIR_ERROR;
+    stmt->owner->failed = false;
+    if (stmt->state == STEP_ON_ROW && ++stmt->batch_position < stmt->batch.row_count) return WEIR_ROW;
+    return step_to_next_batch(stmt);
+}
+
+int weir_reset(weir_stmt *stmt) {
+    if (!api_is_open(stmt)) return WEIR_ERROR;
+    stop(stmt, STEP_READY);
+    return WEIR_OK;
+}
+
+void api_detach_statement(weir_stmt *stmt) {
+    stop(stmt, STEP_FAILED);
+    statement_release(stmt->statement);
+    *(stmt->previous != NULL ? &stmt->previous->next : &stmt->owner->statements) = stmt->next;
+    if (stmt->next != NULL) stmt->next->previous = stmt->previous;
+    stmt->statement = NULL;
+    stmt->owner = NULL;
+}
+
+void weir_finalize(weir_stmt *stmt) {
+    if (stmt == NULL) return;
+    if (stmt->owner != NULL) api_detach_statement(stmt);
+    for (size_t i = 0; i < stmt->parameter_count; i++) buffer_free(&stmt->parameters[i].text);
+    for (size_t i = 0; i < stmt->text_count; i++) buffer_free(&stmt->texts[i]);
+    arena_free(&stmt->scratch);
+    arena_free(&stmt->arena);
+    free(stmt);
+}
+
+const char *weir_command_tag(weir_stmt *stmt) { return stmt != NULL && stmt->state == STEP_DONE ? stmt->tag : ""; }

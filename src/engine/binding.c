@@ -1,0 +1,91 @@
+/* engine/binding.c: what a statement means under one state of the catalog and the settings. */
+#include "engine/binding.h"
+
+#include "base/memory.h"
+#include "engine/commands/command.h"
+#include "engine/names.h"
+#include "optimizer/optimizer.h"
+
+static bool find_relation(void *context, List name, const Relation *within, Relation *out, Error *error) {
+    Binding *binding = context;
+    CatalogLookup lookup = connection_lookup(binding->connection, &binding->arena);
+    if (within != NULL) lookup.search_path = ((const View *)within->view)->search_path;
+    CatalogRelation found = {0};
+    TRY(catalog_resolve(&lookup, (RelationName){.parts = name}, &found, error));
+    const View *view = found.view;
+    *out = view == NULL ? (Relation){.table = found.table}
+                        : (Relation){.schema = NAMES_OWN_SCHEMA,
+                                     .name = view->name,
+                                     .oid = view->oid,
+                                     .view_text = view->query_text,
+                                     .view_columns = view->column_names,
+                                     .view = view};
+    return true;
+}
+
+Binding *binding_create(Connection *connection, ParameterTypes parameters, Error *error) {
+    Binding *binding = memory_alloc(1, sizeof *binding, error);
+    TRY(binding);
+    binding->connection = connection;
+    binding->references = 1;
+    binding->catalog_version = catalog_version(connection->engine->catalog);
+    binding->connection_version = connection->version;
+    binding->builder = (Builder){.arena = &binding->arena, .functions = connection->engine->functions, .error = error};
+    binding->binder = (Binder){.builder = &binding->builder,
+                               .environment = &connection->environment,
+                               .find_relation = find_relation,
+                               .finder_context = binding,
+                               .parameter_types = parameters.types,
+                               .parameter_count = parameters.count};
+    return binding;
+}
+
+void binding_release(Binding *binding) {
+    if (binding == NULL || --binding->references > 0) return;
+    arena_free(&binding->arena);
+    free(binding);
+}
+
+bool binding_bind(Binding *binding, const AstStatement *ast, Error *error) {
+    const Command *command = command_find(ast, error);
+    TRY(command);
+    binding->command = command;
+    binding->ast = ast;
+    return command->bind == NULL || command->bind(binding, ast, error);
+}
+
+bool binding_is_current(const Binding *binding) {
+    const Connection *connection = binding->connection;
+    if (binding->is_spoilt || binding->connection_version != connection->version ||
+        binding->catalog_version != catalog_version(connection->engine->catalog))
+        return false;
+    LIST_EACH (const RelationUse, use, binding->binder.uses) {
+        if (use->relation.table != NULL && !catalog_table_is_current(use->relation.table)) return false;
+    }
+    return true;
+}
+
+bool binding_optimize(Binding *binding, Error *error) {
+    if (binding->is_optimized) return true;
+    int64_t started = clock_monotonic();
+    Optimizer optimizer = {.builder = &binding->builder,
+                           .environment = &binding->connection->environment,
+                           .pushdown = !binding->connection->settings.without_pushdown};
+    binding->builder.error = error;
+    binding->is_optimized = optimizer_run(&optimizer, &binding->query);
+    binding->is_spoilt = !binding->is_optimized;
+    binding->rules_fired = optimizer.fired;
+    binding->planning_micros = clock_monotonic() - started;
+    return binding->is_optimized;
+}
+
+bool binding_set_outputs(Binding *binding, TypeId type, const char *const *names, Error *error) {
+    binding->returns_rows = true;
+    binding->outputs = (List){0};
+    for (; *names != NULL; names++) {
+        Output output = {.name = *names, .type = type_of(type)};
+        TRY(list_push_made(&binding->arena, &binding->outputs,
+                           arena_copy(&binding->arena, &output, sizeof output, error), error));
+    }
+    return true;
+}

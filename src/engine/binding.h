@@ -1,0 +1,51 @@
+/* engine/binding.h: what a statement means under one state of the catalog and the settings.
+ *
+ * A statement makes a new binding when its own goes stale, while portals keep the one that they started with. */
+#pragma once
+
+#include "binder/binder.h"
+#include "engine/connection.h"
+#include "sql/ast_statement.h"
+
+typedef struct Binding {
+    Connection *connection;
+    Arena arena;
+    Builder builder;
+    Binder binder; /* has the parameters' types, and the relations that were named */
+
+    const AstStatement *ast; /* what runs: for EXECUTE, the prepared statement. NULL for an empty one */
+    const struct Command *command;
+    List arguments; /* of Expr: EXECUTE's, whose values are the parameters of what runs */
+    bool returns_rows;
+    List outputs; /* of Output */
+
+    Query query; /* where there is one; it is optimized when it first runs */
+    bool is_optimized;
+    List rules_fired; /* of char */
+    int64_t planning_micros;
+
+    size_t references;
+    bool is_spoilt; /* optimizing failed half way */
+    uint64_t catalog_version, connection_version;
+} Binding;
+
+/* The types of $1, $2, ..., where TYPE_UNKNOWN asks for one to be inferred. */
+typedef struct ParameterTypes {
+    TypeId *types;
+    size_t count;
+} ParameterTypes;
+
+/* Has one reference, and means nothing until it is given to binding_bind. */
+MUST_CHECK Binding *binding_create(Connection *connection, ParameterTypes parameters, Error *error);
+void binding_release(Binding *binding); /* accepts NULL */
+
+/* The tree must outlive the binding. */
+MUST_CHECK bool binding_bind(Binding *binding, const AstStatement *ast, Error *error);
+
+bool binding_is_current(const Binding *binding);
+MUST_CHECK bool binding_optimize(Binding *binding, Error *error);
+
+/* For a command that makes its own rows. `names` ends with NULL. */
+MUST_CHECK bool binding_set_outputs(Binding *binding, TypeId type, const char *const *names, Error *error);
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})

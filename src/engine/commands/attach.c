@@ -1,0 +1,36 @@
+/* engine/commands/attach.c: ATTACH, DETACH and REFRESH. */
+#include "engine/commands/command.h"
+#include "engine/names.h"
+
+bool attach_run(Portal *portal, const AstStatement *ast, Error *error) {
+    List options = {0};
+    LIST_EACH (const AstOption, given, ast->attach.options) {
+        if (given->values.count > 0)
+            return error_at(error, given->position, SQLSTATE_INVALID_PARAMETER_VALUE,
+                            "option \"%s\" takes one value, not a list", given->name);
+        SourceOption option = {.name = given->name, .value = given->value};
+        TRY(list_push_made(&portal->arena, &options, arena_copy(&portal->arena, &option, sizeof option, error), error));
+    }
+    const char *name = ast->attach.name;
+    if (name == NULL) TRY(name = source_name_from_uri(ast->attach.uri, &portal->arena, error));
+    return catalog_attach(portal->connection->engine->catalog, name, ast->attach.uri, options, true, error);
+}
+
+bool detach_run(Portal *portal, const AstStatement *ast, Error *error) {
+    return catalog_detach(portal->connection->engine->catalog, ast->attach.name, error) ||
+           command_skip(portal, ast->attach.if_exists && error_is(error, SQLSTATE_UNDEFINED_OBJECT), error);
+}
+
+/* A single name is a source's, if there is one of that name. */
+bool refresh_run(Portal *portal, const AstStatement *ast, Error *error) {
+    CatalogLookup lookup = portal_lookup(portal);
+    const AstRelation *name = ast->relation;
+    Source *source = NULL;
+    if (name != NULL && name->name.count == 1) TRY(catalog_find_source(&lookup, name->name.items[0], &source, error));
+    if (name == NULL || source != NULL) {
+        catalog_invalidate(lookup.catalog, source, NULL);
+        return true;
+    }
+    CatalogRelation relation = {0};
+    return names_resolve_afresh(&lookup, name, &relation, error);
+}

@@ -1,0 +1,94 @@
+/* engine/connection.c: one client's state. */
+#include "engine/connection.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "base/utf8.h"
+#include "engine/secret.h"
+#include "engine/statement.h"
+#include "types/datetime/zone.h"
+
+enum { PROGRESS_INTERVAL_MICROSECONDS = 100000, NOTICE_SIZE = 1024 };
+
+static void report_progress(void *context) {
+    Connection *connection = context;
+    if (connection->on_progress == NULL || !pthread_equal(connection->thread, pthread_self())) return;
+    int64_t now = clock_monotonic(), started = connection->clock.started;
+    if (now - MAX(connection->progress_reported, started) < PROGRESS_INTERVAL_MICROSECONDS) return;
+    connection->progress_reported = now;
+    connection->on_progress(connection->progress_context, (double)(now - started) / 1e6,
+                            (int64_t)atomic_load(&connection->session.rows_received));
+}
+
+Connection *connection_open(Engine *engine, const char *user, Error *error) {
+    Connection *connection = memory_alloc(1, sizeof *connection, error);
+    TRY(connection);
+    connection->engine = engine;
+    connection->id = atomic_fetch_add(&engine->connections_opened, 1) + 1;
+    connection->cancel.heartbeat = report_progress;
+    connection->cancel.context = connection;
+    connection->environment =
+        (Environment){.cancel = &connection->cancel, .functions = engine->functions, .connection = connection};
+    connection->session.environment = &connection->environment;
+    connection->user = arena_strdup(&connection->arena, user, error);
+    if (connection->user != NULL) return connection;
+    connection_close(connection);
+    return NULL;
+}
+
+void connection_close(Connection *connection) {
+    if (connection == NULL) return;
+    connection->on_progress = NULL;
+    statement_forget_all(connection);
+    source_session_close(&connection->session);
+    settings_free(&connection->settings);
+    environment_free(&connection->environment);
+    arena_free(&connection->arena);
+    free(connection);
+}
+
+void connection_start_request(Connection *connection) {
+    cancel_arm(&connection->cancel, connection->settings.statement_timeout);
+    atomic_store(&connection->session.rows_received, 0);
+    connection_resume(connection, (StatementClock){.timestamp = timestamp_now(),
+                                                   .started = clock_monotonic(),
+                                                   .deadline = atomic_load(&connection->cancel.deadline)});
+}
+
+void connection_resume(Connection *connection, StatementClock clock) {
+    connection->clock = clock;
+    connection->thread = pthread_self();
+    connection->environment.statement_time = connection->environment.transaction_time = clock.timestamp;
+    atomic_store(&connection->cancel.deadline, clock.deadline);
+}
+
+void connection_notice(Connection *connection, Severity severity, const char *sqlstate, const char *format, ...) {
+    if (connection->on_notice == NULL || (int)severity < connection->settings.least_severity) return;
+    char message[NOTICE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    message[utf8_valid_length(text_of(message))] = '\0';
+    secret_mask(message);
+    connection->on_notice(connection->notice_context, severity == SEVERITY_NOTICE ? "NOTICE" : "WARNING", sqlstate,
+                          message);
+}
+
+CatalogLookup connection_lookup(Connection *connection, Arena *arena) {
+    return (CatalogLookup){.catalog = connection->engine->catalog,
+                           .session = &connection->session,
+                           .search_path = connection->settings.search_path,
+                           .arena = arena};
+}
+
+bool connection_attach(Connection *connection, const char *name, const char *uri, Error *error) {
+    Arena arena = {0};
+    if (name == NULL) name = source_name_from_uri(uri, &arena, error);
+    bool attached = name != NULL && utf8_validate(text_of(name), error) &&
+                    catalog_attach(connection->engine->catalog, name, uri, (List){0}, false, error);
+    arena_free(&arena);
+    return attached;
+}

@@ -1,0 +1,25 @@
+/* engine/engine.c: what the connections of one gateway share. */
+#include "engine/engine.h"
+
+#include "base/memory.h"
+#include "engine/connection_functions.h"
+
+Engine *engine_open(const char *catalog_path, Error *error) {
+    Engine *engine = memory_alloc(1, sizeof *engine, error);
+    TRY(engine);
+    engine->functions = registry_create(error);
+    if (engine->functions != NULL && registry_add(engine->functions, connection_functions, error))
+        engine->catalog = catalog_open(catalog_path, error);
+    if (engine->catalog != NULL) return engine;
+    engine_close(engine);
+    return NULL;
+}
+
+void engine_close(Engine *engine) {
+    if (engine == NULL) return;
+    catalog_close(engine->catalog);
+    if (engine->functions != NULL) registry_destroy(engine->functions);
+    free(engine);
+}
+
+const char *engine_version(void) { return PACKAGE_VERSION; }

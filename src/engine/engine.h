@@ -1,0 +1,28 @@
+/* engine/engine.h: what the connections of one gateway share. Any number of threads may use it at once. */
+#pragma once
+
+#include "catalog/catalog.h"
+#include "functions/registry.h"
+
+/* The one database, and the user of a connection inside the host's process. */
+#define ENGINE_DATABASE "weir"
+#define ENGINE_ADMINISTRATOR "weir"
+
+/* The release of PostgreSQL whose answers Weir gives, as text and as a number. */
+#define ENGINE_POSTGRES_VERSION "15.0"
+#define ENGINE_POSTGRES_VERSION_NUMBER "150000"
+
+typedef struct Engine {
+    Catalog *catalog;
+    FunctionRegistry *functions;
+    _Atomic int32_t connections_opened;
+} Engine;
+
+/* With a NULL path the catalog lasts until the engine is closed. */
+MUST_CHECK Engine *engine_open(const char *catalog_path, Error *error);
+
+/* After its connections. Accepts NULL. */
+void engine_close(Engine *engine);
+
+/* Weir's own version. */
+const char *engine_version(void);

@@ -1,0 +1,31 @@
+/* engine/names.c: the names in a statement, on their way to the catalog and back into SQL. */
+#include "engine/names.h"
+
+#include "sql/keyword.h"
+
+bool names_resolve(const CatalogLookup *lookup, const AstRelation *name, CatalogRelation *out, Error *error) {
+    if (catalog_resolve(lookup, names_for_catalog(name), out, error)) return true;
+    error->position = name->position;
+    return false;
+}
+
+bool names_resolve_afresh(const CatalogLookup *lookup, const AstRelation *name, CatalogRelation *out, Error *error) {
+    TRY(names_resolve(lookup, name, out, error));
+    if (out->table == NULL) return true;
+    catalog_invalidate(lookup->catalog, out->table->source, out->table->name);
+    return names_resolve(lookup, name, out, error);
+}
+
+Source *names_source(const CatalogLookup *lookup, const char *name, Error *error) {
+    Source *source = NULL;
+    TRY(catalog_find_source(lookup, name, &source, error));
+    TRY(source != NULL || error_set(error, SQLSTATE_UNDEFINED_OBJECT, "source \"%s\" does not exist", name));
+    return source;
+}
+
+void names_append_quoted(Buffer *out, const char *name) {
+    if (keyword_name_needs_quotes(text_of(name)))
+        buffer_append_quoted(out, text_of(name), '"');
+    else
+        buffer_append_string(out, name);
+}

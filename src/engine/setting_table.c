@@ -1,0 +1,302 @@
+/* engine/setting_table.c: every setting, with the values that it takes and what it changes. */
+#include <inttypes.h>
+
+#include "engine/connection.h"
+#include "types/datetime/zone.h"
+#include "types/float.h"
+#include "types/integer.h"
+
+/* PostgreSQL's default, which clients expect to see and may set again. In Weir every source follows it. */
+#define DEFAULT_SEARCH_PATH "\"$user\", public"
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static bool fail_value(const Setting *setting, const char *value, Error *error) {
+    return error_set(error, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid value for parameter \"%s\": \"%s\"",
+                     setting->name, value);
+}
+
+static bool fail_unsupported(const Setting *setting, const char *value, Error *error) {
+    error_write(error, 0, SQLSTATE_NOT_SUPPORTED, "%s \"%s\" is not supported", setting->name, value);
+    return error_hint(error, "It is always %s.", setting->initial);
+}
+
+/* ---- Kinds of value ---- */
+
+static bool read_boolean(const Setting *setting, const char *value, bool *out, Buffer *shown, Error *error) {
+    if (!boolean_parse(text_of(value), out))
+        return error_set(error, SQLSTATE_INVALID_PARAMETER_VALUE, "parameter \"%s\" requires a Boolean value",
+                         setting->name);
+    buffer_append_string(shown, *out ? "on" : "off");
+    return true;
+}
+
+static int find_word(const char *const *words, Text word) {
+    for (int i = 0; words[i] != NULL; i++)
+        if (text_is_folded(word, words[i])) return i;
+    return -1;
+}
+
+static bool read_choice(const Setting *setting, const char *value, const char *const *words, int *out, Buffer *shown,
+                        Error *error) {
+    *out = find_word(words, text_of(value));
+    if (*out >= 0) {
+        buffer_append_string(shown, words[*out]);
+        return true;
+    }
+    for (int i = 0; words[i] != NULL; i++) buffer_printf(shown, "%s%s", i > 0 ? ", " : "", words[i]);
+    return fail_value(setting, value, error) ||
+           error_hint(error, "Available values: %.*s.", TEXT_ARGS(buffer_text(shown)));
+}
+
+typedef struct Unit {
+    const char *name;
+    double size; /* in the setting's own unit */
+} Unit;
+
+/* Largest first. */
+static const Unit no_units[] = {{0}};
+static const Unit time_units[] = {
+    {"d", 86400000}, {"h", 3600000}, {"min", 60000}, {"s", 1000}, {"ms", 1}, {"us", 0.001}, {0}};
+
+typedef struct Quantity {
+    const Unit *units;
+    int64_t least, most;
+} Quantity;
+
+static bool read_quantity(const Setting *setting, const char *value, Quantity quantity, int64_t *out, Buffer *shown,
+                          Error *error) {
+    Text text = text_trim(text_of(value));
+    size_t digits = text.length;
+    while (digits > 0 && ascii_is_alpha(text.data[digits - 1])) digits--;
+    const Unit *unit = quantity.units;
+    while (unit->name != NULL && !text_is(text_slice(text, digits, text.length), unit->name)) unit++;
+    double number = 0;
+    if ((unit->name == NULL && digits < text.length) ||
+        !float_parse(text_slice(text, 0, digits), TYPE_FLOAT8, &number, error))
+        return fail_value(setting, value, error);
+    number = rint(unit->name != NULL ? number * unit->size : number);
+    if (!(number >= (double)quantity.least && number <= (double)quantity.most))
+        return error_set(error, SQLSTATE_INVALID_PARAMETER_VALUE,
+                         "%s is outside the valid range for parameter \"%s\" (%" PRId64 " .. %" PRId64 ")", value,
+                         setting->name, quantity.least, quantity.most);
+    *out = (int64_t)number;
+    for (unit = quantity.units; unit->name != NULL && *out % (int64_t)unit->size != 0;) unit++;
+    bool has_unit = unit->name != NULL && *out != 0;
+    buffer_printf(shown, "%" PRId64 "%s", has_unit ? *out / (int64_t)unit->size : *out, has_unit ? unit->name : "");
+    return true;
+}
+
+/* One item of a list, which is folded to lower case unless it is in double quotes. Returns NULL if it is malformed. */
+static const char *read_name(const char *at, Buffer *name) {
+    if (*at != '"') {
+        while (*at != '\0' && *at != ',' && !ascii_is_space(*at)) buffer_append_char(name, ascii_lower(*at++));
+        return name->length > 0 ? at : NULL;
+    }
+    for (at++; *at != '\0'; at++) {
+        if (*at == '"' && *++at != '"') return at;
+        buffer_append_char(name, *at);
+    }
+    return NULL;
+}
+
+static const char *skip_blanks(const char *at) {
+    while (ascii_is_space(*at)) at++;
+    return at;
+}
+
+static bool read_names(const Setting *setting, const char *value, Arena *arena, List *out, Error *error) {
+    const char *at = skip_blanks(value);
+    for (bool more = *at != '\0'; more;) {
+        Buffer name = {0};
+        at = read_name(skip_blanks(at), &name);
+        TRY(list_push_made(arena, out, buffer_finish_string(&name, arena, error), error));
+        if (at != NULL) at = skip_blanks(at);
+        if (at == NULL || (*at != ',' && *at != '\0'))
+            return fail_value(setting, value, error) || error_detail(error, "List syntax is invalid.");
+        more = *at++ == ',';
+    }
+    return true;
+}
+
+/* ---- The settings ---- */
+
+static bool apply_text(Connection *connection, const Setting *setting, const char *value, Buffer *shown, Error *error) {
+    buffer_append_string(shown, value);
+    return true;
+}
+
+static bool apply_unused_switch(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                                Error *error) {
+    bool on = false;
+    return read_boolean(setting, value, &on, shown, error);
+}
+
+static bool apply_always_on(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                            Error *error) {
+    bool on = false;
+    return read_boolean(setting, value, &on, shown, error) && (on || fail_unsupported(setting, value, error));
+}
+
+static bool apply_encoding(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                           Error *error) {
+    for (const char *at = value; *at != '\0'; at++)
+        if (ascii_is_alpha(*at) || ascii_is_digit(*at)) buffer_append_char(shown, *at);
+    if (find_word(WORDS("utf8", "unicode"), buffer_text(shown)) < 0) return fail_unsupported(setting, value, error);
+    buffer_clear(shown);
+    return apply_text(connection, setting, setting->initial, shown, error);
+}
+
+static bool apply_pushdown(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                           Error *error) {
+    bool on = false;
+    TRY(read_boolean(setting, value, &on, shown, error));
+    connection->settings.without_pushdown = !on;
+    return true;
+}
+
+static bool apply_timeout(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                          Error *error) {
+    return read_quantity(setting, value, (Quantity){time_units, 0, INT32_MAX}, &connection->settings.statement_timeout,
+                         shown, error);
+}
+
+static bool apply_float_digits(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                               Error *error) {
+    int64_t digits = 0;
+    TRY(read_quantity(setting, value, (Quantity){no_units, -15, 3}, &digits, shown, error));
+    connection->environment.extra_float_digits = (int)digits;
+    connection->environment.rounds_floats = digits < 1;
+    return true;
+}
+
+static bool apply_bytea_output(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                               Error *error) {
+    int choice = 0;
+    TRY(read_choice(setting, value, WORDS("escape", "hex"), &choice, shown, error));
+    connection->environment.escapes_bytea = choice == 0;
+    return true;
+}
+
+static bool apply_min_messages(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                               Error *error) {
+    const char *const *levels =
+        WORDS("debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error");
+    int choice = 0;
+    TRY(read_choice(setting, value, levels, &choice, shown, error));
+    connection->settings.least_severity = SEVERITY_NOTICE + choice - find_word(levels, text_of("notice"));
+    return true;
+}
+
+static bool apply_interval_style(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                                 Error *error) {
+    int choice = 0;
+    TRY(read_choice(setting, value, WORDS("postgres", "postgres_verbose", "sql_standard", "iso_8601"), &choice, shown,
+                    error));
+    connection->environment.interval_style = (IntervalStyle)choice;
+    return true;
+}
+
+static bool apply_zone(Connection *connection, const Setting *setting, const char *value, Buffer *shown, Error *error) {
+    const TimeZone *zone = NULL;
+    TRY(zone_find(&connection->environment, text_of(value), &zone, error));
+    connection->environment.zone = zone;
+    buffer_append_string(shown, zone_name(zone));
+    return true;
+}
+
+/* In the order of DateStyle and of DateOrder. */
+static const char *const date_styles[] = {"ISO", "SQL", "Postgres", "German", NULL};
+static const char *const date_orders[] = {"MDY", "DMY", "YMD", NULL};
+
+static int find_date_order(Text word) {
+    if (find_word(WORDS("euro", "european"), word) >= 0) return DATE_ORDER_DMY;
+    if (find_word(WORDS("us", "noneuro", "noneuropean"), word) >= 0) return DATE_ORDER_MDY;
+    return find_word(date_orders, word);
+}
+
+/* What the words leave unsaid stays -1. Returns false for an unknown word, or for two that disagree. */
+static bool read_date_style(List words, int *style, int *order) {
+    bool has_default = false;
+    LIST_EACH (const char, word, words) {
+        int new_style = find_word(date_styles, text_of(word)), new_order = find_date_order(text_of(word));
+        int *part = new_style >= 0 ? style : order, choice = MAX(new_style, new_order);
+        if (string_equal_folded(word, "default")) {
+            has_default = true;
+            continue;
+        }
+        if (choice < 0 || (*part >= 0 && *part != choice)) return false;
+        *part = choice;
+    }
+    if (*style == DATE_STYLE_GERMAN && *order < 0) *order = DATE_ORDER_DMY;
+    if (has_default && *style < 0) *style = DATE_STYLE_ISO;
+    if (has_default && *order < 0) *order = DATE_ORDER_MDY;
+    return true;
+}
+
+static bool apply_date_style(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                             Error *error) {
+    Arena arena = {0};
+    List words = {0};
+    int style = -1, order = -1;
+    bool valid = read_names(setting, value, &arena, &words, error) &&
+                 (read_date_style(words, &style, &order) || fail_value(setting, value, error));
+    arena_free(&arena);
+    TRY(valid);
+    Environment *environment = &connection->environment;
+    if (style >= 0) environment->date_style = (DateStyle)style;
+    if (order >= 0) environment->date_order = (DateOrder)order;
+    buffer_printf(shown, "%s, %s", date_styles[environment->date_style], date_orders[environment->date_order]);
+    return true;
+}
+
+static bool apply_search_path(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                              Error *error) {
+    Arena arena = {0};
+    List *names = arena_alloc(&arena, sizeof *names, error);
+    if (names == NULL || !read_names(setting, value, &arena, names, error)) {
+        arena_free(&arena);
+        return false;
+    }
+    arena_free(&connection->settings.search_path_arena);
+    connection->settings.search_path_arena = arena;
+    connection->settings.search_path = string_equal(value, DEFAULT_SEARCH_PATH) ? NULL : names;
+    return apply_text(connection, setting, value, shown, error);
+}
+
+const Setting setting_table[] = {
+    {"application_name", "", apply_text, "What the client calls itself."},
+    {"bytea_output", "hex", apply_bytea_output, "How bytea values print."},
+    {"client_encoding", "UTF8", apply_encoding, "The encoding of the client's text."},
+    {"client_min_messages", "notice", apply_min_messages, "The least severe message that the client is sent."},
+    {"DateStyle", "ISO, MDY", apply_date_style, "How dates print, and how ambiguous ones are read.", SETTING_LIST},
+    {"default_transaction_isolation", "read committed", NULL, "The isolation level that a transaction starts with."},
+    {"default_transaction_read_only", "off", NULL, "Whether a transaction starts as read-only."},
+    {"extra_float_digits", "1", apply_float_digits, "Below 1, floats print rounded."},
+    {"in_hot_standby", "off", NULL, "Weir is never a standby."},
+    {"integer_datetimes", "on", NULL, "Times are stored as integers."},
+    {"IntervalStyle", "postgres", apply_interval_style, "How intervals print."},
+    {"is_superuser", "on", NULL, "Whether the user is an administrator."},
+    {"jit", "off", apply_unused_switch, "Has no effect; some drivers set it."},
+    {"lc_collate", "C", NULL, "Text sorts by code point."},
+    {"lc_ctype", "C.UTF-8", NULL, "The locale that gives letters their case and class."},
+    {"lc_messages", "C", NULL, "The language of messages."},
+    {"lc_monetary", "C", NULL, "The locale for currency in to_char."},
+    {"lc_numeric", "C", NULL, "The locale for numbers in to_char."},
+    {"lc_time", "C", NULL, "The locale for dates in to_char."},
+    {"max_identifier_length", "63", NULL, "The longest name, in bytes."},
+    {"max_index_keys", "32", NULL, "The most keys that an index can have."},
+    {"search_path", DEFAULT_SEARCH_PATH, apply_search_path, "Where a bare table name is looked for.",
+     SETTING_LIST | SETTING_QUOTES_ITEMS},
+    {"server_encoding", "UTF8", NULL, "The encoding of all text."},
+    {"server_version", ENGINE_POSTGRES_VERSION, NULL, "The release of PostgreSQL whose SQL Weir speaks."},
+    {"server_version_num", ENGINE_POSTGRES_VERSION_NUMBER, NULL, "That release as a number."},
+    {"session_authorization", NULL, NULL, "The connection's user."},
+    {"standard_conforming_strings", "on", apply_always_on, "A backslash in a plain string is an ordinary character."},
+    {"statement_timeout", "0", apply_timeout, "How long a statement may take; 0 for no limit."},
+    {"TimeZone", "UTC", apply_zone, "The zone in which timestamps are read and printed."},
+    {"transaction_isolation", "read committed", NULL, "The current transaction's isolation level."},
+    {"transaction_read_only", "off", NULL, "Whether the current transaction is read-only."},
+    {"weir.pushdown", "on", apply_pushdown, "When off, sources are sent nothing but plain column scans."},
+    {0},
+};

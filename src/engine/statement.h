@@ -1,0 +1,34 @@
+/* engine/statement.h: a prepared statement: parsed once, and bound again whenever its names may have changed.
+ * Its parameters keep the types that they first got. It runs in a Portal. */
+#pragma once
+
+#include "engine/binding.h"
+
+typedef struct Statement {
+    Connection *connection;
+    Arena arena;
+    const AstStatement *ast; /* NULL for text without a statement */
+    ParameterTypes parameters;
+    Binding *binding; /* has the result's columns */
+    size_t references;
+
+    const char *name; /* NULL unless the connection keeps it */
+    struct Statement *next;
+} Statement;
+
+/* `sql` holds at most one statement. It may use more parameters than are `declared`. */
+MUST_CHECK Statement *statement_prepare(Connection *connection, Text sql, ParameterTypes declared, Error *error);
+
+Statement *statement_retain(Statement *statement);
+void statement_release(Statement *statement); /* accepts NULL */
+
+/* Binds it again if it has gone stale. On failure it keeps its old binding. */
+MUST_CHECK bool statement_refresh(Statement *statement, Error *error);
+
+/* Has the connection keep the statement under a name, as PREPARE does. A name in use is 42P05. */
+MUST_CHECK bool statement_keep(Statement *statement, const char *name, Error *error);
+
+/* These two fail with 26000. */
+MUST_CHECK Statement *statement_find(Connection *connection, const char *name, Error *error);
+MUST_CHECK bool statement_forget(Connection *connection, const char *name, Error *error);
+void statement_forget_all(Connection *connection);
