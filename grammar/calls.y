@@ -83,8 +83,8 @@ special_call(A) ::= OVERLAY(K) LPAREN overlay_arguments(L) RPAREN.     { NEED(A 
 special_call(A) ::= OVERLAY(K) LPAREN arguments_opt(L) RPAREN.         { NEED(A = build_keyword_call(p, K, L)); }
 special_call(A) ::= SUBSTRING(K) LPAREN substring_arguments(L) RPAREN. { NEED(A = build_system_call(p, K, K.text, L)); }
 special_call(A) ::= SUBSTRING(K) LPAREN arguments_opt(L) RPAREN.       { NEED(A = build_keyword_call(p, K, L)); }
-special_call ::= TREAT(K) LPAREN.        { REFUSE(K, "TREAT"); }
-special_call ::= xml_function(K) LPAREN. { REFUSE(K, "XML"); }
+special_call ::= TREAT(K) LPAREN.                                      { REFUSE(K, "TREAT"); }
+special_call ::= xml_function(K) LPAREN.                               { REFUSE(K, "XML"); }
 
 %type xml_function {Token}
 xml_function(A) ::= XMLCONCAT(A).
@@ -114,7 +114,7 @@ trim_arguments(A) ::= FROM exprs(L).         { A = L; }
 trim_arguments(A) ::= expr(X) FROM exprs(L). { A = L; PUSH(A, X); }
 
 %type overlay_arguments {List}
-overlay_arguments(A) ::= expr(X) PLACING expr(Y) FROM expr(S).             { NEED(build_list(p, ARGS(X, Y, S), &A)); }
+overlay_arguments(A) ::= expr(X) PLACING expr(Y) FROM expr(S). { NEED(build_list(p, ARGS(X, Y, S), &A)); }
 overlay_arguments(A) ::= expr(X) PLACING expr(Y) FROM expr(S) FOR expr(N). {
     NEED(build_list(p, ARGS(X, Y, S, N), &A));
 }
@@ -131,12 +131,12 @@ substring_arguments(A) ::= expr(X) FOR(K) expr(N). {
     NEED(build_list(p, ARGS(X, build_integer(p, K.position, 1), count), &A));
 }
 
-special_call(A) ::= CURRENT_DATE(K).                       { NEED(A = build_sql_value(p, K, NONE)); }
+special_call(A) ::= CURRENT_DATE(K).                                      { NEED(A = build_sql_value(p, K, NONE)); }
 special_call(A) ::= CURRENT_TIME|LOCALTIME(K) precision_opt(M).           { NEED(A = build_sql_value(p, K, M)); }
 special_call(A) ::= CURRENT_TIMESTAMP|LOCALTIMESTAMP(K) precision_opt(M). { NEED(A = build_sql_value(p, K, M)); }
 special_call(A) ::= CURRENT_ROLE|CURRENT_USER|SESSION_USER|USER(K).       { NEED(A = build_sql_value(p, K, NONE)); }
-special_call(A) ::= CURRENT_CATALOG(K).                    { NEED(A = build_sql_value(p, K, NONE)); }
-special_call(A) ::= CURRENT_SCHEMA(K).                    { NEED(A = build_sql_value(p, K, NONE)); }
+special_call(A) ::= CURRENT_CATALOG(K).                                   { NEED(A = build_sql_value(p, K, NONE)); }
+special_call(A) ::= CURRENT_SCHEMA(K).                                    { NEED(A = build_sql_value(p, K, NONE)); }
 
 // Windows
 

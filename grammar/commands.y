@@ -25,7 +25,7 @@ preparable(A) ::= write(A).
 
 // EXPLAIN
 
-command(A) ::= EXPLAIN(K) explainable(S). { NEED(A = build_explain(p, NONE, K, S)); }
+command(A) ::= EXPLAIN(K) explainable(S).                                  { NEED(A = build_explain(p, NONE, K, S)); }
 command(A) ::= EXPLAIN LPAREN explain_options(L) RPAREN(K) explainable(S). { NEED(A = build_explain(p, L, K, S)); }
 command(A) ::= EXPLAIN explain_flag(K) explainable(S). {
     NEED(A = build_explain(p, ARGS(build_option(p, K, K.text, NULL)), K, S));
@@ -62,21 +62,21 @@ explain_word(A) ::= analyze(A).
 
 // Settings
 
-command(A) ::= SET setting(S).         { A = S; }
-command(A) ::= SET SESSION setting(S). { A = S; }
-command(A) ::= SET LOCAL setting(S).   { A = S; if (A->kind == STATEMENT_SET) A->set.local = true; }
+command(A) ::= SET setting(S).                 { A = S; }
+command(A) ::= SET SESSION setting(S).         { A = S; }
+command(A) ::= SET LOCAL setting(S).           { A = S; if (A->kind == STATEMENT_SET) A->set.local = true; }
 command ::= SET CONSTRAINTS(K) ALL|IDENTIFIER. { REFUSE(K, "SET CONSTRAINTS"); }
 
 %type setting {AstStatement *}
 setting(A) ::= setting_name(N) TO|EQUALS setting_values(L). { NEED(A = build_set(p, N, L)); }
 setting(A) ::= setting_name(N) TO|EQUALS DEFAULT.           { NEED(A = build_set(p, N, NONE)); }
-setting(A) ::= TIME ZONE zone(X).          { NEED(A = build_set(p, "timezone", ARGS(X))); }
-setting(A) ::= TIME ZONE DEFAULT|LOCAL.    { NEED(A = build_set(p, "timezone", NONE)); }
-setting(A) ::= SCHEMA STRING(S).           { NEED(A = build_set(p, "search_path", ARGS(build_string(p, S)))); }
-setting(A) ::= NAMES STRING(S).            { NEED(A = build_set(p, "client_encoding", ARGS(build_string(p, S)))); }
-setting(A) ::= NAMES.                      { NEED(A = build_set(p, "client_encoding", NONE)); }
-setting(A) ::= NAMES DEFAULT.              { NEED(A = build_set(p, "client_encoding", NONE)); }
-setting(A) ::= ROLE word_or_string(S).     { NEED(A = build_set(p, "role", ARGS(build_string(p, S)))); }
+setting(A) ::= TIME ZONE zone(X).                           { NEED(A = build_set(p, "timezone", ARGS(X))); }
+setting(A) ::= TIME ZONE DEFAULT|LOCAL.                     { NEED(A = build_set(p, "timezone", NONE)); }
+setting(A) ::= SCHEMA STRING(S).              { NEED(A = build_set(p, "search_path", ARGS(build_string(p, S)))); }
+setting(A) ::= NAMES STRING(S).               { NEED(A = build_set(p, "client_encoding", ARGS(build_string(p, S)))); }
+setting(A) ::= NAMES.                         { NEED(A = build_set(p, "client_encoding", NONE)); }
+setting(A) ::= NAMES DEFAULT.                 { NEED(A = build_set(p, "client_encoding", NONE)); }
+setting(A) ::= ROLE word_or_string(S).        { NEED(A = build_set(p, "role", ARGS(build_string(p, S)))); }
 setting(A) ::= SESSION AUTHORIZATION DEFAULT. { NEED(A = build_set(p, "session_authorization", NONE)); }
 setting(A) ::= SESSION AUTHORIZATION word_or_string(S). {
     NEED(A = build_set(p, "session_authorization", ARGS(build_string(p, S))));
@@ -114,29 +114,29 @@ setting_or_all(A) ::= SESSION AUTHORIZATION.       { A = "session_authorization"
 
 // The catalog. Without FROM, SHOW TABLES and its kin read as settings, and build_show tells them apart.
 
-command(A) ::= SHOW TABLES FROM|IN relation(R).        { COMMAND(A, STATEMENT_SHOW_TABLES, .relation = R); }
-command(A) ::= SHOW COLUMNS FROM|IN relation(R).       { COMMAND(A, STATEMENT_SHOW_COLUMNS, .relation = R); }
-command(A) ::= DESCRIBE table_opt relation(R).         { COMMAND(A, STATEMENT_SHOW_COLUMNS, .relation = R); }
+command(A) ::= SHOW TABLES FROM|IN relation(R).     { COMMAND(A, STATEMENT_SHOW_TABLES, .relation = R); }
+command(A) ::= SHOW COLUMNS FROM|IN relation(R).    { COMMAND(A, STATEMENT_SHOW_COLUMNS, .relation = R); }
+command(A) ::= DESCRIBE table_opt relation(R).      { COMMAND(A, STATEMENT_SHOW_COLUMNS, .relation = R); }
 command(A) ::= SHOW INDEXES FROM|IN|ON relation(R). { COMMAND(A, STATEMENT_SHOW_INDEXES, .relation = R); }
-command(A) ::= SHOW INDEX FROM|IN|ON relation(R). { COMMAND(A, STATEMENT_SHOW_INDEXES, .relation = R); }
+command(A) ::= SHOW INDEX FROM|IN|ON relation(R).   { COMMAND(A, STATEMENT_SHOW_INDEXES, .relation = R); }
 command(A) ::= SHOW PARTITIONS relation(R) where_opt(W). {
     COMMAND(A, STATEMENT_SHOW_PARTITIONS, .partition = {R, .where = W});
 }
-command(A) ::= REFRESH.                          { COMMAND(A, STATEMENT_REFRESH); }
-command(A) ::= REFRESH relation(R).              { COMMAND(A, STATEMENT_REFRESH, .relation = R); }
-command(A) ::= REFRESH TABLE relation(R). { COMMAND(A, STATEMENT_REFRESH, .relation = R); }
+command(A) ::= REFRESH.                    { COMMAND(A, STATEMENT_REFRESH); }
+command(A) ::= REFRESH relation(R).        { COMMAND(A, STATEMENT_REFRESH, .relation = R); }
+command(A) ::= REFRESH TABLE relation(R).  { COMMAND(A, STATEMENT_REFRESH, .relation = R); }
 command(A) ::= REFRESH SOURCE relation(R). { COMMAND(A, STATEMENT_REFRESH, .relation = R); }
-command(A) ::= LOAD STRING(S).                   { COMMAND(A, STATEMENT_LOAD, .name = S.text); }
+command(A) ::= LOAD STRING(S).             { COMMAND(A, STATEMENT_LOAD, .name = S.text); }
 
 // Transactions
 
-command(A) ::= BEGIN work_opt modes_opt(M).    { COMMAND(A, STATEMENT_BEGIN, .transaction = M); }
-command(A) ::= START TRANSACTION modes_opt(M). { M.is_start = true; COMMAND(A, STATEMENT_BEGIN, .transaction = M); }
-command(A) ::= COMMIT|END work_opt chain(C).   { COMMAND(A, STATEMENT_COMMIT, .transaction = {.chain = C}); }
-command(A) ::= ROLLBACK work_opt chain(C).     { COMMAND(A, STATEMENT_ROLLBACK, .transaction = {.chain = C}); }
-command(A) ::= ABORT work_opt chain(C).        { COMMAND(A, STATEMENT_ROLLBACK, .transaction = {.chain = C}); }
-command(A) ::= SAVEPOINT name(N).              { COMMAND(A, STATEMENT_SAVEPOINT, .name = N.text); }
-command(A) ::= RELEASE savepoint(N).           { COMMAND(A, STATEMENT_RELEASE, .name = N.text); }
+command(A) ::= BEGIN work_opt modes_opt(M).       { COMMAND(A, STATEMENT_BEGIN, .transaction = M); }
+command(A) ::= START TRANSACTION modes_opt(M).    { M.is_start = true; COMMAND(A, STATEMENT_BEGIN, .transaction = M); }
+command(A) ::= COMMIT|END work_opt chain(C).      { COMMAND(A, STATEMENT_COMMIT, .transaction = {.chain = C}); }
+command(A) ::= ROLLBACK work_opt chain(C).        { COMMAND(A, STATEMENT_ROLLBACK, .transaction = {.chain = C}); }
+command(A) ::= ABORT work_opt chain(C).           { COMMAND(A, STATEMENT_ROLLBACK, .transaction = {.chain = C}); }
+command(A) ::= SAVEPOINT name(N).                 { COMMAND(A, STATEMENT_SAVEPOINT, .name = N.text); }
+command(A) ::= RELEASE savepoint(N).              { COMMAND(A, STATEMENT_RELEASE, .name = N.text); }
 command(A) ::= ROLLBACK work_opt TO savepoint(N). { COMMAND(A, STATEMENT_ROLLBACK_TO, .name = N.text); }
 
 work_opt ::= .
@@ -200,10 +200,10 @@ command(A) ::= CLOSE name_or_all(N). { COMMAND(A, STATEMENT_CLOSE, .name = N); }
 
 %type fetch {AstFetch}
 fetch(A) ::= cursor(N).                   { A = (AstFetch){N, AST_FORWARD, 1}; }
-fetch(A) ::= NEXT cursor(N).      { A = (AstFetch){N, AST_FORWARD, 1}; }
-fetch(A) ::= FORWARD cursor(N).      { A = (AstFetch){N, AST_FORWARD, 1}; }
-fetch(A) ::= PRIOR cursor(N).    { A = (AstFetch){N, AST_BACKWARD, 1}; }
-fetch(A) ::= BACKWARD cursor(N).    { A = (AstFetch){N, AST_BACKWARD, 1}; }
+fetch(A) ::= NEXT cursor(N).              { A = (AstFetch){N, AST_FORWARD, 1}; }
+fetch(A) ::= FORWARD cursor(N).           { A = (AstFetch){N, AST_FORWARD, 1}; }
+fetch(A) ::= PRIOR cursor(N).             { A = (AstFetch){N, AST_BACKWARD, 1}; }
+fetch(A) ::= BACKWARD cursor(N).          { A = (AstFetch){N, AST_BACKWARD, 1}; }
 fetch(A) ::= FIRST cursor(N).             { A = (AstFetch){N, AST_ABSOLUTE, 1}; }
 fetch(A) ::= LAST cursor(N).              { A = (AstFetch){N, AST_ABSOLUTE, -1}; }
 fetch(A) ::= ABSOLUTE step(C) cursor(N).  { A = (AstFetch){N, AST_ABSOLUTE, C}; }

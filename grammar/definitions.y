@@ -90,7 +90,7 @@ no_data(A) ::= .             { A = false; }
 no_data(A) ::= WITH DATA.    { A = false; }
 no_data(A) ::= WITH NO DATA. { A = true; }
 
-command(A) ::= CACHE TABLE relation(R).             { COMMAND(A, STATEMENT_CACHE_TABLE, .create_table = {R}); }
+command(A) ::= CACHE TABLE relation(R). { COMMAND(A, STATEMENT_CACHE_TABLE, .create_table = {R}); }
 command(A) ::= CACHE TABLE relation(R) AS query(Q). {
     COMMAND(A, STATEMENT_CACHE_TABLE, .create_table = {R, .query = Q});
 }
@@ -112,8 +112,8 @@ column_definition(A) ::= column_definition(A) timing(T).            { NEED(build
 constraint_name(A) ::= CONSTRAINT(A) name(N). { A.text = N.text; }
 
 %type column_constraint {AstConstraint *}
-column_constraint(A) ::= NULL(K).        { NEED(A = build_constraint(p, AST_CONSTRAINT_NULL, K)); }
-column_constraint(A) ::= NOT(K) NULL.    { NEED(A = build_constraint(p, AST_CONSTRAINT_NOT_NULL, K)); }
+column_constraint(A) ::= NULL(K).     { NEED(A = build_constraint(p, AST_CONSTRAINT_NULL, K)); }
+column_constraint(A) ::= NOT(K) NULL. { NEED(A = build_constraint(p, AST_CONSTRAINT_NOT_NULL, K)); }
 column_constraint(A) ::= primary_key(A).
 column_constraint(A) ::= unique(A).
 column_constraint(A) ::= check(A).
@@ -187,9 +187,9 @@ references(A) ::= references(A) ON UPDATE key_action(X). { A->on_update = X; }
 references(A) ::= references(A) ON DELETE key_action(X). { A->on_delete = X; }
 
 %type match_full {bool}
-match_full(A) ::= .             { A = false; }
-match_full(A) ::= MATCH SIMPLE. { A = false; }
-match_full(A) ::= MATCH FULL.   { A = true; }
+match_full(A) ::= .              { A = false; }
+match_full(A) ::= MATCH SIMPLE.  { A = false; }
+match_full(A) ::= MATCH FULL.    { A = true; }
 match_full ::= MATCH(K) PARTIAL. { REFUSE(K, "MATCH PARTIAL"); }
 
 %type key_action {AstKeyAction}
@@ -322,7 +322,7 @@ index_key(A) ::= indexed(X) collation_opt(C) operator_class_opt(O) descending(D)
 %type indexed {WrittenExpr}
 indexed(A) ::= bracketed_text(A).
 indexed(A) ::= windowless_call(X). { A.expr = X; NEED(A.text = parser_text_from(p, X->position)); }
-indexed(A) ::= name(N).            { NEED((A.expr = build_column(p, N)) && (A.text = parser_text_from(p, N.position))); }
+indexed(A) ::= name(N). { NEED((A.expr = build_column(p, N)) && (A.text = parser_text_from(p, N.position))); }
 
 %type operator_class_opt {List}
 operator_class_opt(A) ::= .               { A = NONE; }
@@ -330,9 +330,9 @@ operator_class_opt(A) ::= dotted_name(N). { A = N.parts; }
 
 // Dropping
 
-command(A) ::= DROP TABLE dropped(S) cascade(C).    { A = S; A->drop.cascade = C; }
-command(A) ::= DROP VIEW dropped(S) cascade(C).     { A = S; A->kind = STATEMENT_DROP_VIEW; A->drop.cascade = C; }
-command(A) ::= UNCACHE TABLE dropped(S).            { A = S; A->kind = STATEMENT_UNCACHE_TABLE; }
+command(A) ::= DROP TABLE dropped(S) cascade(C). { A = S; A->drop.cascade = C; }
+command(A) ::= DROP VIEW dropped(S) cascade(C).  { A = S; A->kind = STATEMENT_DROP_VIEW; A->drop.cascade = C; }
+command(A) ::= UNCACHE TABLE dropped(S).         { A = S; A->kind = STATEMENT_UNCACHE_TABLE; }
 command(A) ::= DROP INDEX concurrently(N) dropped(S) on_table_opt(R) cascade(C). {
     A = S;
     A->kind = STATEMENT_DROP_INDEX;
@@ -364,8 +364,8 @@ command(A) ::= ALTER USER|ROLE altered_user(L) with_word_opt user_options(O). {
     COMMAND(A, STATEMENT_ALTER_USER, .user = {L, .options = O});
 }
 command ::= ALTER USER|ROLE altered_user RENAME|SET|RESET|IN(K). { REFUSE(K, "this form of ALTER USER"); }
-command(A) ::= DROP USER|ROLE users(L).           { COMMAND(A, STATEMENT_DROP_USER, .user = {L}); }
-command(A) ::= DROP USER|ROLE IF EXISTS users(L). { COMMAND(A, STATEMENT_DROP_USER, .user = {L, true}); }
+command(A) ::= DROP USER|ROLE users(L).                          { COMMAND(A, STATEMENT_DROP_USER, .user = {L}); }
+command(A) ::= DROP USER|ROLE IF EXISTS users(L).                { COMMAND(A, STATEMENT_DROP_USER, .user = {L, true}); }
 
 %type altered_user {List}
 altered_user(A) ::= nonreserved_word(N).                    { FIRST_ITEM(A, N.text); }
@@ -387,19 +387,19 @@ user_option(A) ::= ENCRYPTED PASSWORD(K) STRING(S).      { NEED(A = build_option
 user_option(A) ::= VALID(K) UNTIL STRING(S).             { NEED(A = build_option(p, K, "valid until", S.text)); }
 user_option(A) ::= CONNECTION(K) LIMIT signed_number(N). { NEED(A = build_option(p, K, "connection limit", N.text)); }
 
-command(A) ::= GRANT granted(S) TO users(L).              { A = S; A->grant.users = L; }
-command(A) ::= REVOKE granted(S) FROM users(L) cascade.   { A = S; A->kind = STATEMENT_REVOKE; A->grant.users = L; }
-command ::= GRANT granted TO users WITH(K) GRANT OPTION.  { REFUSE(K, "WITH GRANT OPTION"); }
-command ::= GRANT(K) privilege_list TO. { REFUSE(K, "membership in a role"); }
-command ::= REVOKE(K) privilege_list FROM. { REFUSE(K, "membership in a role"); }
+command(A) ::= GRANT granted(S) TO users(L).             { A = S; A->grant.users = L; }
+command(A) ::= REVOKE granted(S) FROM users(L) cascade.  { A = S; A->kind = STATEMENT_REVOKE; A->grant.users = L; }
+command ::= GRANT granted TO users WITH(K) GRANT OPTION. { REFUSE(K, "WITH GRANT OPTION"); }
+command ::= GRANT(K) privilege_list TO.                  { REFUSE(K, "membership in a role"); }
+command ::= REVOKE(K) privilege_list FROM.               { REFUSE(K, "membership in a role"); }
 
 %type granted {AstStatement *}
 granted(A) ::= privileges(P) ON SOURCE names(L).    { COMMAND(A, STATEMENT_GRANT, .grant = {P, .sources = L}); }
 granted(A) ::= privileges(P) ON relations(L).       { COMMAND(A, STATEMENT_GRANT, .grant = {P, .relations = L}); }
 granted(A) ::= privileges(P) ON TABLE relations(L). { COMMAND(A, STATEMENT_GRANT, .grant = {P, .relations = L}); }
 granted ::= privileges ON ALL(K).                   { REFUSE(K, "a privilege on all objects in a schema"); }
-granted ::= privileges ON SCHEMA(K) name. { REFUSE(K, "a privilege on a schema"); }
-granted ::= privileges ON DATABASE(K) name. { REFUSE(K, "a privilege on a database"); }
+granted ::= privileges ON SCHEMA(K) name.           { REFUSE(K, "a privilege on a schema"); }
+granted ::= privileges ON DATABASE(K) name.         { REFUSE(K, "a privilege on a database"); }
 
 %type privileges {List}
 privileges(A) ::= ALL.            { A = NONE; }

@@ -5,13 +5,13 @@
 %token_class multiplicative STAR|SLASH|PERCENT.
 
 expr(A) ::= primary(A).
-expr(A) ::= DEFAULT(K).                                { NEED(A = build_expr(p, AST_DEFAULT, K.position, NONE)); }
-expr(A) ::= expr(X) DOUBLE_COLON(K) type(T).           { NEED(A = build_cast(p, K.position, X, T)); }
-expr(A) ::= additive(K) expr(X). [SIGN]              { NEED(A = build_sign(p, K, X)); }
-expr(A) ::= expr(X) CARET(K) expr(Y).                  { NEED(A = build_infix(p, K, X, Y)); }
-expr(A) ::= expr(X) multiplicative(K) expr(Y).     { NEED(A = build_infix(p, K, X, Y)); }
-expr(A) ::= expr(X) additive(K) expr(Y).             { NEED(A = build_infix(p, K, X, Y)); }
-expr(A) ::= expr(X) comparison(K) expr(Y).             { NEED(A = build_infix(p, K, X, Y)); }
+expr(A) ::= DEFAULT(K).                        { NEED(A = build_expr(p, AST_DEFAULT, K.position, NONE)); }
+expr(A) ::= expr(X) DOUBLE_COLON(K) type(T).   { NEED(A = build_cast(p, K.position, X, T)); }
+expr(A) ::= additive(K) expr(X). [SIGN]        { NEED(A = build_sign(p, K, X)); }
+expr(A) ::= expr(X) CARET(K) expr(Y).          { NEED(A = build_infix(p, K, X, Y)); }
+expr(A) ::= expr(X) multiplicative(K) expr(Y). { NEED(A = build_infix(p, K, X, Y)); }
+expr(A) ::= expr(X) additive(K) expr(Y).       { NEED(A = build_infix(p, K, X, Y)); }
+expr(A) ::= expr(X) comparison(K) expr(Y).     { NEED(A = build_infix(p, K, X, Y)); }
 expr(A) ::= expr(X) other_operator(O) expr(Y). [OTHER_OPERATOR] {
     NEED(A = build_named(p, AST_OPERATOR, O, ARGS(X, Y)));
 }
@@ -22,9 +22,9 @@ expr(A) ::= expr(X) COLLATE(K) dotted_name(N). {
 }
 expr(A) ::= expr(X) AT(K) TIME ZONE expr(Z). { NEED(A = build_system_call(p, K, "timezone", ARGS(Z, X))); }
 
-expr(A) ::= expr(X) AND(K) expr(Y).         { NEED(A = build_chain(p, AST_AND, K, X, Y)); }
-expr(A) ::= expr(X) OR(K) expr(Y).          { NEED(A = build_chain(p, AST_OR, K, X, Y)); }
-expr(A) ::= NOT(K) expr(X). [NOT] { NEED(A = build_expr(p, AST_NOT, K.position, ARGS(X))); }
+expr(A) ::= expr(X) AND(K) expr(Y).     { NEED(A = build_chain(p, AST_AND, K, X, Y)); }
+expr(A) ::= expr(X) OR(K) expr(Y).      { NEED(A = build_chain(p, AST_OR, K, X, Y)); }
+expr(A) ::= NOT(K) expr(X). [NOT]       { NEED(A = build_expr(p, AST_NOT, K.position, ARGS(X))); }
 expr(A) ::= NOT_AHEAD(K) expr(X). [NOT] { NEED(A = build_expr(p, AST_NOT, K.position, ARGS(X))); }
 
 // Predicates
@@ -136,9 +136,9 @@ quantified_operator(A) ::= like(K). { NEED(build_name(p, K, &A)); }
 // For places where AND, IN or NOT would be the start of what follows.
 
 restricted_expr(A) ::= primary(A).
-restricted_expr(A) ::= restricted_expr(X) DOUBLE_COLON(K) type(T). { NEED(A = build_cast(p, K.position, X, T)); }
-restricted_expr(A) ::= additive(K) restricted_expr(X). [SIGN]    { NEED(A = build_sign(p, K, X)); }
-restricted_expr(A) ::= restricted_expr(X) CARET(K) restricted_expr(Y).      { NEED(A = build_infix(p, K, X, Y)); }
+restricted_expr(A) ::= restricted_expr(X) DOUBLE_COLON(K) type(T).        { NEED(A = build_cast(p, K.position, X, T)); }
+restricted_expr(A) ::= additive(K) restricted_expr(X). [SIGN]             { NEED(A = build_sign(p, K, X)); }
+restricted_expr(A) ::= restricted_expr(X) CARET(K) restricted_expr(Y).    { NEED(A = build_infix(p, K, X, Y)); }
 restricted_expr(A) ::= restricted_expr(X) additive(K) restricted_expr(Y). { NEED(A = build_infix(p, K, X, Y)); }
 restricted_expr(A) ::= restricted_expr(X) comparison(K) restricted_expr(Y). { NEED(A = build_infix(p, K, X, Y)); }
 restricted_expr(A) ::= restricted_expr(X) multiplicative(K) restricted_expr(Y). {
@@ -191,8 +191,8 @@ else_opt(A) ::= ELSE expr(X). { A = X; }
 column(A) ::= dotted_name(N). { NEED(A = build_named(p, AST_COLUMN, N, NONE)); }
 
 // What a subscript or a field's name can follow. Doubled brackets around a query belong to the query.
-container(A) ::= PLACEHOLDER(K).           { NEED(A = build_parameter(p, K)); }
-container(A) ::= LPAREN expr(X) RPAREN.    { A = X; }
+container(A) ::= PLACEHOLDER(K).            { NEED(A = build_parameter(p, K)); }
+container(A) ::= LPAREN expr(X) RPAREN.     { A = X; }
 container(A) ::= bracketed_query(Q). [SIGN] { NEED(A = build_subquery(p, AST_SCALAR_SUBQUERY, Q->position, Q)); }
 container(A) ::= composite(X) DOT label(N). { NEED(A = build_field(p, X, N)); }
 

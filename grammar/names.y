@@ -96,9 +96,9 @@ option_list(A) ::= option(O).                      { FIRST_ITEM(A, O); }
 option_list(A) ::= option_list(A) COMMA option(O). { PUSH(A, O); }
 
 %type option {AstOption *}
-option(A) ::= option_name(N).                        { NEED(A = build_option(p, N, N.text, NULL)); }
-option(A) ::= option_name(N) option_value(V).        { NEED(A = build_option(p, N, N.text, V.text)); }
-option(A) ::= option_name(N) EQUALS option_value(V). { NEED(A = build_option(p, N, N.text, V.text)); }
+option(A) ::= option_name(N).                               { NEED(A = build_option(p, N, N.text, NULL)); }
+option(A) ::= option_name(N) option_value(V).               { NEED(A = build_option(p, N, N.text, V.text)); }
+option(A) ::= option_name(N) EQUALS option_value(V).        { NEED(A = build_option(p, N, N.text, V.text)); }
 option(A) ::= option_name(N) LPAREN option_words(L) RPAREN. { MAKE(A, AstOption, N.text, NULL, L, N.position); }
 
 %type option_name {Token}

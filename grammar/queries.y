@@ -11,8 +11,8 @@ bracketed_query(A) ::= LPAREN(K) bracketed_query(Q) RPAREN. { A = Q; A->position
 
 %type bare_query {AstQuery *}
 bare_query(A) ::= query_core(A).
-bare_query(A) ::= query_operand(A) query_tail(T).         { NEED(build_add_tail(p, A, T)); }
-bare_query(A) ::= with(W) query_operand(Q).               { A = Q; NEED(build_add_with(p, A, W)); }
+bare_query(A) ::= query_operand(A) query_tail(T). { NEED(build_add_tail(p, A, T)); }
+bare_query(A) ::= with(W) query_operand(Q).       { A = Q; NEED(build_add_with(p, A, W)); }
 bare_query(A) ::= with(W) query_operand(Q) query_tail(T). {
     A = Q;
     NEED(build_add_tail(p, A, T) && build_add_with(p, A, W));
@@ -49,7 +49,7 @@ set_all(A) ::= .            { A = false; }
 set_all(A) ::= distinct(D). { A = !D; }
 
 %type values {AstQuery *}
-values(A) ::= VALUES(K) values_row(R).       { MAKE(A, AstQuery, AST_QUERY_VALUES, K.position); FIRST_ITEM(A->rows, R); }
+values(A) ::= VALUES(K) values_row(R). { MAKE(A, AstQuery, AST_QUERY_VALUES, K.position); FIRST_ITEM(A->rows, R); }
 values(A) ::= values(A) COMMA values_row(R). { PUSH(A->rows, R); }
 
 values_row(A) ::= LPAREN(K) exprs(L) RPAREN. { NEED(A = build_row(p, K, L)); }
@@ -86,9 +86,9 @@ target(A) ::= expr(X) bare_label(N). { MAKE(A, AstTarget, X, N.text, ast_expr_st
 target(A) ::= STAR(K).               { NEED(A = build_star_target(p, K)); }
 
 %type into_opt {AstStatement *}
-into_opt(A) ::= .                           { A = NULL; }
-into_opt(A) ::= INTO relation(R).           { NEED(A = build_new_table(p, R, LIFETIME_PERMANENT)); }
-into_opt(A) ::= INTO TABLE relation(R).     { NEED(A = build_new_table(p, R, LIFETIME_PERMANENT)); }
+into_opt(A) ::= .                                   { A = NULL; }
+into_opt(A) ::= INTO relation(R).                   { NEED(A = build_new_table(p, R, LIFETIME_PERMANENT)); }
+into_opt(A) ::= INTO TABLE relation(R).             { NEED(A = build_new_table(p, R, LIFETIME_PERMANENT)); }
 into_opt(A) ::= INTO lifetime(L) relation(R).       { NEED(A = build_new_table(p, R, L)); }
 into_opt(A) ::= INTO lifetime(L) TABLE relation(R). { NEED(A = build_new_table(p, R, L)); }
 
@@ -140,7 +140,7 @@ order_by(A) ::= ORDER BY sort_key(S).          { FIRST_ITEM(A, S); }
 order_by(A) ::= order_by(A) COMMA sort_key(S). { PUSH(A, S); }
 
 %type sort_key {AstSortKey *}
-sort_key(A) ::= expr(X) descending(D) nulls_order(N). { MAKE(A, AstSortKey, X, D, NONE, N, ast_expr_start(X)); }
+sort_key(A) ::= expr(X) descending(D) nulls_order(N).         { MAKE(A, AstSortKey, X, D, NONE, N, ast_expr_start(X)); }
 sort_key(A) ::= expr(X) USING any_operator(O) nulls_order(N). { MAKE(A, AstSortKey, X, false, O.parts, N, O.position); }
 
 %type descending {bool}
@@ -160,7 +160,7 @@ limits(A) ::= offset(O) limit(T). { A = T; A->offset = O; }
 limits(A) ::= offset(O).          { MAKE(A, AstQuery, .offset = O); }
 
 %type limit {AstQuery *}
-limit(A) ::= LIMIT limit_count(X). { MAKE(A, AstQuery, .limit = X); }
+limit(A) ::= LIMIT limit_count(X).                                { MAKE(A, AstQuery, .limit = X); }
 limit(A) ::= FETCH FIRST|NEXT fetch_count(X) row_or_rows ties(T). { MAKE(A, AstQuery, .limit = X, .with_ties = T); }
 limit(A) ::= FETCH(K) FIRST|NEXT row_or_rows ties(T). {
     MAKE(A, AstQuery, .with_ties = T);
@@ -174,7 +174,7 @@ limit ::= LIMIT(K) limit_count COMMA expr. {
 limit_count(A) ::= expr(A).
 limit_count(A) ::= ALL(K). { NEED(A = build_expr(p, AST_NULL, K.position, NONE)); }
 
-offset(A) ::= OFFSET expr(X).                 { A = X; }
+offset(A) ::= OFFSET expr(X).                    { A = X; }
 offset(A) ::= OFFSET fetch_count(X) row_or_rows. { A = X; }
 
 fetch_count(A) ::= primary(A).
@@ -268,13 +268,13 @@ from_item(A) ::= table(R) alias_opt(N) sample_opt(S). {
     MAKE(A, AstFrom, AST_FROM_RELATION, R->position, N, .table = {R, S});
 }
 from_item(A) ::= derived_table(A).
-from_item(A) ::= LATERAL derived_table(F). { A = F; A->lateral = true; }
+from_item(A) ::= LATERAL derived_table(F).       { A = F; A->lateral = true; }
 from_item(A) ::= join(A).
 from_item(A) ::= LPAREN join(J) RPAREN alias(N). { A = J; A->alias = N; }
 
 %type derived_table {AstFrom *}
-derived_table(A) ::= bracketed_query(Q) alias_opt(N). { NEED(A = build_from_subquery(p, Q, N)); }
-derived_table(A) ::= function_table(A) alias_opt(N).  { A->alias = N; }
+derived_table(A) ::= bracketed_query(Q) alias_opt(N).     { NEED(A = build_from_subquery(p, Q, N)); }
+derived_table(A) ::= function_table(A) alias_opt(N).      { A->alias = N; }
 derived_table(A) ::= function_table(A) AS definitions(L). { A->function.definitions = L; }
 derived_table(A) ::= function_table(A) alias_name(N) definitions(L). {
     A->alias.name = N.text;
@@ -326,7 +326,7 @@ repeatable_opt(A) ::= .                                 { A = NULL; }
 repeatable_opt(A) ::= REPEATABLE LPAREN expr(X) RPAREN. { A = X; }
 
 %type join {AstFrom *}
-join(A) ::= LPAREN join(J) RPAREN. { A = J; }
+join(A) ::= LPAREN join(J) RPAREN.                { A = J; }
 join(A) ::= from_item(L) CROSS JOIN from_item(R). { NEED(A = build_join(p, AST_JOIN_INNER, L, R)); }
 join(A) ::= from_item(L) NATURAL join_kind(K) from_item(R). {
     NEED(A = build_join(p, K, L, R));

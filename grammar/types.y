@@ -34,19 +34,19 @@ precision_opt(A) ::= .                               { A = NONE; }
 precision_opt(A) ::= LPAREN SMALL_INTEGER(N) RPAREN. { FIRST_ITEM(A, build_number(p, N)); }
 
 %type keyword_type {AstType *}
-keyword_type(A) ::= SMALLINT(K).         { NEED(A = build_type(p, K, "int2", NONE)); }
-keyword_type(A) ::= INT(K).      { NEED(A = build_type(p, K, "int4", NONE)); }
-keyword_type(A) ::= INTEGER(K).      { NEED(A = build_type(p, K, "int4", NONE)); }
-keyword_type(A) ::= BIGINT(K).           { NEED(A = build_type(p, K, "int8", NONE)); }
-keyword_type(A) ::= REAL(K).             { NEED(A = build_type(p, K, "float4", NONE)); }
-keyword_type(A) ::= DOUBLE(K) PRECISION. { NEED(A = build_type(p, K, "float8", NONE)); }
-keyword_type(A) ::= BOOLEAN(K).          { NEED(A = build_type(p, K, "bool", NONE)); }
-keyword_type(A) ::= FLOAT(K) precision_opt(M).               { NEED(A = build_float_type(p, K, M)); }
-keyword_type(A) ::= NUMERIC(K) modifiers_opt(M). { NEED(A = build_type(p, K, "numeric", M)); }
-keyword_type(A) ::= DECIMAL(K) modifiers_opt(M). { NEED(A = build_type(p, K, "numeric", M)); }
-keyword_type(A) ::= DEC(K) modifiers_opt(M). { NEED(A = build_type(p, K, "numeric", M)); }
-keyword_type(A) ::= BIT(K) varying(V) modifiers_opt(M).      { NEED(A = build_type(p, K, V ? "varbit" : "bit", M)); }
-keyword_type(A) ::= VARCHAR(K) precision_opt(M).             { NEED(A = build_type(p, K, "varchar", M)); }
+keyword_type(A) ::= SMALLINT(K).                        { NEED(A = build_type(p, K, "int2", NONE)); }
+keyword_type(A) ::= INT(K).                             { NEED(A = build_type(p, K, "int4", NONE)); }
+keyword_type(A) ::= INTEGER(K).                         { NEED(A = build_type(p, K, "int4", NONE)); }
+keyword_type(A) ::= BIGINT(K).                          { NEED(A = build_type(p, K, "int8", NONE)); }
+keyword_type(A) ::= REAL(K).                            { NEED(A = build_type(p, K, "float4", NONE)); }
+keyword_type(A) ::= DOUBLE(K) PRECISION.                { NEED(A = build_type(p, K, "float8", NONE)); }
+keyword_type(A) ::= BOOLEAN(K).                         { NEED(A = build_type(p, K, "bool", NONE)); }
+keyword_type(A) ::= FLOAT(K) precision_opt(M).          { NEED(A = build_float_type(p, K, M)); }
+keyword_type(A) ::= NUMERIC(K) modifiers_opt(M).        { NEED(A = build_type(p, K, "numeric", M)); }
+keyword_type(A) ::= DECIMAL(K) modifiers_opt(M).        { NEED(A = build_type(p, K, "numeric", M)); }
+keyword_type(A) ::= DEC(K) modifiers_opt(M).            { NEED(A = build_type(p, K, "numeric", M)); }
+keyword_type(A) ::= BIT(K) varying(V) modifiers_opt(M). { NEED(A = build_type(p, K, V ? "varbit" : "bit", M)); }
+keyword_type(A) ::= VARCHAR(K) precision_opt(M).        { NEED(A = build_type(p, K, "varchar", M)); }
 keyword_type(A) ::= character(K) varying(V) precision_opt(M). {
     NEED(A = build_type(p, K, V ? "varchar" : "bpchar", M));
 }

@@ -50,7 +50,7 @@ returning_opt(A) ::= RETURNING targets(L). { A = L; }
 // INSERT
 
 %type insert_rows {AstStatement *}
-insert_rows(A) ::= DEFAULT VALUES. { COMMAND(A, STATEMENT_INSERT); }
+insert_rows(A) ::= DEFAULT VALUES.                                  { COMMAND(A, STATEMENT_INSERT); }
 insert_rows(A) ::= insert_query(A).
 insert_rows(A) ::= LPAREN assign_targets(L) RPAREN insert_query(S). { A = S; A->write.columns = L; }
 
@@ -75,7 +75,7 @@ overwritten_key(A) ::= partition_value(A).
 overwritten_key(A) ::= name(N). { MAKE(A, AstPartitionValue, N.text, NULL, N.position); }
 
 %type on_conflict_opt {AstOnConflict *}
-on_conflict_opt(A) ::= . { A = NULL; }
+on_conflict_opt(A) ::= .                                                         { A = NULL; }
 on_conflict_opt(A) ::= on_conflict(A) DO NOTHING.
 on_conflict_opt(A) ::= on_conflict(A) DO UPDATE SET assignments(L) where_opt(W). { A->assignments = L; A->where = W; }
 
@@ -95,7 +95,7 @@ assignments(A) ::= assignment(S).                      { FIRST_ITEM(A, S); }
 assignments(A) ::= assignments(A) COMMA assignment(S). { PUSH(A, S); }
 
 %type assignment {AstAssignment *}
-assignment(A) ::= assign_target(T) EQUALS expr(X).                { MAKE(A, AstAssignment, .value = X); PUSH(A->targets, T); }
+assignment(A) ::= assign_target(T) EQUALS expr(X). { MAKE(A, AstAssignment, .value = X); PUSH(A->targets, T); }
 assignment(A) ::= LPAREN assign_targets(L) RPAREN EQUALS expr(X). { MAKE(A, AstAssignment, L, true, X); }
 
 %type assign_targets {List}
@@ -203,8 +203,10 @@ copy_file(A) ::= STRING(S).    { A = S.text; }
 copy_file(A) ::= STDIN|STDOUT. { A = NULL; }
 
 %type copy_options {List}
-copy_options(A) ::= delimiters_opt(A) with_word_opt options(L).          { NEED(list_extend(p->arena, &A, L, p->error)); }
-copy_options(A) ::= delimiters_opt(A) with_word_opt old_copy_options(L). { NEED(list_extend(p->arena, &A, L, p->error)); }
+copy_options(A) ::= delimiters_opt(A) with_word_opt options(L). { NEED(list_extend(p->arena, &A, L, p->error)); }
+copy_options(A) ::= delimiters_opt(A) with_word_opt old_copy_options(L). {
+    NEED(list_extend(p->arena, &A, L, p->error));
+}
 
 %type delimiters_opt {List}
 delimiters_opt(A) ::= .                              { A = NONE; }
