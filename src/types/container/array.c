@@ -83,6 +83,16 @@ bool array_bounds_equal(const ArrayBounds *a, const ArrayBounds *b) {
            memcmp(a->lower, b->lower, size) == 0;
 }
 
+bool array_bounds_stack(const ArrayBounds *inner, size_t count, ArrayBounds *out, Error *error) {
+    TRY(array_check_dimensions(inner->dimensions + 1, error));
+    *out = (ArrayBounds){inner->dimensions + 1, {(int32_t)count}, {1}};
+    for (int i = 0; i < inner->dimensions; i++) {
+        out->lengths[i + 1] = inner->lengths[i];
+        out->lower[i + 1] = inner->lower[i];
+    }
+    return true;
+}
+
 void array_bounds_format(const ArrayBounds *bounds, Buffer *out) {
     for (int i = 0; i < bounds->dimensions; i++)
         buffer_printf(out, "[%d:%d]", bounds->lower[i], array_upper_bound(bounds, i));

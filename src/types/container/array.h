@@ -39,6 +39,9 @@ MUST_CHECK bool array_bounds_count(const ArrayBounds *bounds, size_t *count, Err
 bool array_bounds_equal(const ArrayBounds *a, const ArrayBounds *b);
 MUST_CHECK bool array_check_dimensions(int64_t dimensions, Error *error);
 
+/* The bounds of an array made of `count` arrays with the `inner` bounds. */
+MUST_CHECK bool array_bounds_stack(const ArrayBounds *inner, size_t count, ArrayBounds *out, Error *error);
+
 /* As in "[1:2][0:3]". */
 void array_bounds_format(const ArrayBounds *bounds, Buffer *out);
 
