@@ -24,3 +24,6 @@ MUST_CHECK bool evaluator_select(Evaluator *evaluator, const Batch *batch, RowIn
 
 /* An expression that names no column. The value is in the arena. */
 MUST_CHECK bool eval_constant(const EvalContext *context, const Expr *expr, Arena *arena, Value *out, Error *error);
+
+/* Where a column is in a List of Column. Its absence is a fault in the plan. */
+MUST_CHECK bool columns_find(List columns, const Column *wanted, size_t *position, Error *error);
