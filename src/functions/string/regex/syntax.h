@@ -1,0 +1,71 @@
+/* functions/string/regex/syntax.h: translates PostgreSQL's regular expressions into PCRE2's.
+ *
+ * The translation matches the same texts. Which match wins, and what each group captures, follows other rules in
+ * PostgreSQL, so the translation comes with a tree of its parts and of what each prefers. */
+#pragma once
+
+#include "base/buffer.h"
+
+typedef enum RegexFlavor { REGEX_ADVANCED, REGEX_EXTENDED, REGEX_BASIC, REGEX_LITERAL } RegexFlavor;
+
+typedef struct RegexOptions {
+    uint8_t flavor;
+    bool ignores_case;
+    bool is_expanded;      /* white space and comments are ignored */
+    bool stops_at_newline; /* . and [^...] do not match one */
+    bool anchors_lines;    /* ^ and $ also match at one */
+} RegexOptions;
+
+/* False for a letter that is no option. */
+bool regex_options_set(RegexOptions *options, char letter);
+
+/* The translation has a step callout after each repetition and last alternative, so that no long match goes unwatched.
+ */
+enum { REGEX_CALLOUT_STEP = 1, REGEX_CALLOUT_LOOKAROUND_STEP = 2, REGEX_CALLOUT_END = 3 };
+
+enum { REGEX_UNBOUNDED = -1 };
+
+typedef enum RegexPreference {
+    PREFER_NOTHING = 0,
+    PREFER_LONGEST = 1,
+    PREFER_SHORTEST = 2,
+    PREFER_BOTH = 3
+} RegexPreference;
+
+typedef enum RegexNodeKind {
+    REGEX_LEAF,
+    REGEX_CAPTURE,  /* of `first`, as group `number`; 0 for a group that captures nothing */
+    REGEX_SEQUENCE, /* `first`, then `rest` */
+    REGEX_CHOICE,   /* `first`, or else `rest` */
+    REGEX_REPEAT,   /* `first`, at most `number` times and perhaps not at all */
+} RegexNodeKind;
+
+typedef struct RegexNode {
+    RegexNodeKind kind;
+    struct RegexNode *first, *rest;
+    int number;
+    size_t from, to; /* the node matches this part of the translation, */
+    int min, max;    /* so many times */
+    RegexPreference preference;
+    unsigned all_preferences; /* of everything in it */
+    bool has_captures;
+    void *code; /* for the matcher */
+} RegexNode;
+
+typedef struct RegexSyntax {
+    Text translation;
+    RegexNode *root;
+    int group_count;
+    bool ignores_case, has_back_references;
+    /* It repeats only single characters, all with one preference, and has no alternatives. Then the first match that
+     * backtracking finds is also PostgreSQL's. */
+    bool is_plain;
+} RegexSyntax;
+
+/* Fails with 2201B. */
+MUST_CHECK bool regex_translate(Text pattern, RegexOptions options, Arena *arena, RegexSyntax *out, Error *error);
+
+void regex_append_bounds(Buffer *out, int min, int max);
+
+#define regex_error(error, reason) \
+    error_set(error, SQLSTATE_INVALID_REGULAR_EXPRESSION, "invalid regular expression: %s", reason)
