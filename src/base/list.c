@@ -45,3 +45,7 @@ ptrdiff_t list_find(List list, const void *item) {
     }
     return -1;
 }
+
+bool lists_equal(List a, List b) {
+    return a.count == b.count && (a.count == 0 || memcmp(a.items, b.items, a.count * sizeof *a.items) == 0);
+}

@@ -30,5 +30,7 @@ void list_remove(List *list, size_t index);
 /* The index of the first item that is this pointer, or -1. */
 ptrdiff_t list_find(List list, const void *item);
 
+bool lists_equal(List a, List b);
+
 static inline bool list_contains(List list, const void *item) { return list_find(list, item) >= 0; }
 static inline void *list_last(List list) { return list.items[list.count - 1]; }

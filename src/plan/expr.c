@@ -97,6 +97,16 @@ const Expr *expr_cast(Builder *builder, const Expr *expr, TypeId type) {
     return expr_call(builder, cast, type_of(type), args);
 }
 
+const Expr *expr_compare(Builder *builder, const char *name, const Expr *left, const Expr *right) {
+    TRY(left && right);
+    if (registry_find(builder->functions, name, (TypeId[]){left->type.id, right->type.id}, 2) == NULL) {
+        TypeId type = type_storage(left->type.id) == STORAGE_INT ? TYPE_OID : TYPE_TEXT;
+        left = expr_cast(builder, left, type);
+        right = expr_cast(builder, right, type);
+    }
+    return expr_named(builder, name, EXPRS(left, right));
+}
+
 const Expr *expr_not(Builder *builder, const Expr *expr) {
     return expr_make_of(builder, EXPR_NOT, type_of(TYPE_BOOL), EXPRS(expr));
 }

@@ -123,6 +123,9 @@ MUST_CHECK const Expr *expr_named_as(Builder *builder, const char *name, Type ty
 /* An explicit cast, without a modifier. */
 MUST_CHECK const Expr *expr_cast(Builder *builder, const Expr *expr, TypeId type);
 
+/* A comparison of two values of one type, cast to text or oid if it has no operators of its own. */
+MUST_CHECK const Expr *expr_compare(Builder *builder, const char *name, const Expr *left, const Expr *right);
+
 MUST_CHECK const Expr *expr_not(Builder *builder, const Expr *expr);
 MUST_CHECK const Expr *expr_is_null(Builder *builder, const Expr *expr);
 MUST_CHECK const Expr *expr_not_distinct(Builder *builder, const Expr *left, const Expr *right);

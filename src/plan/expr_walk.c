@@ -160,6 +160,13 @@ bool substitution_add(Builder *builder, Substitution *substitution, const Column
     return expr != NULL && map_put(builder->arena, &substitution->by_id, id_key(column), expr, builder->error);
 }
 
+bool columns_substitution(Builder *builder, List from, List to, Substitution *out) {
+    LIST_EACH (const Column, column, from) {
+        TRY(substitution_add(builder, out, column, expr_column(builder, to.items[column_at])));
+    }
+    return true;
+}
+
 const Expr *substitution_get(const Substitution *substitution, const Column *column) {
     return map_get(&substitution->by_id, id_key(column));
 }

@@ -36,6 +36,10 @@ typedef struct Substitution {
 } Substitution;
 
 MUST_CHECK bool substitution_add(Builder *builder, Substitution *substitution, const Column *column, const Expr *expr);
+
+/* Adds each of `from` as the column at the same place in `to`. */
+MUST_CHECK bool columns_substitution(Builder *builder, List from, List to, Substitution *out);
+
 const Expr *substitution_get(const Substitution *substitution, const Column *column);
 
 /* It does not enter a subquery's plan. */

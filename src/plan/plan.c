@@ -24,6 +24,13 @@ bool assignments_pass(Builder *builder, List *assignments, List columns) {
     return true;
 }
 
+bool assignments_substitution(Builder *builder, List assignments, Substitution *out) {
+    LIST_EACH (const Assignment, assignment, assignments) {
+        if (!assignment_passes(assignment)) TRY(substitution_add(builder, out, assignment->column, assignment->expr));
+    }
+    return true;
+}
+
 Plan *plan_make(Builder *builder, PlanKind kind) {
     Plan *plan = builder_alloc(builder, sizeof *plan);
     if (plan != NULL) plan->kind = kind;

@@ -4,7 +4,7 @@
  * has decorrelated it, those of the queries around it. Nodes that keep rows as they are also keep their order. */
 #pragma once
 
-#include "plan/expr.h"
+#include "plan/expr_walk.h"
 
 typedef enum PlanKind {
     PLAN_SCAN,        /* a table's `columns`. After the cut, only for sources that have no dialect */
@@ -164,6 +164,18 @@ typedef struct Query {
 static inline Plan *plan_input(const Plan *plan, size_t index) { return plan->inputs.items[index]; }
 static inline Plan **plan_slot(Plan *plan, size_t index) { return (Plan **)&plan->inputs.items[index]; }
 
+static inline void plan_swap_inputs(Plan *plan) {
+    Plan *first = plan_input(plan, 0);
+    *plan_slot(plan, 0) = plan_input(plan, 1);
+    *plan_slot(plan, 1) = first;
+}
+
+/* Whether a row of this input that matches nothing has no effect on the join's result. */
+static inline bool join_filters_input(const Plan *join, size_t side) {
+    JoinKind kind = join->join.kind;
+    return side == 0 ? kind == JOIN_INNER || kind == JOIN_SEMI : kind != JOIN_FULL;
+}
+
 MUST_CHECK const Assignment *assignment_make(Builder *builder, const Column *column, const Expr *expr);
 MUST_CHECK const SortKey *sort_key_make(Builder *builder, const Expr *expr, SortDirection direction);
 
@@ -172,6 +184,9 @@ MUST_CHECK const Column *assignments_add(Builder *builder, List *assignments, co
 
 /* Appends an assignment that passes each column through. */
 MUST_CHECK bool assignments_pass(Builder *builder, List *assignments, List columns);
+
+/* Adds each column that is not passed through, as its expression. */
+MUST_CHECK bool assignments_substitution(Builder *builder, List assignments, Substitution *out);
 
 static inline bool assignment_passes(const Assignment *assignment) {
     return assignment->expr->kind == EXPR_COLUMN && assignment->expr->column == assignment->column;

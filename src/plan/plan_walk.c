@@ -77,6 +77,29 @@ bool plan_map_exprs(Builder *builder, Plan *plan, ExprRewrite *rewrite, void *co
     }
 }
 
+typedef struct Search {
+    bool (*test)(const Expr *expr, const void *context);
+    const void *context;
+} Search;
+
+static const Expr *fail_if_found(Builder *builder, const Expr *expr, void *context) {
+    const Search *search = context;
+    return search->test(expr, search->context) ? NULL : expr;
+}
+
+/* A mapping that changes nothing writes nothing and needs no builder. */
+bool plan_any_expr(const Plan *plan, bool (*test)(const Expr *expr, const void *context), const void *context) {
+    return !plan_map_exprs(NULL, (Plan *)plan, fail_if_found, &(Search){test, context});
+}
+
+static const Expr *substitute(Builder *builder, const Expr *expr, void *substitution) {
+    return expr_substitute(builder, expr, substitution);
+}
+
+bool plan_substitute(Builder *builder, Plan *plan, const Substitution *substitution) {
+    return plan_map_exprs(builder, plan, substitute, (void *)substitution);
+}
+
 static const Expr *collect(Builder *builder, const Expr *expr, void *list) {
     return builder_push(builder, list, expr) ? expr : NULL;
 }
@@ -92,9 +115,13 @@ static const Expr *note_columns(Builder *builder, const Expr *expr, void *named)
     return expr_columns(builder, expr, named) ? expr : NULL;
 }
 
+bool plan_named_columns(Builder *builder, Plan *plan, Bitset *out) {
+    return plan_map_exprs(builder, plan, note_columns, out);
+}
+
 static bool gather_columns(Builder *builder, Plan *plan, Bitset *named, Bitset *made) {
     TRY(stack_check(builder->error));
-    TRY(plan_map_exprs(builder, plan, note_columns, named) && columns_to_set(builder, plan->columns, made));
+    TRY(plan_named_columns(builder, plan, named) && columns_to_set(builder, plan->columns, made));
     LIST_EACH (Plan, input, plan->inputs) TRY(gather_columns(builder, input, named, made));
     return true;
 }
@@ -120,14 +147,15 @@ static bool holds_volatile_subquery(const Expr *expr, const void *context) {
     return expr->kind == EXPR_SUBQUERY && plan_is_volatile(expr->subquery.plan);
 }
 
-/* "Fails" to end the walk. It changes nothing, so it needs no builder. */
-static const Expr *stop_if_volatile(Builder *builder, const Expr *expr, void *context) {
-    return expr_is_volatile(expr) || expr_any(expr, holds_volatile_subquery, NULL) ? NULL : expr;
+static bool is_volatile(const Expr *expr, const void *context) {
+    return expr_is_volatile(expr) || expr_any(expr, holds_volatile_subquery, NULL);
 }
 
-static bool node_is_volatile(const Plan *plan, const void *context) {
+bool plan_is_volatile_itself(const Plan *plan) {
     if (plan->kind == PLAN_SCAN && plan->scan.sample != NULL && plan->scan.sample->seed == NULL) return true;
-    return !plan_map_exprs(NULL, (Plan *)plan, stop_if_volatile, NULL);
+    return plan_any_expr(plan, is_volatile, NULL);
 }
+
+static bool node_is_volatile(const Plan *plan, const void *context) { return plan_is_volatile_itself(plan); }
 
 bool plan_is_volatile(const Plan *plan) { return plan_any(plan, node_is_volatile, NULL); }

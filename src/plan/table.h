@@ -48,6 +48,7 @@ typedef struct Table {
     const char *remote_schema; /* NULL where the source has no schemas */
     const char *name;          /* as the source spells it */
     char kind;                 /* as pg_class.relkind */
+    bool has_children;         /* a scan also gives the rows of inheriting tables, which its keys do not cover */
     const char *comment;
     TableColumn *columns;
     size_t column_count;

@@ -1,0 +1,21 @@
+/* optimizer/passes.h: the steps that need the whole plan at once, which a rule does not see. */
+#pragma once
+
+#include "optimizer/rule.h"
+
+/* ctes.c: drops a CTE that nothing reads, and writes one in place if it is read once or is NOT MATERIALIZED. */
+MUST_CHECK bool inline_ctes(Optimizer *optimizer, Plan **root);
+
+/* prune.c: drops the columns and assignments that nothing reads. `needed` (of Column) is what is read of the root.
+ * With `narrows`, each node's `columns` also keeps only what is read above it, after which no rule may run. */
+MUST_CHECK bool prune_columns(Builder *builder, Plan **root, List needed, bool narrows);
+
+/* infer.c: adds the filters that a join's equalities and ORs imply for its inputs, and moves them down with
+ * the `sinking` rules. */
+MUST_CHECK bool infer_filters(Optimizer *optimizer, const Rule *const *sinking, Plan **root);
+
+/* join_order.c: reorders each tree of inner joins. */
+MUST_CHECK bool order_joins(Optimizer *optimizer, Plan **root);
+
+/* physical.c: tells joins which side to hold in memory, and sorts how many rows are wanted. */
+MUST_CHECK bool choose_algorithms(Optimizer *optimizer, Plan *plan);
