@@ -1,0 +1,72 @@
+/* exec/join.h: the state of a hash join. Private to this folder.
+ *
+ * One input, the build side, is read whole into a table; the other probes it. A probe row and a build row with equal
+ * keys are a pair, and a pair that passes the rest of the condition is a match. Without keys all the build rows are
+ * in one chain, which makes it a nested loop. */
+#pragma once
+
+#include "exec/key_table.h"
+#include "exec/projection.h"
+
+/* What a row has found so far. It only ever rises. */
+typedef enum Verdict { VERDICT_NONE, VERDICT_UNKNOWN, VERDICT_MATCHED } Verdict;
+
+typedef struct PairColumn {
+    enum { FROM_PROBE, FROM_BUILD, FROM_MARK } origin;
+    size_t position;
+} PairColumn;
+
+/* Columns of both sides, laid out as a batch with a row for each pair. */
+typedef struct PairView {
+    List columns;
+    PairColumn *sources;
+    BatchBuffer buffer;
+} PairView;
+
+/* A condition on pairs. */
+typedef struct PairTest {
+    Evaluator *evaluator; /* NULL if there is none */
+    PairView view;
+} PairTest;
+
+typedef enum JoinPhase { JOIN_BUILDING, JOIN_PROBING, JOIN_SWEEPING } JoinPhase;
+
+typedef struct Join {
+    Operator *op, *build_input, *probe_input;
+    JoinKind kind;
+    bool builds_left;
+    bool gives_pairs; /* an inner or outer join. The others only ask whether a left row has a match */
+    bool pads_probe;  /* a probe row without a match is output */
+    bool sweeps;      /* build rows are output at the end, by their verdicts */
+
+    Projection build_row; /* the keys, then the other columns that are needed */
+    Projection probe_keys;
+    bool *nulls_match;      /* for each key */
+    size_t plain_key_count; /* the keys after these are those of a mark's test */
+    PairTest residual, test;
+    PairView output;
+
+    KeyTable *table;
+    KeyTable *by_plain_keys, *with_null_test_key; /* for a hashed test: where its NULL answers are */
+    uint8_t *build_verdicts;                      /* if it sweeps */
+
+    JoinPhase phase;
+    size_t swept;
+    Batch probe;
+    size_t at;                /* in the probe's rows: the first that may have more pairs */
+    RowId *cursors;           /* by position: the next build row to pair it with */
+    uint8_t *probe_verdicts;  /* by position */
+    RowIndex *active, *spare; /* room for lists of probe rows */
+
+    /* The pairs in hand. A build row of NO_ROW stands for the NULLs of an outer join. */
+    RowIndex *pair_probes;
+    RowId *pair_builds;
+    RowIndex *passed;
+} Join;
+
+/* The index of the input to hold in memory. */
+size_t join_build_side(const Operator *op);
+
+/* join_build.c */
+MUST_CHECK bool join_prepare(Operator *op, Error *error);
+MUST_CHECK bool join_build(Join *join, Error *error);

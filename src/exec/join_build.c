@@ -1,0 +1,144 @@
+/* exec/join_build.c: prepares a hash join: chooses its sides, keys and columns, and fills its table. */
+#include "exec/join.h"
+#include "plan/expr_walk.h"
+#include "plan/join_keys.h"
+
+size_t join_build_side(const Operator *op) {
+    const Plan *plan = op->plan;
+    if (plan->join.kind == JOIN_MARK && plan->join.test != NULL) return 1;
+    /* In a recursion, the side that changes less often makes the table. */
+    Dependencies left = op->inputs[0]->dependencies, right = op->inputs[1]->dependencies;
+    if (left != right) return left < right ? 0 : 1;
+    return plan->join.builds_left ? 0 : 1;
+}
+
+static bool open_view(Join *join, PairView *view, List columns, Error *error) {
+    Arena *arena = &join->op->arena;
+    view->columns = columns;
+    TRY(view->sources = arena_array(arena, columns.count, sizeof(PairColumn), error));
+    LIST_EACH (const Column, column, columns) {
+        PairColumn *source = &view->sources[column_at];
+        ptrdiff_t position = list_find(join->probe_keys.input_columns, column);
+        if (column == join->op->plan->mark) {
+            source->origin = FROM_MARK;
+        } else if (position >= 0) {
+            *source = (PairColumn){FROM_PROBE, (size_t)position};
+        } else {
+            source->origin = FROM_BUILD;
+            TRY(projection_add_column(&join->build_row, column, &source->position, error));
+        }
+    }
+    return batch_buffer_init(&view->buffer, columns, arena, error);
+}
+
+static bool open_test(Join *join, Builder *builder, const Expr *condition, PairTest *test) {
+    Bitset named = {0};
+    List columns = {0};
+    TRY(condition && expr_columns(builder, condition, &named));
+    for (size_t side = 0; side < 2; side++) {
+        LIST_EACH (const Column, column, operator_input_columns(join->op, side)) {
+            if (bitset_has(named, column->id)) TRY(builder_push(builder, &columns, column));
+        }
+    }
+    TRY(test->evaluator = operator_evaluator(join->op, condition, columns, builder->error));
+    return open_view(join, &test->view, columns, builder->error);
+}
+
+static bool open_condition(Join *join, Builder *builder) {
+    const Plan *plan = join->op->plan;
+    const Expr *test = join->kind == JOIN_MARK ? plan->join.test : NULL;
+    List keys = {0}, rest = {0}, test_rest = {0};
+    TRY(join_split_keys(builder, plan, plan->condition, &keys, &rest));
+    join->plain_key_count = keys.count;
+    if (test != NULL) TRY(join_split_keys(builder, plan, test, &keys, &test_rest));
+    if (test_rest.count > 0) keys.count = join->plain_key_count; /* the keys alone cannot tell where it is NULL */
+    TRY(join->nulls_match = arena_array(builder->arena, keys.count, sizeof(bool), builder->error));
+    LIST_EACH (const JoinKey, key, keys) {
+        join->nulls_match[key_at] = key->nulls_match;
+        TRY(projection_append(&join->build_row, join->builds_left ? key->left : key->right, builder->error));
+        TRY(projection_append(&join->probe_keys, join->builds_left ? key->right : key->left, builder->error));
+    }
+    if (rest.count > 0) TRY(open_test(join, builder, expr_junction(builder, EXPR_AND, rest), &join->residual));
+    return test == NULL || open_test(join, builder, test, &join->test);
+}
+
+static bool allocate(Join *join, Error *error) {
+    Operator *op = join->op;
+    TRY(join->cursors = operator_batch_array(op, sizeof(RowId), error));
+    TRY(join->probe_verdicts = operator_batch_array(op, sizeof(uint8_t), error));
+    TRY(join->active = operator_batch_array(op, sizeof(RowIndex), error));
+    TRY(join->spare = operator_batch_array(op, sizeof(RowIndex), error));
+    TRY(join->pair_probes = operator_batch_array(op, sizeof(RowIndex), error));
+    TRY(join->pair_builds = operator_batch_array(op, sizeof(RowId), error));
+    TRY(join->passed = operator_batch_array(op, sizeof(RowIndex), error));
+    RowStore *store = projection_store(&join->build_row, error);
+    TRY(join->table = key_table_over(store, join->probe_keys.items.count, &op->arena, error));
+    return true;
+}
+
+bool join_prepare(Operator *op, Error *error) {
+    Join *join = op->state;
+    JoinKind kind = op->plan->join.kind;
+    size_t side = join_build_side(op);
+    *join = (Join){
+        .op = op,
+        .build_input = op->inputs[side],
+        .probe_input = op->inputs[1 - side],
+        .kind = kind,
+        .builds_left = side == 0,
+        .gives_pairs = kind == JOIN_INNER || kind == JOIN_LEFT || kind == JOIN_FULL,
+        .pads_probe = kind == JOIN_FULL || (kind == JOIN_LEFT && side == 1),
+        .sweeps = kind == JOIN_FULL || (kind != JOIN_INNER && side == 0),
+        .build_row = projection_over(op, side),
+        .probe_keys = projection_over(op, 1 - side),
+    };
+    Builder builder = {&op->arena, operator_context(op)->environment->functions, error};
+    return open_condition(join, &builder) && open_view(join, &join->output, op->plan->columns, error) &&
+           allocate(join, error);
+}
+
+/* Where only a key's presence counts, one row for each is enough; and without keys, one row in all. */
+static bool read_distinct_keys(Join *join, Error *error) {
+    KeyTable *table = join->table;
+    while (table->key_count > 0 || table->store->count == 0) {
+        Batch batch;
+        TRY(projection_pull(&join->build_row, join->build_input, &batch, error));
+        if (batch.row_count == 0) break;
+        TRY(key_table_keep_new(table, batch.columns, &batch, join->passed, error));
+    }
+    operator_stop(join->build_input);
+    return true;
+}
+
+static bool has_null_test_key(const RowStore *store, RowId id, const void *context) {
+    const Join *join = context;
+    for (size_t i = join->plain_key_count; i < join->table->key_count; i++) {
+        if (stored_cell(&store->columns[i], row_store_row(store, id)) == NULL) return true;
+    }
+    return false;
+}
+
+static KeyTable *index_by_plain_keys(Join *join, RowTest *test, Error *error) {
+    KeyTable *table = key_table_over(join->table->store, join->plain_key_count, &join->op->arena, error);
+    TRY(table && key_table_index(table, test, join, operator_cancel(join->op), error));
+    return table;
+}
+
+bool join_build(Join *join, Error *error) {
+    KeyTable *table = join->table;
+    bool hashes_test = table->key_count > join->plain_key_count;
+    if (!join->gives_pairs && !join->builds_left && join->residual.evaluator == NULL &&
+        (join->test.evaluator == NULL || hashes_test)) {
+        TRY(read_distinct_keys(join, error));
+    } else {
+        TRY(projection_drain(&join->build_row, join->build_input, table->store, error));
+        TRY(key_table_index(table, NULL, NULL, operator_cancel(join->op), error));
+    }
+    if (hashes_test) {
+        TRY(join->by_plain_keys = index_by_plain_keys(join, NULL, error));
+        TRY(join->with_null_test_key = index_by_plain_keys(join, has_null_test_key, error));
+    }
+    if (join->sweeps) TRY(join->build_verdicts = arena_alloc(&join->op->arena, table->store->count, error));
+    operator_holds(join->op, key_table_size(table));
+    return true;
+}

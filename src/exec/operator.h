@@ -1,0 +1,107 @@
+/* exec/operator.h: what every operator is, and what it may ask of the execution. Private to this folder.
+ *
+ * Operators pull batches from their inputs. One opens at its first pull and keeps all that it owns in its arena, which
+ * is freed as soon as it ends. In the step of a recursive query it may run again, once for each round. */
+#pragma once
+
+#include "exec/exec.h"
+#include "exec/row_store.h"
+
+typedef struct Operator Operator;
+
+/* What an operator's rows depend on: the statement, and bit n for the work table of the recursion n levels deep. */
+typedef uint64_t Dependencies;
+
+#define DEPENDS_ON_STATEMENT ((Dependencies)1)
+#define EVERYTHING_CHANGED UINT64_MAX
+
+typedef struct OperatorOps {
+    size_t state_size;
+    /* Prepares the zeroed state. Calls operator_produces, unless its batches have exactly the plan's columns. */
+    bool (*open)(Operator *op, Error *error);
+    /* `out` starts without rows, and is left so at the end. Its rows last until the next call. */
+    bool (*next)(Operator *op, Batch *out, Error *error);
+    /* Optional: gets ready for another round, more cheaply than by opening again. Needed with a kept input. */
+    void (*rewind)(Operator *op);
+} OperatorOps;
+
+struct Operator {
+    const OperatorOps *ops;
+    Execution *execution;
+    const Plan *plan;
+    Operator **inputs;
+    size_t input_count;
+    Operator *provider; /* a CTE scan's WITH or RECURSIVE */
+
+    Dependencies dependencies;
+    Dependencies work_table; /* a RECURSIVE's own bit */
+    bool repeats;            /* it may run again after it ends */
+    Operator *kept_input;    /* one whose rows it holds from round to round, until their own dependencies change */
+
+    Arena arena;
+    void *state; /* NULL unless open */
+    bool has_started, has_ended;
+    size_t *picks; /* where the plan's columns are among those produced; NULL if they are the same */
+    Vector *picked;
+    NodeStatistics statistics;
+};
+
+struct Execution {
+    Arena arena;
+    ExecOptions options;
+    const Query *query;
+    Operator *root;
+    List operators;            /* one for each plan node */
+    struct SourceScope *scope; /* opened by the first scan */
+    size_t *output_positions;
+    Vector *outputs;
+};
+
+/* Makes the operators for a whole plan. */
+MUST_CHECK Operator *operator_tree(Execution *execution, const Plan *plan, Error *error);
+
+/* The next rows, with the plan's columns; none at the end, and from then on. */
+MUST_CHECK bool operator_next(Operator *op, Batch *out, Error *error);
+
+/* No more rows are wanted. Its last batch is no longer valid. */
+void operator_stop(Operator *op);
+
+/* Back to the start. Whatever depends on something that changed is dropped. */
+void operator_reset(Operator *op, Dependencies changed);
+
+/* The rewind of an operator that remembers nothing between batches. */
+void operator_rewind_nothing(Operator *op);
+
+/* States that its batches hold these columns, from which the plan's are then picked. */
+MUST_CHECK bool operator_produces(Operator *op, List columns, Error *error);
+
+/* The position of each of `wanted` in `available`, which are Lists of Column. */
+MUST_CHECK size_t *columns_locate(List wanted, List available, Arena *arena, Error *error);
+
+/* The value of a LIMIT's or OFFSET's expression, which may be absent: NULL then. */
+MUST_CHECK bool operator_constant(Operator *op, const Expr *expr, Value *out, Error *error);
+
+/* An arena that is freed with the operator's. */
+MUST_CHECK Arena *operator_scratch(Operator *op, Error *error);
+
+/* Room for a batch's worth of items, not zeroed. */
+MUST_CHECK void *operator_batch_array(Operator *op, size_t item_size, Error *error);
+
+/* A call site for an aggregate or table function, without its arguments, rows and arenas. */
+MUST_CHECK bool operator_call_site(Operator *op, const Expr *expr, Call *out, Error *error);
+
+static inline const EvalContext *operator_context(const Operator *op) { return &op->execution->options.context; }
+static inline const Cancel *operator_cancel(const Operator *op) { return operator_context(op)->environment->cancel; }
+static inline List operator_input_columns(const Operator *op, size_t index) { return op->inputs[index]->plan->columns; }
+
+MUST_CHECK static inline Evaluator *operator_evaluator(Operator *op, const Expr *expr, List columns, Error *error) {
+    return evaluator_create(operator_context(op), expr, columns, &op->arena, error);
+}
+
+static inline void operator_holds(Operator *op, size_t bytes) {
+    op->statistics.peak_bytes = MAX(op->statistics.peak_bytes, bytes);
+}
+
+extern const OperatorOps scan_operator, values_operator, filter_operator, project_operator, join_operator,
+    aggregate_operator, distinct_operator, window_operator, sort_operator, limit_operator, union_operator, set_operator,
+    expand_operator, with_operator, cte_scan_operator, replay_operator, recursive_operator;

@@ -1,0 +1,110 @@
+/* exec/tree.c: chooses an operator for each plan node, and decides what a recursion keeps from round to round. */
+#include "base/stack.h"
+#include "exec/join.h"
+
+enum { MAX_RECURSION_LEVEL = 62 };
+
+/* The WITHs and RECURSIVEs around a node. */
+typedef struct Enclosing {
+    Operator *provider;
+    int level;
+    const struct Enclosing *outer;
+} Enclosing;
+
+static const OperatorOps *choose_ops(const Plan *plan) {
+    switch (plan->kind) {
+    case PLAN_SCAN:
+    case PLAN_REMOTE: return &scan_operator;
+    case PLAN_VALUES: return &values_operator;
+    case PLAN_FILTER: return &filter_operator;
+    case PLAN_PROJECT: return &project_operator;
+    case PLAN_JOIN: return &join_operator;
+    case PLAN_AGGREGATE: {
+        bool only_groups = plan->groups.count > 0 && plan->assignments.count == 0 && plan->grouping_sets.count == 0;
+        return only_groups ? &distinct_operator : &aggregate_operator;
+    }
+    case PLAN_WINDOW: return &window_operator;
+    case PLAN_SORT: return &sort_operator;
+    case PLAN_LIMIT: return &limit_operator;
+    case PLAN_DISTINCT_ON: return &distinct_operator;
+    case PLAN_UNION_ALL: return &union_operator;
+    case PLAN_INTERSECT:
+    case PLAN_EXCEPT: return &set_operator;
+    case PLAN_EXPAND: return &expand_operator;
+    case PLAN_WITH: return &with_operator;
+    case PLAN_CTE_SCAN: return &cte_scan_operator;
+    case PLAN_RECURSIVE: break;
+    }
+    return &recursive_operator;
+}
+
+static Operator *make_operator(Execution *execution, const OperatorOps *ops, const Plan *plan, size_t input_count,
+                               Error *error) {
+    Operator *op = arena_alloc(&execution->arena, sizeof *op, error);
+    TRY(op);
+    *op = (Operator){ops, execution, plan, .input_count = input_count, .dependencies = DEPENDS_ON_STATEMENT};
+    TRY(op->inputs = arena_array(&execution->arena, input_count, sizeof(Operator *), error));
+    return op;
+}
+
+static bool find_provider(Operator *scan, const Enclosing *enclosing, Error *error) {
+    while (enclosing != NULL && enclosing->provider->plan->cte != scan->plan->cte) enclosing = enclosing->outer;
+    if (enclosing == NULL) {
+        return error_set(error, SQLSTATE_INTERNAL_ERROR, "WITH query \"%s\" is read outside its scope",
+                         scan->plan->cte->name);
+    }
+    Operator *provider = scan->provider = enclosing->provider;
+    scan->dependencies |= provider->work_table != 0 ? provider->work_table : provider->inputs[0]->dependencies;
+    return true;
+}
+
+/* Whether the input gives the same rows in every round of the innermost loop among `loops`. */
+static bool is_invariant(const Operator *input, Dependencies loops) {
+    return __builtin_clzll(input->dependencies) > __builtin_clzll(loops);
+}
+
+/* An input that would give the same rows again runs once: its parent keeps them, or else a replay does. */
+static bool keep_invariant_inputs(Operator *op, Error *error) {
+    if (op->plan->kind == PLAN_WITH) op->kept_input = op->inputs[0];
+    if (op->plan->kind == PLAN_JOIN) op->kept_input = op->inputs[join_build_side(op)];
+    for (size_t i = 0; i < op->input_count; i++) {
+        Operator *input = op->inputs[i];
+        if (input == op->kept_input || !is_invariant(input, op->dependencies | (i == 1 ? op->work_table : 0))) continue;
+        if (input->plan->kind != PLAN_CTE_SCAN) {
+            Operator *replay = make_operator(op->execution, &replay_operator, input->plan, 1, error);
+            TRY(replay);
+            replay->dependencies = input->dependencies;
+            replay->kept_input = replay->inputs[0] = input;
+            op->inputs[i] = replay;
+        }
+        op->inputs[i]->repeats = true;
+    }
+    return true;
+}
+
+static Operator *build(Execution *execution, const Plan *plan, const Enclosing *enclosing, Error *error) {
+    TRY(stack_check(error));
+    Operator *op = make_operator(execution, choose_ops(plan), plan, plan->inputs.count, error);
+    TRY(list_push_made(&execution->arena, &execution->operators, op, error));
+    Enclosing inner = {op, enclosing ? enclosing->level : 0, enclosing};
+    if (plan->kind == PLAN_RECURSIVE) {
+        if (++inner.level > MAX_RECURSION_LEVEL) {
+            TRY(error_set(error, SQLSTATE_TOO_COMPLEX, "recursive queries are nested more than %d deep",
+                          MAX_RECURSION_LEVEL));
+        }
+        op->work_table = (Dependencies)1 << inner.level;
+    }
+    if (plan->kind == PLAN_CTE_SCAN) TRY(find_provider(op, enclosing, error));
+    bool provides = plan->kind == PLAN_WITH || plan->kind == PLAN_RECURSIVE;
+    LIST_EACH (const Plan, input, plan->inputs) {
+        TRY(op->inputs[input_at] = build(execution, input, provides && input_at == 1 ? &inner : enclosing, error));
+        op->dependencies |= op->inputs[input_at]->dependencies & ~op->work_table;
+    }
+    op->repeats = op->dependencies != DEPENDS_ON_STATEMENT;
+    TRY(keep_invariant_inputs(op, error));
+    return op;
+}
+
+Operator *operator_tree(Execution *execution, const Plan *plan, Error *error) {
+    return build(execution, plan, NULL, error);
+}

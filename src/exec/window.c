@@ -1,0 +1,136 @@
+/* exec/window.c: the window operator: sorts its input, finds partitions and peers, and computes a batch at a time. */
+#include "exec/window.h"
+
+#include "plan/expr_walk.h"
+
+static bool same_keys(const Plan *a, const Plan *b) {
+    if (a->partition.count != b->partition.count || a->order.count > b->order.count) return false;
+    LIST_EACH (const Expr, key, a->partition) {
+        if (!expr_equal(key, b->partition.items[key_at]) || expr_is_volatile(key)) return false;
+    }
+    LIST_EACH (const SortKey, key, a->order) {
+        const SortKey *other = b->order.items[key_at];
+        if (!expr_equal(key->expr, other->expr) || expr_is_volatile(key->expr) ||
+            key->direction.descending != other->direction.descending ||
+            key->direction.nulls_first != other->direction.nulls_first) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Whether the input is a window whose order serves this one too. */
+static bool arrives_sorted(const Plan *plan) {
+    const Plan *input = plan_input(plan, 0);
+    return input->kind == PLAN_WINDOW && same_keys(plan, input);
+}
+
+static bool open_call(Window *window, WindowCall *call, const Expr *expr, Error *error) {
+    Projection *input = &window->input;
+    const Expr *filter = aggregate_filter(expr);
+    call->expr = expr;
+    TRY(call->args = arena_array(&window->op->arena, expr->aggregate.argument_count, sizeof(size_t), error));
+    if (filter != NULL) TRY(projection_add(input, filter, &call->filter_column, error));
+    for (size_t i = 0; i < expr->aggregate.argument_count; i++) {
+        const Expr *arg = expr_arg(expr, i);
+        call->args[i] = input->items.count;
+        TRY(filter != NULL && arg->kind != EXPR_COLUMN
+                ? projection_append_filtered(input, arg, call->filter_column, error)
+                : projection_add(input, arg, &call->args[i], error));
+    }
+    return expr->function->aggregate == NULL || window_open_aggregate(window, call, error);
+}
+
+static bool find_groups(Window *window, Error *error) {
+    Operator *op = window->op;
+    size_t count = window->store->count, groups = 0, partitions = 0;
+    size_t most_groups = window->order.count == 0 ? 1 : count;
+    size_t most_partitions = op->plan->partition.count == 0 ? 1 : count;
+    TRY(window->group_starts = arena_array(&op->arena, most_groups + 1, sizeof(RowId), error));
+    TRY(window->partition_sizes = arena_array(&op->arena, most_partitions, sizeof(RowId), error));
+    for (size_t row = 0; row < count; row++) {
+        int sign = 1;
+        size_t key = row == 0 ? 0 : sort_difference(window->store, window->order, row - 1, row, &sign);
+        if (row % BATCH_CAPACITY == 0) TRY(cancel_check(operator_cancel(op), error));
+        if (sign == 0) continue;
+        if (row == 0 || key < op->plan->partition.count) partitions++;
+        window->partition_sizes[partitions - 1]++;
+        window->group_starts[groups++] = (RowId)row;
+    }
+    window->group_starts[groups] = (RowId)count;
+    return true;
+}
+
+static bool read_input(Window *window, Error *error) {
+    Operator *op = window->op;
+    TRY(window->store = projection_store(&window->input, error));
+    TRY(projection_drain(&window->input, op->inputs[0], window->store, error));
+    if (window->order.count > 0 && !arrives_sorted(op->plan)) {
+        TRY(sort_store(window->store, window->order, SIZE_MAX, operator_cancel(op), error));
+    }
+    TRY(window->places = arena_array(&op->arena, MIN(window->store->count, BATCH_CAPACITY), sizeof(Place), error));
+    return find_groups(window, error);
+}
+
+static bool window_open(Operator *op, Error *error) {
+    Window *window = op->state;
+    const Plan *plan = op->plan;
+    List columns = {0};
+    *window = (Window){op, projection_over(op, 0), .call_count = plan->assignments.count};
+    TRY((window->scratch = operator_scratch(op, error)) && (window->results = operator_scratch(op, error)));
+    LIST_EACH (const Column, column, plan->columns) {
+        if (list_contains(window->input.input_columns, column)) TRY(list_push(&op->arena, &columns, column, error));
+    }
+    TRY(projection_append_columns(&window->input, columns, error));
+    TRY(sort_order_project(&window->input, plan->partition, plan->order, &window->order, error));
+    TRY(window->calls = arena_array(&op->arena, window->call_count, sizeof(WindowCall), error));
+    LIST_EACH (const Assignment, assignment, plan->assignments) {
+        TRY(open_call(window, &window->calls[assignment_at], assignment->expr, error));
+        TRY(list_push(&op->arena, &columns, assignment->column, error));
+    }
+    return window_open_frame(window, error) && batch_buffer_init(&window->output, columns, &op->arena, error) &&
+           operator_produces(op, columns, error) && read_input(window, error);
+}
+
+static bool move_to(Window *window, size_t row, Error *error) {
+    Place *place = &window->place;
+    const RowId *starts = window->group_starts;
+    place->row = (RowId)row;
+    if (row == place->partition.end) {
+        RowId first = window->groups.end;
+        window->groups = (Span){first, first + window->partition_sizes[window->partition_count++]};
+        place->partition = (Span){place->row, starts[window->groups.end]};
+        place->group_number = 0;
+    } else if (row == place->peers.end) {
+        place->group_number++;
+    }
+    size_t group = window->groups.start + place->group_number;
+    place->peers = (Span){starts[group], starts[group + 1]};
+    return window_find_frame(window, error);
+}
+
+static bool window_next(Operator *op, Batch *out, Error *error) {
+    Window *window = op->state;
+    size_t count = MIN(window->store->count - window->done, BATCH_CAPACITY);
+    if (count == 0) return true;
+    arena_reset(window->results);
+    TRY(batch_buffer_reserve(&window->output, count, error));
+    for (size_t i = 0; i < count; i++) {
+        TRY(move_to(window, window->done + i, error));
+        window->places[i] = window->place;
+    }
+    size_t passed = window->output.count - window->call_count;
+    for (size_t i = 0; i < passed; i++)
+        row_store_read(window->store, i, window->done, count, &window->output.vectors[i]);
+    for (size_t i = 0; i < window->call_count; i++) {
+        WindowCall *call = &window->calls[i];
+        Vector *result = &window->output.vectors[passed + i];
+        TRY(call->aggregate != NULL ? window_run_aggregate(call, count, result, error)
+                                    : window_run_function(window, call, count, result, error));
+    }
+    window->done += count;
+    *out = batch_buffer_rows(&window->output, count);
+    return true;
+}
+
+const OperatorOps window_operator = {sizeof(Window), window_open, window_next};
