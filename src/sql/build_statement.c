@@ -100,7 +100,7 @@ AstStatement *build_show(Parser *parser, const char *name) {
 
 bool build_scroll(Parser *parser, AstDeclare *declare, AstSwitch scroll) {
     if (declare->scroll != AST_UNSAID && declare->scroll != scroll) {
-        return error_set(parser->error, "42P11", "cannot specify both SCROLL and NO SCROLL");
+        return error_set(parser->error, SQLSTATE_INVALID_CURSOR_DEFINITION, "cannot specify both SCROLL and NO SCROLL");
     }
     declare->scroll = scroll;
     return true;
