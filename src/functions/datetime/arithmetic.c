@@ -91,7 +91,7 @@ static bool time_plus_interval(const Call *call, Vector *result, Error *error) {
     const Vector *base = base_of(call);
     const Interval *spans = step_of(call)->intervals;
     CALL_EACH_ROW (row, call) {
-        int64_t step = sign_of(call) * (spans[row].micros % MICROS_PER_DAY);
+        Int128 step = (Int128)sign_of(call) * spans[row].micros;
         if (call->function->result == TYPE_TIME) {
             result->ints[row] = time_add(base->ints[row], step);
         } else {
@@ -107,13 +107,20 @@ static bool time_minus_time(const Call *call, Vector *result, Error *error) {
     return true;
 }
 
-/* Subtracts field by field. A day that is borrowed comes from a month as long as the earlier timestamp's. */
+/* Returns the time of day. */
+static int64_t read_wall_clock(const TimeZone *zone, int64_t instant, CivilDate *date) {
+    int64_t time = timestamp_time(instant) + zone_offset_at(zone, instant)->seconds * MICROS_PER_SECOND;
+    *date = calendar_date(timestamp_days(instant) + timestamp_days(time));
+    return timestamp_time(time);
+}
+
+/* Subtracts field by field. A day that is borrowed comes from a month as long as the earlier timestamp's.
+ * PostgreSQL 15 takes infinity for the moment that its bits stand for. */
 static bool age_between(const TimeZone *zone, int64_t a, int64_t b, Interval *out, Error *error) {
-    if (!timestamp_is_finite(a) || !timestamp_is_finite(b)) return datetime_out_of_range("timestamp", error);
-    int64_t later = timestamp_wall_clock(zone, MAX(a, b)), earlier = timestamp_wall_clock(zone, MIN(a, b));
-    CivilDate to = calendar_date(timestamp_days(later)), from = calendar_date(timestamp_days(earlier));
-    Interval age = {timestamp_time(later) - timestamp_time(earlier), to.day - from.day,
-                    (to.year - from.year) * 12 + to.month - from.month};
+    if (MIN(a, b) == TIMESTAMP_MINUS_INFINITY) return datetime_out_of_range("timestamp", error);
+    CivilDate to, from;
+    int64_t micros = read_wall_clock(zone, MAX(a, b), &to) - read_wall_clock(zone, MIN(a, b), &from);
+    Interval age = {micros, to.day - from.day, (to.year - from.year) * 12 + to.month - from.month};
     if (age.micros < 0) {
         age.micros += MICROS_PER_DAY;
         age.days--;

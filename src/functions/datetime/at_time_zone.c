@@ -6,10 +6,10 @@ static bool decode_zone(const Call *call, size_t row, ZoneReference *place, Erro
     const Vector *zones = &call->args[0];
     if (zones->storage == STORAGE_TEXT) return zone_reference_find(call->environment, zones->texts[row], place, error);
     Interval span = zones->intervals[row];
-    int64_t seconds = span.micros / MICROS_PER_SECOND;
+    int32_t seconds = (int32_t)(span.micros / MICROS_PER_SECOND); /* PostgreSQL also keeps only 32 bits */
     bool has_days = span.months != 0 || span.days != 0;
-    *place = (ZoneReference){.seconds = (int32_t)seconds};
-    if (!has_days && seconds > INT32_MIN && seconds <= INT32_MAX) return true;
+    *place = (ZoneReference){.seconds = seconds};
+    if (!has_days && seconds != INT32_MIN) return true;
     Buffer text = {0};
     interval_format(span, call->environment->interval_style, &text);
     error_write(error, 0, SQLSTATE_INVALID_PARAMETER_VALUE, "interval time zone \"%.*s\" %s",

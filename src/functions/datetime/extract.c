@@ -46,7 +46,9 @@ static bool decode_unit(Text name, TypeId type, TimeUnit *unit, Error *error) {
     Word word = word_find(name);
     if (word.kind == WORD_LABEL && word.value != UNIT_CLOCK) *unit = (TimeUnit)word.value;
     if (word.kind == WORD_EPOCH) *unit = UNIT_EPOCH;
-    return *unit != UNIT_NONE || unit_not_recognized(name, type, error);
+    if (*unit != UNIT_NONE) return true;
+    bool is_known = word.kind >= WORD_NOW && is_among(UNIT_JULIAN, units_of(type));
+    return is_known ? unit_not_supported(name, type, error) : unit_not_recognized(name, type, error);
 }
 
 /* Where one row's answer goes, in either of the two result types. */

@@ -32,7 +32,8 @@ bool unit_not_supported(Text unit, TypeId type, Error *error);
 /* Months and days move the zone's wall clock; the rest is elapsed time. */
 MUST_CHECK bool timestamp_add(const TimeZone *zone, int64_t micros, Interval span, int64_t *out, Error *error);
 
-static inline int64_t time_add(int64_t time, int64_t micros) { return timestamp_time(time + micros % MICROS_PER_DAY); }
+/* Goes round the clock. A sum beyond 64 bits wraps first, as it does in PostgreSQL. */
+static inline int64_t time_add(int64_t time, Int128 micros) { return timestamp_time((int64_t)(time + micros)); }
 
 /* a + sign * b. */
 MUST_CHECK static inline bool interval_add(Interval a, Interval b, int64_t sign, Interval *out, Error *error) {

@@ -50,8 +50,7 @@ static bool has_fixed_width(const Reader *reader) {
     const TemplateNode *next = reader->node + 1;
     if (reader->node->is_compact || reader->node->is_ordinal || next == reader->end) return false;
     const DatePattern *pattern = &date_patterns[next->pattern];
-    return next->pattern ? pattern->digits > 0 && pattern->field != FIELD_FRACTION
-                         : ascii_is_digit(next->spelling.data[0]);
+    return next->pattern ? pattern->digits > 0 : ascii_is_digit(next->spelling.data[0]);
 }
 
 /* `length` is how many characters it took. */

@@ -13,7 +13,11 @@ typedef struct Fields {
 } Fields;
 
 static int64_t shown_year(const Fields *fields, const DatePattern *pattern) {
-    int year = pattern->convention == CONVENTION_ISO ? calendar_iso_week(fields->days).year : fields->date.year;
+    int year = fields->date.year;
+    if (pattern->convention == CONVENTION_ISO) {
+        int iso_year = calendar_iso_week(fields->days).year;
+        year += (iso_year > year) - (iso_year < year); /* an interval's days, however many, move it by one at most */
+    }
     return fields->is_interval ? year : calendar_era_year(year);
 }
 
@@ -54,12 +58,13 @@ static int64_t number_of(const Fields *fields, const DatePattern *pattern) {
 }
 
 /* How many digits zeros fill a number to. In some fields a minus sign takes the place of one. */
-static int number_width(const TemplateNode *node, const DatePattern *pattern, bool is_negative) {
+static int number_width(const Fields *fields, const TemplateNode *node, const DatePattern *pattern, bool is_negative) {
     switch (pattern->field) {
     case FIELD_MILLISECOND:
     case FIELD_MICROSECOND:
     case FIELD_FRACTION: return pattern->digits - is_negative;
     case FIELD_SECOND_OF_DAY: return 1;
+    case FIELD_YEAR: return node->is_compact ? 1 : pattern->digits - (is_negative && fields->date.year >= 0);
     case FIELD_DAY:
     case FIELD_DAY_OF_YEAR:
     case FIELD_WEEK: return node->is_compact ? 1 : pattern->digits - is_negative;
@@ -76,7 +81,7 @@ static void write_number(Buffer *out, const Fields *fields, const TemplateNode *
     } else {
         int64_t number = number_of(fields, pattern);
         if (number < 0) buffer_append_char(out, '-');
-        print_padded(out, number, number_width(node, pattern, number < 0));
+        print_padded(out, number, number_width(fields, node, pattern, number < 0));
     }
     if (node->is_ordinal)
         template_append_ordinal(out, text_slice(buffer_text(out), start, out->length), node->ordinal_case);
@@ -169,6 +174,7 @@ static bool interval_to_char(const Call *call, const Value *args, Value *result,
     Interval span = args[0].interval;
     int64_t months = (int64_t)span.months - 1; /* as if it were a date, whose first month is 1 */
     int64_t days = calendar_days(floor_divide(months, 12), (int)floor_modulo(months, 12) + 1, span.days);
+    days = (int32_t)(days - JULIAN_EPOCH_DAYS) + (int64_t)JULIAN_EPOCH_DAYS; /* PostgreSQL's Julian day has 32 bits */
     Fields fields = {true, {span.months / 12, span.months % 12, span.days}, calendar_time(span.micros), days, NULL};
     return write_fields(call, &fields, args[1].text, result, error);
 }

@@ -23,8 +23,8 @@ static bool shift_numeric(Numeric *a, int exponent, Arena *arena, Error *error) 
     return true;
 }
 
-static bool print_rounded(Numeric number, int shift, int decimals, Arena *arena, Buffer *out, Error *error) {
-    TRY(shift_numeric(&number, shift, arena, error));
+static bool print_rounded(Numeric number, int decimals, Arena *arena, Buffer *out, Error *error) {
+
     TRY(numeric_rescale(&number, decimals, NUMERIC_ROUND_NEAREST, arena, &number, error));
     numeric_format(&number, out);
     return true;
@@ -70,7 +70,7 @@ static bool print_scientific(TypeId type, const Value *value, const NumberLayout
     Numeric number = as_numeric(type, value);
     int exponent = numeric_is_zero(&number) ? 0 : numeric_exponent(&number);
     if (numeric_sign(&number) >= 0) buffer_append_char(out, ' ');
-    TRY(print_rounded(number, -exponent, layout->decimals, arena, out, error));
+    TRY(shift_numeric(&number, -exponent, arena, error) && print_rounded(number, layout->decimals, arena, out, error));
     buffer_printf(out, "e%+03d", exponent);
     return true;
 }
@@ -258,7 +258,10 @@ static bool print_positional(TypeId type, const Value *value, NumberLayout *layo
         print_float(type, value->real, layout, out);
     } else {
         Numeric number = as_numeric(type, value);
-        TRY(print_rounded(number, layout->shift, layout->decimals, arena, out, error));
+        TRY(shift_numeric(&number, layout->shift, arena, error));
+        int64_t shifted = 0; /* an integer must still fit its type */
+        if (type != TYPE_NUMERIC) TRY(numeric_to_integer(&number, type, &shifted, error));
+        TRY(print_rounded(number, layout->decimals, arena, out, error));
     }
     TRY(buffer_check(out, error));
     bool is_negative = out->data[0] == '-';

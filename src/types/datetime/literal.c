@@ -181,7 +181,7 @@ static bool is_date_before_time(const Reader *reader, bool clock_suffices) {
 static bool read_compound(Reader *reader, char *text) {
     TimeUnit label = reader->label;
     reader->label = UNIT_NONE;
-    if (label == UNIT_JULIAN) { /* J2451187-08 */
+    if (label == UNIT_JULIAN && !reader->is_time_only) { /* J2451187-08 */
         const char *rest = text;
         int day = 0;
         return scan_int(&rest, &day, &reader->fault) && set_julian_day(reader, day) && read_offset(reader, rest) &&

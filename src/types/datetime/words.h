@@ -40,6 +40,7 @@ typedef enum WordKind {
     WORD_ERA,      /* 1 for BC */
     WORD_LABEL,    /* the TimeUnit of the number that follows */
     WORD_DAYLIGHT,
+    /* The rest stand for a moment. */
     WORD_NOW,
     WORD_TODAY, /* the days to add */
     WORD_MIDNIGHT,
