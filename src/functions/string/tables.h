@@ -11,6 +11,7 @@ extern const Function string_convert_functions[];
 extern const Function string_encode_functions[];
 extern const Function string_format_functions[];
 extern const Function string_like_functions[];
+extern const Function string_normalize_functions[];
 extern const Function string_quote_functions[];
 extern const Function string_regex_functions[];
 extern const Function string_slice_functions[];

@@ -92,7 +92,7 @@ static bool read_element(ArrayReader *reader, Error *error) {
     return array_builder_add(&reader->texts, is_null ? value_null() : value_text(text), reader->arena, error);
 }
 
-/* The first element, or pair of empty braces, settles the number of dimensions. */
+/* The first element settles the number of dimensions. */
 static bool reach_bottom(ArrayReader *reader, int dimensions, Error *error) {
     if (reader->found.dimensions == 0) reader->found.dimensions = dimensions;
     return reader->found.dimensions == dimensions || malformed(reader, UNEVEN, error);
@@ -103,18 +103,15 @@ static bool read_level(ArrayReader *reader, int level, Error *error) {
     TRY(array_check_dimensions(level + 1, error));
     int32_t length = 0;
     skip_spaces(reader);
-    if (take(reader, '}')) {
-        TRY(reach_bottom(reader, level + 1, error));
-    } else {
-        do {
-            skip_spaces(reader);
-            TRY(take(reader, '{') ? read_level(reader, level + 1, error)
-                                  : reach_bottom(reader, level + 1, error) && read_element(reader, error));
-            length++;
-            skip_spaces(reader);
-        } while (take(reader, ','));
-        if (!take(reader, '}')) return unexpected(reader, error);
-    }
+    if (level == 0 && take(reader, '}')) return true;
+    do {
+        skip_spaces(reader);
+        TRY(take(reader, '{') ? read_level(reader, level + 1, error)
+                              : reach_bottom(reader, level + 1, error) && read_element(reader, error));
+        length++;
+        skip_spaces(reader);
+    } while (take(reader, ','));
+    if (!take(reader, '}')) return unexpected(reader, error);
     if (reader->found.lengths[level] < 0) reader->found.lengths[level] = length;
     return reader->found.lengths[level] == length || malformed(reader, UNEVEN, error);
 }

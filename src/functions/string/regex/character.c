@@ -22,7 +22,7 @@ static const CharacterClass classes[] = {
     {"space", SPACES, false, 's'},
     {"blank", "\\t "},
     {"upper", "A-Z\\p{Uppercase}\\p{Lt}"},
-    {"lower", "a-z\\p{Lowercase}"},
+    {"lower", "a-z\\p{Lowercase}\\x{1c5}\\x{1c8}\\x{1cb}\\x{1f2}"},
     {"xdigit", "0-9A-Fa-f"},
     {"ascii", "\\x00-\\x7f"},
     {"cntrl", "\\p{Cc}"},
