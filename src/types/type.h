@@ -116,6 +116,12 @@ TypeId type_from_name(const char *name);
 /* Whether values can be sorted, grouped and tested for equality: json cannot. */
 bool type_is_comparable(Type type);
 
+/* Fails with 42883, for a type that is not. */
+static inline bool type_lacks_order(TypeId id, Error *error) {
+    return error_set(error, SQLSTATE_UNDEFINED_FUNCTION, "could not identify a comparison function for type %s",
+                     type_name(type_element(id)));
+}
+
 /* Checks the numbers in `numeric(10,2)` and packs them. An interval's are its field mask and its precision. */
 MUST_CHECK bool type_make_modifier(TypeId id, const int32_t *numbers, size_t count, int32_t *modifier, Error *error);
 

@@ -69,6 +69,9 @@ static void choose_values(Oracle *oracle, Trial *trial) {
     unsigned flags = type_info(call->result_type.id)->length < 0 && call->function->batch == NULL ? SAMPLE_TAME : 0;
     if (type_storage(call->result_type.id) == STORAGE_TEXT) flags = SAMPLE_TAME;
     trial->row_count = call->function->aggregate != NULL ? oracle_roll(oracle, MAX_INPUT_ROWS + 1) : 1;
+    /* Direct arguments arrive with the rows, so without a row Weir cannot reject one that is out of range. */
+    if (trial->direct_count > 0 && !(call->function->flags & FUNCTION_VARIADIC))
+        trial->row_count += trial->row_count == 0;
     for (size_t row = 0; row < MAX(trial->row_count, 1); row++) {
         for (size_t i = 0; i < call->arg_count; i++) {
             bool repeats = i < trial->direct_count && row > 0;

@@ -103,9 +103,7 @@ static bool extreme_update(const Call *call, void *const *states, Error *error) 
     case TYPE_NUMERIC: return extreme_loop(call, states, STORAGE_NUMERIC, error);
     case TYPE_TEXT: return extreme_loop(call, states, STORAGE_TEXT, error);
     default:
-        if (type_is_comparable(type_of(type))) return value_update(call, states, error);
-        return error_set(error, SQLSTATE_UNDEFINED_FUNCTION, "could not identify a comparison function for type %s",
-                         type_name(type_element(type)));
+        return type_is_comparable(type_of(type)) ? value_update(call, states, error) : type_lacks_order(type, error);
     }
 }
 

@@ -2,8 +2,5 @@
 #include "functions/aggregate/tables.h"
 
 const Function *const aggregate_function_tables[] = {
-    fold_functions,
-    statistics_functions,
-    sum_functions,
-    NULL,
+    fold_functions, percentile_functions, ranking_functions, statistics_functions, sum_functions, NULL,
 };

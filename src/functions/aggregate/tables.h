@@ -4,6 +4,8 @@
 #include "functions/function.h"
 
 extern const Function fold_functions[];
+extern const Function percentile_functions[];
+extern const Function ranking_functions[];
 extern const Function statistics_functions[];
 extern const Function sum_functions[];
 

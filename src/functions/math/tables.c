@@ -2,5 +2,6 @@
 #include "functions/math/tables.h"
 
 const Function *const math_function_tables[] = {
-    number_cast_functions, float_functions, integer_functions, numeric_functions, NULL,
+    bucket_functions,  number_cast_functions,    float_functions,         float_higher_functions, integer_functions,
+    numeric_functions, numeric_higher_functions, number_series_functions, size_functions,         NULL,
 };
