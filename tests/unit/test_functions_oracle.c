@@ -1,4 +1,4 @@
-/* oracle/main.c: walks the types and the registry. oracle.h says how to narrow or deepen a run. */
+/* Tries every type, cast and function against PostgreSQL. oracle/oracle.h says how to narrow or deepen a run. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
