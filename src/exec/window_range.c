@@ -33,6 +33,7 @@ bool window_open_range(Window *window, Edge *edge, Error *error) {
     shift.type = type_of(shift.function->result);
     TRY(operator_call_site(window->op, &shift, &edge->shift, error));
     edge->shift.arena = edge->shift.state_arena = window->scratch;
+    edge->shift.arg_count = 2;
     return true;
 }
 
