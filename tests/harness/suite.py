@@ -55,7 +55,7 @@ def main() -> int:
         print(__doc__, file=sys.stderr)
         return 2
     build = Path(sys.argv[1]).resolve()
-    os.environ.update(WEIR_TEST_BUILD=str(build), WEIR_TEST_SOURCE=str(TESTS.parent))
+    os.environ["WEIR_TEST_BUILD"] = str(build)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers stop too
     tests = commands(build)
     with servers.running(), ThreadPoolExecutor(os.cpu_count()) as pool:

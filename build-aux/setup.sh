@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# What ./quickstart and .ci/run share: the Debian packages, and building out of the tree. Run from the top folder.
+
+# shellcheck disable=SC2034
+readonly BUILD_PACKAGES=(gcc libc6-dev binutils make autoconf automake libtool pkgconf re2c lemon tzdata
+    libpq-dev libsqlite3-dev libgmp-dev libxxhash-dev libpcre2-dev libssl-dev libedit-dev)
+# shellcheck disable=SC2034
+readonly TEST_PACKAGES=(libcmocka-dev python3 python3-pexpect postgresql-15 libh2-java default-jre-headless)
+
+is_installed() {
+    dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+}
+
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian, so please install the equivalents of: $*"
+        return
+    fi
+    local package missing=() as_root=(env)
+    for package in "$@"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    echo "Installing with apt-get: ${missing[*]}"
+    [ "$(id -u)" -eq 0 ] || as_root=(sudo env)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+make_in() {
+    make --silent --no-print-directory -j"$(nproc)" LIBTOOLFLAGS=--silent -C "$@"
+}
+
+# configure_in FOLDER [OPTION]...
+configure_in() {
+    local folder=$1 top=$PWD
+    shift
+    [ -x configure ] || autoreconf --install 2> >(grep -v -e ' installing ' -e '^libtoolize: ' >&2)
+    mkdir -p "$folder"
+    [ -f "$folder/Makefile" ] || (cd "$folder" && "$(realpath --relative-to=. "$top")/configure" --quiet "$@")
+}
+
+# build_in FOLDER [OPTION]...
+build_in() {
+    echo "Building in $1"
+    configure_in "$@"
+    make_in "$1"
+}
