@@ -147,7 +147,6 @@ const Function comparison_functions[] = {
     WITHIN(TYPE_NUMERIC, compare_numerics),
     WITHIN(TYPE_TEXT, compare_bytes),
     WITHIN(TYPE_NAME, compare_bytes),
-    ACROSS(TYPE_TEXT, TYPE_NAME, compare_bytes),
     WITHIN(TYPE_BPCHAR, compare_values),
     WITHIN(TYPE_CHAR, compare_values),
     WITHIN(TYPE_BYTEA, compare_bytes),

@@ -1,6 +1,5 @@
 /* functions/math/bucket.c: width_bucket, which says in which bar of a histogram a value falls. */
 #include "functions/math/tables.h"
-#include "types/container/array.h"
 #include "types/float.h"
 #include "types/integer.h"
 #include "types/numeric.h"
@@ -62,34 +61,8 @@ static bool equal_buckets(const Call *call, const Value *args, Value *result, Er
     return integer_fits(result->integer, TYPE_INT4) || integer_out_of_range(TYPE_INT4, error);
 }
 
-static bool listed_buckets(const Call *call, const Value *args, Value *result, Error *error) {
-    Array thresholds = array_open(args[1].text);
-    if (thresholds.bounds.dimensions > 1) {
-        return error_set(error, SQLSTATE_ARRAY_SUBSCRIPT_ERROR, "thresholds must be one-dimensional array");
-    }
-    for (size_t i = 0; i < thresholds.count; i++) {
-        if (array_get(&thresholds, i).is_null) {
-            return error_set(error, SQLSTATE_NULL_NOT_ALLOWED, "thresholds array must not contain NULLs");
-        }
-    }
-    if (!type_is_comparable(type_of(thresholds.element))) return type_lacks_order(thresholds.element, error);
-    size_t low = 0, high = thresholds.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        Value threshold = array_get(&thresholds, middle);
-        if (value_compare(thresholds.element, &args[OPERAND], &threshold) < 0) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    result->integer = (int64_t)low;
-    return true;
-}
-
 const Function bucket_functions[] = {
     {"width_bucket", {TYPE_FLOAT8, TYPE_FLOAT8, TYPE_FLOAT8, TYPE_INT4}, TYPE_INT4, .row = equal_buckets},
     {"width_bucket", {TYPE_NUMERIC, TYPE_NUMERIC, TYPE_NUMERIC, TYPE_INT4}, TYPE_INT4, .row = equal_buckets},
-    {"width_bucket", {TYPE_ANYCOMPATIBLE, TYPE_ANYCOMPATIBLEARRAY}, TYPE_INT4, .row = listed_buckets},
     {0},
 };
