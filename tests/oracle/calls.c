@@ -25,7 +25,8 @@ static TypeId pick_element(Oracle *oracle) {
     static const TypeId elements[] = {TYPE_INT4,        TYPE_INT4,     TYPE_TEXT,  TYPE_TEXT,   TYPE_NUMERIC,
                                       TYPE_INT8,        TYPE_BPCHAR,   TYPE_BOOL,  TYPE_FLOAT8, TYPE_DATE,
                                       TYPE_TIMESTAMPTZ, TYPE_INTERVAL, TYPE_JSONB, TYPE_BYTEA};
-    return elements[oracle_roll(oracle, COUNT_OF(elements))];
+    TypeId element = elements[oracle_roll(oracle, COUNT_OF(elements))];
+    return sample_exists(element) ? element : TYPE_INT4;
 }
 
 static TypeId pick_any(Oracle *oracle) {

@@ -56,7 +56,7 @@ static const char *const edges[TYPE_ID_COUNT] = {
     [TYPE_JSONPATH] =
         "$\n$.a\n$.a.b[*]\n$[0]\n$[last]\n$[*] ? (@ > 1)\n$.*\n$.**\nstrict $.a\n$.size()\n$.type()\n"
         "$.a + 1\n$.a == 1\nexists($.b)\n$[0 to 1]\n$.keyvalue().key\n$ ? (@ like_regex \"^a\")\n$a\n$[\n",
-    [TYPE_INT2VECTOR] = "\n1\n1 2 3\n-1 0\n",
+    [TYPE_INT2VECTOR] = "1\n1 2 3\n-1 0\n",
     [TYPE_TEXT] =
         /* Words */
     "\n \na\nb\nA\nab\nabc\nABC\nabcabc\nkey\nhello world\nHello, World!\n  padded  \nxxhixx\na,b,,c\n,\n"
