@@ -39,7 +39,7 @@ static const Encoding encodings[] = {
     {"WIN1255", "WINDOWS-1255"},
     {"WIN1256", "WINDOWS-1256"},
     {"WIN1257", "WINDOWS-1257"},
-    {"WIN1258", "WINDOWS-1258"},
+    {"WIN1258", "WINDOWS-1258", "abc"},
     {"KOI8R", "KOI8-R", "koi8"},
     {"KOI8U", "KOI8-U"},
     {"EUC_JP", "EUC-JP-MS", NULL, true},
@@ -115,6 +115,18 @@ static bool transcode(const Call *call, const Encoding *from, const Encoding *to
            error_set(error, SQLSTATE_LIMIT_EXCEEDED, "the converted string is too long");
 }
 
+/* PostgreSQL converts to and from UTF-8, and otherwise only among the encodings of one script. */
+static bool check_conversion(const Encoding *from, const Encoding *to, Error *error) {
+    static const char *const families[] = {"ISO_8859_5 KOI8R WIN866 WIN1251", "LATIN2 WIN1250", "EUC_JP SJIS",
+                                           "EUC_TW BIG5"};
+    if (from == UTF8 || to == UTF8) return true;
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        if (strstr(families[i], from->name) != NULL && strstr(families[i], to->name) != NULL) return true;
+    }
+    return error_set(error, SQLSTATE_UNDEFINED_FUNCTION,
+                     "default conversion function for encoding \"%s\" to \"%s\" does not exist", from->name, to->name);
+}
+
 static bool string_convert(const Call *call, const Value *args, Value *result, Error *error) {
     bool takes_text = call->function->args[0] == TYPE_TEXT, gives_text = call->function->result == TYPE_TEXT;
     const Encoding *from = takes_text ? UTF8 : encoding_find(args[1].text, "source ", error);
@@ -124,7 +136,8 @@ static bool string_convert(const Call *call, const Value *args, Value *result, E
     result->text = args[0].text;
     TRY(validate(result->text, from, error));
     if (from == SQL_ASCII) return validate(result->text, to, error);
-    if (from == to || to == SQL_ASCII) return true;
+    if (from == to || to == SQL_ASCII || result->text.length == 0) return true;
+    TRY(check_conversion(from, to, error));
     return transcode(call, from, UTF8, &result->text, error) && transcode(call, UTF8, to, &result->text, error);
 }
 

@@ -79,8 +79,7 @@ static bool string_right(const Call *call, Vector *result, Error *error) {
         Text text = call->args[0].texts[row];
         int64_t count = call->args[1].ints[row];
         int64_t skipped = count < 0 ? -count : (int64_t)count_units(text, false) - count;
-        /* PostgreSQL's negation of the least integer wraps around, so it skips nothing. */
-        result->texts[row] = count == INT32_MIN ? text : after_units(text, skipped, false);
+        result->texts[row] = after_units(text, skipped, false);
     }
     return true;
 }
