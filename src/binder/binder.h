@@ -15,9 +15,10 @@ typedef struct Relation {
     const void *view;      /* the finder's own, to know the view again */
 } Relation;
 
-/* Fills `out` for a dotted name (of char), or fails with 42P01 or the like; the binder adds the position. `within` is
+/* Fills `out` for a name, or fails with 42P01 or the like; the binder adds the position. `within` is
  * the view whose text holds the name, or NULL. What `out` points to must outlive the plan. */
-typedef bool RelationFinder(void *context, List name, const Relation *within, Relation *out, Error *error);
+typedef bool RelationFinder(void *context, const AstRelation *name, const Relation *within, Relation *out,
+                            Error *error);
 
 typedef struct RelationUse {
     Relation relation;

@@ -102,7 +102,8 @@ static bool resolve_qualifier(Scope *scope, List qualifier, int position, Match 
         return scope_fail(scope, position, SQLSTATE_SYNTAX_ERROR, "improper qualified name (too many dotted names): %s",
                           dotted_name(scope, qualifier));
     const Relation *relation = NULL;
-    if (qualifier.count > 1 && (relation = relation_find(scope, qualifier, position)) == NULL) {
+    AstRelation written = {.name = qualifier, .position = position};
+    if (qualifier.count > 1 && (relation = relation_find(scope, &written)) == NULL) {
         const Error *error = scope->builder->error;
         bool is_missing = error_is(error, SQLSTATE_UNDEFINED_TABLE) || error_is(error, SQLSTATE_INVALID_SCHEMA_NAME);
         return is_missing && fail_missing_range(scope, name, position);

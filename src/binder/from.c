@@ -71,7 +71,7 @@ static Range *bind_view(Scope *scope, const AstFrom *ast, const Relation *view) 
 
 static Range *bind_stored(Scope *scope, const AstFrom *ast) {
     const AstRelation *written = ast->table.relation;
-    const Relation *relation = relation_find(scope, written->name, written->position);
+    const Relation *relation = relation_find(scope, written);
     TRY(relation);
     RelationUse use = {*relation, scope->view != NULL ? scope->view->relation : NULL};
     TRY(scope_push(scope, &scope->binder->uses, scope_copy(scope, &use, sizeof use)));

@@ -116,13 +116,13 @@ const char *builtin_name(List name) {
     return NULL;
 }
 
-const Relation *relation_find(const Scope *scope, List name, int position) {
+const Relation *relation_find(const Scope *scope, const AstRelation *name) {
     const Binder *binder = scope->binder;
     Relation *relation = builder_alloc(scope->builder, sizeof *relation);
     TRY(relation);
     const Relation *within = scope->view != NULL ? scope->view->relation : NULL;
     if (!binder->find_relation(binder->finder_context, name, within, relation, scope->builder->error))
-        return scope_locate(scope, position);
+        return scope_locate(scope, name->position);
     return relation;
 }
 

@@ -155,6 +155,6 @@ const char *dotted_name(const Scope *scope, List name);
 const char *builtin_name(List name);
 
 /* Asks the engine for a table or a view. */
-MUST_CHECK const Relation *relation_find(const Scope *scope, List name, int position);
+MUST_CHECK const Relation *relation_find(const Scope *scope, const AstRelation *name);
 const char *relation_name(const Relation *relation);
 bool relations_equal(const Relation *a, const Relation *b);

@@ -6,12 +6,12 @@
 #include "engine/names.h"
 #include "optimizer/optimizer.h"
 
-static bool find_relation(void *context, List name, const Relation *within, Relation *out, Error *error) {
+static bool find_relation(void *context, const AstRelation *name, const Relation *within, Relation *out, Error *error) {
     Binding *binding = context;
     CatalogLookup lookup = connection_lookup(binding->connection, &binding->arena);
     if (within != NULL) lookup.search_path = ((const View *)within->view)->search_path;
     CatalogRelation found = {0};
-    TRY(catalog_resolve(&lookup, (RelationName){.parts = name}, &found, error));
+    TRY(catalog_resolve(&lookup, names_for_catalog(name), &found, error));
     const View *view = found.view;
     *out = view == NULL ? (Relation){.table = found.table}
                         : (Relation){.schema = NAMES_OWN_SCHEMA,
