@@ -50,9 +50,10 @@ static bool like_match_simple(const LikePattern *pattern, Text text) {
 /* On a mismatch only the latest percent sign need take more text, so the time is at most text times pattern. */
 static bool like_match(const Call *call, Text pattern, Text text, bool *matches, Error *error) {
     bool is_bytes = call->function->args[0] == TYPE_BYTEA;
-    size_t at = 0, next = 0, retry_at = 0, retry_next = 0, retries = 0;
+    size_t at = 0, next = 0, retry_at = 0, retry_next = 0;
     *matches = false;
-    while (at < text.length) {
+    for (size_t steps = 1; at < text.length; steps++) {
+        if (steps % 65536 == 0) TRY(cancel_check(call->environment->cancel, error));
         bool has_next = next < pattern.length;
         if (has_next && pattern.data[next] == '%') {
             retry_next = ++next;
@@ -71,7 +72,6 @@ static bool like_match(const Call *call, Text pattern, Text text, bool *matches,
         }
         if (has_next && pattern.data[next++] == text.data[at++]) continue;
         if (retry_next == 0) return true;
-        if (++retries % 4096 == 0) TRY(cancel_check(call->environment->cancel, error));
         retry_at += is_bytes ? 1 : text_character_at(text, retry_at).length;
         at = retry_at;
         next = retry_next;
