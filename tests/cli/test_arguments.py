@@ -35,8 +35,8 @@ class ArgumentsTest(CommandTest):
 
     def test_inputs_run_in_order_on_one_connection(self):
         (self.folder / "middle.sql").write_text("SET app.step = 'file'; SHOW app.step")
-        self.assertEqual(self.csv("-c", "SET app.step = 'first'", "-f", "middle.sql", "-f", "-", stdin=b"SHOW app.step"),
-                         "SET\nSET\napp.step\nfile\napp.step\nfile\n")
+        output = self.csv("-c", "SET app.step = 'first'", "-f", "middle.sql", "-f", "-", stdin=b"SHOW app.step")
+        self.assertEqual(output, "SET\nSET\napp.step\nfile\napp.step\nfile\n")
 
     def test_script_splits_only_at_real_semicolons(self):
         script = ("\ufeff-- a; comment\r\nSELECT ';' AS \"a;\";;\r\n/* b;\n/* c; */ */ SELECT $x$;\n\\q\n$x$ AS b,\n"

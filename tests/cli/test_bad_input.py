@@ -62,7 +62,8 @@ class BadInputTest(CommandTest):
     def test_wrong_password_for_h2(self):
         uri = f"erp={H2}/login_{os.getpid()}"
         self.output(uri, "-c", r"\dt erp")
-        self.assertNotIn(PASSWORD, self.failure("(28|08)...", uri.replace(":sa@", f":{PASSWORD}@"), "-c", "TABLE erp.t"))
+        errors = self.failure("(28|08)...", uri.replace(":sa@", f":{PASSWORD}@"), "-c", "TABLE erp.t")
+        self.assertNotIn(PASSWORD, errors)
 
     def test_no_error_shows_a_password(self):
         uri = f"postgresql://app:{PASSWORD}@{self.refusing_address()}/db"
