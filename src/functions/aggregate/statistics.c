@@ -80,11 +80,13 @@ typedef struct Moments {
     double count, sum, squares;
 } Moments;
 
-/* Gives in `deviation` the new count times the value's distance from the new mean. */
-static inline bool moments_add(Moments *moments, double value, double *deviation, Error *error) {
+/* Gives in `deviation` the new count times the value's distance from the new mean. For a pair, PostgreSQL multiplies
+ * by a reciprocal where it otherwise divides, which shows in the last digit. */
+static inline bool moments_add(Moments *moments, double value, bool is_paired, double *deviation, Error *error) {
     double count = moments->count + 1, sum = moments->sum + value, squares = moments->squares;
     *deviation = value * count - sum;
-    if (moments->count > 0) squares += *deviation * *deviation / (count * moments->count);
+    double square = *deviation * *deviation, divisor = count * moments->count;
+    if (divisor > 0) squares += is_paired ? square * (1 / divisor) : square / divisor;
     if (UNLIKELY(!isfinite(sum) || isinf(squares))) {
         if (isfinite(moments->sum) && isfinite(value)) return float_overflow(error);
         squares = NAN;
@@ -110,7 +112,7 @@ static bool moments_merge(Moments *moments, const Moments *more, Error *error) {
 static bool float_update(const Call *call, void *const *states, Error *error) {
     const double *in = call->args[0].floats;
     double deviation;
-    CALL_EACH_ROW (row, call) TRY(moments_add(states[row], in[row], &deviation, error));
+    CALL_EACH_ROW (row, call) TRY(moments_add(states[row], in[row], false, &deviation, error));
     return true;
 }
 
@@ -138,8 +140,8 @@ static bool pair_update(const Call *call, void *const *states, Error *error) {
     CALL_EACH_ROW (row, call) {
         PairMoments *state = states[row];
         double x_deviation, y_deviation, before = state->x.count;
-        TRY(moments_add(&state->y, call->args[0].floats[row], &y_deviation, error));
-        TRY(moments_add(&state->x, call->args[1].floats[row], &x_deviation, error));
+        TRY(moments_add(&state->y, call->args[0].floats[row], true, &y_deviation, error));
+        TRY(moments_add(&state->x, call->args[1].floats[row], true, &x_deviation, error));
         if (before > 0) state->products += x_deviation * y_deviation * (1 / (before * (before + 1)));
         if (isnan(state->x.squares) || isnan(state->y.squares)) state->products = NAN;
     }

@@ -34,6 +34,12 @@ static bool compare_ints(const Call *call, Vector *result, Error *error) {
     return true;
 }
 
+static bool compare_xid_with_int(const Call *call, Vector *result, Error *error) {
+    const int64_t *a = call->args[0].ints, *b = call->args[1].ints;
+    CALL_EACH_ROW (row, call) result->ints[row] = accepts(call->function->variant, a[row] != (uint32_t)b[row]);
+    return true;
+}
+
 static bool compare_floats(const Call *call, Vector *result, Error *error) {
     const double *a = call->args[0].floats, *b = call->args[1].floats;
     int64_t *out = result->ints;
@@ -163,6 +169,8 @@ const Function comparison_functions[] = {
     WITHIN(TYPE_OID, compare_ints),
     WITHIN(TYPE_OIDVECTOR, compare_values),
     EQUALITY(TYPE_XID, TYPE_XID, FUNCTION_NEVER_FAILS, compare_ints),
+    EQUALITY(TYPE_XID, TYPE_INT4, FUNCTION_NEVER_FAILS, compare_xid_with_int),
+    {"=", {TYPE_ACLITEM, TYPE_ACLITEM}, TYPE_BOOL, FUNCTION_NEVER_FAILS, compare_bytes, .variant = EQUAL},
     ORDERING(TYPE_ANYARRAY, TYPE_ANYARRAY, 0, compare_arrays),
     ORDERING(TYPE_RECORD, TYPE_RECORD, 0, compare_records),
     {0},

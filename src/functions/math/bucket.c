@@ -22,7 +22,7 @@ static int64_t float_bucket(const Value *args) {
     double operand = args[OPERAND].real, start = args[START].real, end = args[END].real;
     double count = (double)args[COUNT].integer, stretched = count * (operand - start);
     if (isinf(stretched) || isinf(end - start)) {
-        return (int64_t)(count * ((operand / 2 - start / 2) / (end / 2 - start / 2)) + 1);
+        return (int64_t)fmin(count * ((operand / 2 - start / 2) / (end / 2 - start / 2)) + 1, count);
     }
     return (int64_t)(stretched / (end - start) + 1);
 }

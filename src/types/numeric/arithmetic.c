@@ -134,15 +134,6 @@ bool numeric_modulo(const Numeric *a, const Numeric *b, Arena *arena, Numeric *o
     return big_finish(left, scale, arena, out, error);
 }
 
-static bool wide_rescale(const Numeric *a, int scale, NumericRounding rounding, Int128 *out) {
-    if (!wide_load(a, out)) return false;
-    if (scale >= a->scale) return wide_shift_left(out, scale - a->scale);
-    Int128 divisor = 1;
-    if (!wide_shift_left(&divisor, a->scale - scale)) return false;
-    *out = wide_divide(*out, divisor, rounding);
-    return true;
-}
-
 bool numeric_rescale(const Numeric *a, int scale, NumericRounding rounding, Arena *arena, Numeric *out, Error *error) {
     if (!numeric_is_finite(a) || scale == a->scale) return give(*a, out);
     scale = MAX(MIN(scale, NUMERIC_MAX_SCALE), -NUMERIC_MAX_INTEGER_DIGITS - 1);
@@ -156,18 +147,6 @@ bool numeric_rescale(const Numeric *a, int scale, NumericRounding rounding, Aren
     big_shift(big, scale - a->scale, rounding);
     big_shift(big, shown - scale, rounding);
     return big_finish(big, shown, arena, out, error);
-}
-
-bool numeric_to_int128(const Numeric *a, int scale, Int128 *out) {
-    if (wide_rescale(a, scale, NUMERIC_ROUND_NEAREST, out)) return true;
-    if (!numeric_is_finite(a) || scale >= a->scale) return false;
-    mpz_t big;
-    big_init(big, a, a->scale);
-    big_shift(big, scale - a->scale, NUMERIC_ROUND_NEAREST);
-    bool fits = mpz_sizeinbase(big, 2) < 128;
-    if (fits) *out = ((Int128)mpz_getlimbn(big, 1) << 64 | mpz_getlimbn(big, 0)) * mpz_sgn(big);
-    mpz_clear(big);
-    return fits;
 }
 
 bool numeric_apply_modifier(Numeric *a, int32_t modifier, Arena *arena, Error *error) {

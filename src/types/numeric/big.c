@@ -148,13 +148,19 @@ bool big_finish(mpz_t big, int scale, Arena *arena, Numeric *out, Error *error) 
     return ok;
 }
 
+/* Of a value other than 0. */
+static int wide_digits(Int128 wide) {
+    Uint128 magnitude = wide_magnitude(wide);
+    int digits = 0;
+    for (; magnitude > INT64_MAX; digits += NUMERIC_SMALL_DIGITS)
+        magnitude /= (uint64_t)numeric_powers_of_ten[NUMERIC_SMALL_DIGITS];
+    int guess = (64 - __builtin_clzll((uint64_t)magnitude | 1)) * 1233 >> 12; /* 1233 / 4096 is log10(2) */
+    return digits + guess + ((int64_t)magnitude >= numeric_powers_of_ten[guess]);
+}
+
 int numeric_exponent(const Numeric *a) {
-    if (a->kind == NUMERIC_SMALL) {
-        uint64_t magnitude = (uint64_t)wide_magnitude(a->coefficient) | 1;
-        int guess = (64 - __builtin_clzll(magnitude)) * 1233 >> 12; /* 1233 / 4096 is log10(2) */
-        if (guess > NUMERIC_SMALL_DIGITS || magnitude < (uint64_t)numeric_powers_of_ten[guess]) guess--;
-        return guess - a->scale;
-    }
+    Int128 wide;
+    if (wide_load(a, &wide)) return wide_digits(wide) - 1 - a->scale;
     mpz_t big;
     big_init(big, a, a->scale);
     int digits = big_digits(big);
@@ -162,23 +168,35 @@ int numeric_exponent(const Numeric *a) {
     return digits - 1 - a->scale;
 }
 
+bool wide_rescale(const Numeric *a, int scale, NumericRounding rounding, Int128 *out) {
+    if (!wide_load(a, out)) return false;
+    if (scale >= a->scale) return wide_shift_left(out, scale - a->scale);
+    Int128 divisor = 1;
+    if (!wide_shift_left(&divisor, a->scale - scale)) return false;
+    *out = wide_divide(*out, divisor, rounding);
+    return true;
+}
+
+bool numeric_to_wide(const Numeric *a, int scale, NumericRounding rounding, Int128 *out) {
+    if (wide_rescale(a, scale, rounding, out)) return true;
+    if (!numeric_is_finite(a) || scale >= a->scale) return false;
+    mpz_t big;
+    big_init(big, a, a->scale);
+    big_shift(big, scale - a->scale, rounding);
+    bool fits = mpz_sizeinbase(big, 2) < 128;
+    if (fits) *out = ((Int128)mpz_getlimbn(big, 1) << 64 | mpz_getlimbn(big, 0)) * mpz_sgn(big);
+    mpz_clear(big);
+    return fits;
+}
+
 int numeric_first_group(const Numeric *a, int *weight) {
     *weight = 0;
     if (numeric_is_zero(a)) return 0;
     int exponent = numeric_exponent(a);
     *weight = exponent >= 0 ? exponent / 4 : (exponent - 3) / 4;
-    int below = a->scale + *weight * 4; /* the coefficient's digits after the group */
-    if (a->kind == NUMERIC_SMALL) {
-        uint64_t magnitude = (uint64_t)wide_magnitude(a->coefficient);
-        return (int)(below >= 0 ? magnitude / (uint64_t)numeric_powers_of_ten[below]
-                                : magnitude * (uint64_t)numeric_powers_of_ten[-below]);
-    }
-    mpz_t big;
-    big_init(big, a, a->scale);
-    big_shift(big, -below, NUMERIC_ROUND_TRUNCATE);
-    int group = (int)mpz_get_ui(big);
-    mpz_clear(big);
-    return group;
+    Int128 group = 0;
+    bool fits = numeric_to_wide(a, -*weight * 4, NUMERIC_ROUND_TRUNCATE, &group);
+    return fits ? (int)wide_magnitude(group) : 0;
 }
 
 static Numeric small_without_trailing_zeros(Numeric a) {
@@ -189,9 +207,14 @@ static Numeric small_without_trailing_zeros(Numeric a) {
 
 int numeric_min_scale(const Numeric *a) {
     if (a->kind != NUMERIC_BIG) return small_without_trailing_zeros(*a).scale;
+    int scale = a->scale;
+    Int128 wide;
+    if (wide_load(a, &wide)) {
+        for (; scale > 0 && wide % 10 == 0; scale--) wide /= 10;
+        return scale;
+    }
     mpz_t big;
     big_init(big, a, a->scale);
-    int scale = a->scale;
     for (; scale > 0 && mpz_divisible_ui_p(big, 10); scale--) mpz_divexact_ui(big, big, 10);
     mpz_clear(big);
     return scale;
@@ -208,11 +231,15 @@ uint64_t numeric_hash(const Numeric *a) {
     }
     if (a->kind != NUMERIC_BIG) return hash_scaled(a->kind, -1);
     int scale = numeric_min_scale(a);
+    Int128 wide;
+    if (numeric_to_wide(a, scale, NUMERIC_ROUND_TRUNCATE, &wide)) {
+        uint64_t low = hash_scaled((int64_t)wide, scale);
+        return wide == (int64_t)wide ? low : hash_combine(low, (uint64_t)(wide >> 64));
+    }
     mpz_t big;
     big_init(big, a, a->scale);
     big_shift(big, scale - a->scale, NUMERIC_ROUND_TRUNCATE);
-    uint64_t hash = mpz_fits_slong_p(big) ? hash_scaled(mpz_get_si(big), scale)
-                                          : hash_text((Text){(const char *)mpz_limbs_read(big), mpz_size(big) * 8});
+    uint64_t hash = hash_text((Text){(const char *)mpz_limbs_read(big), mpz_size(big) * 8});
     mpz_clear(big);
     return hash;
 }

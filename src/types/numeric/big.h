@@ -20,6 +20,10 @@ MUST_CHECK bool wide_shift_left(Int128 *wide, int digits);
 /* The divisor is not 0. */
 Int128 wide_divide(Int128 dividend, Int128 divisor, NumericRounding rounding);
 
+/* The value times 10^scale, or false if that does not fit. The first also gives up where it would need GMP. */
+MUST_CHECK bool wide_rescale(const Numeric *a, int scale, NumericRounding rounding, Int128 *out);
+MUST_CHECK bool numeric_to_wide(const Numeric *a, int scale, NumericRounding rounding, Int128 *out);
+
 /* Initializes `out` to the value times 10^scale, for a scale that is at least the value's. */
 void big_init(mpz_t out, const Numeric *a, int scale);
 

@@ -7,6 +7,10 @@
 #include "types/integer.h"
 #include "types/numeric/big.h"
 
+bool numeric_to_int128(const Numeric *a, int scale, Int128 *out) {
+    return numeric_to_wide(a, scale, NUMERIC_ROUND_NEAREST, out);
+}
+
 bool numeric_to_int64(const Numeric *a, int64_t *out) {
     Int128 wide;
     if (!numeric_to_int128(a, 0, &wide) || wide != (int64_t)wide) return false;
