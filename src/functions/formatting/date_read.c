@@ -177,7 +177,8 @@ static bool read_field(Reader *reader, const DatePattern *pattern) {
     case FIELD_ZONE_HOUR: return read_zone_hour(reader);
     default:
         TRY(pattern->field == FIELD_YEAR_WITH_COMMA ? read_year_with_comma(reader) : read_number(reader, pattern));
-        for (int i = 0; i < 2 && reader->node->is_ordinal; i++) template_skip_character(&reader->at);
+        if (!reader->node->is_ordinal || pattern->field == FIELD_ZONE_MINUTE) return true;
+        for (size_t i = 0; i < strlen("th"); i++) template_skip_character(&reader->at);
         return true;
     }
 }

@@ -64,6 +64,7 @@ static int number_width(const Fields *fields, const TemplateNode *node, const Da
     case FIELD_MICROSECOND:
     case FIELD_FRACTION: return pattern->digits - is_negative;
     case FIELD_SECOND_OF_DAY: return 1;
+    case FIELD_HOUR_12: return node->is_compact ? 1 : 2 + (fields->time.hour < 0) - is_negative;
     case FIELD_YEAR: return node->is_compact ? 1 : pattern->digits - (is_negative && fields->date.year >= 0);
     case FIELD_DAY:
     case FIELD_DAY_OF_YEAR:

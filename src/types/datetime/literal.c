@@ -24,6 +24,7 @@ enum {
     HAS_MERIDIEM = 1 << 12,
     HAS_ERA = 1 << 13,
     HAS_SPECIAL = 1 << 14,
+    HAS_CHANGING_ZONE = 1 << 15,
     HAS_DATE = HAS_YEAR | HAS_MONTH | HAS_DAY,
     HAS_TIME = HAS_HOUR | HAS_MINUTE | HAS_SECOND | HAS_FRACTION,
 };
@@ -299,7 +300,9 @@ static bool read_date_word(Reader *reader, Word word) {
 static bool read_word(Reader *reader, const char *text) {
     const ZoneAbbreviation *abbreviation = zone_abbreviation_find(text_of(text));
     if (abbreviation) {
-        TRY(claim(reader, abbreviation->is_daylight ? HAS_ZONE | HAS_DAYLIGHT_ZONE : HAS_ZONE));
+        TRY(claim(reader, HAS_ZONE | (abbreviation->zone          ? HAS_CHANGING_ZONE
+                                      : abbreviation->is_daylight ? HAS_DAYLIGHT_ZONE
+                                                                  : 0)));
         return zone_reference_of(reader->environment, abbreviation, &reader->zone, reader->error) ||
                scan_fail(&reader->fault, FAULT_REPORTED);
     }
