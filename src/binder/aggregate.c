@@ -13,7 +13,7 @@ static bool add_order_key(Scope *scope, const AstExpr *ast, const Expr *call, si
     }
     const SortKey *key = sort_key_bind(scope, written);
     TRY(key);
-    if (ast->call->distinct && exprs_find(call->args, key->expr) < 0)
+    if (ast->call->distinct && exprs_find(scope, call->args, key->expr) < 0)
         return scope_fail(scope, ast_expr_start(written->expr), SQLSTATE_INVALID_COLUMN_REFERENCE,
                           "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list");
     *direction = key->direction;
@@ -70,7 +70,7 @@ static Scope *check_placement(Scope *scope, size_t mark, const char *what, int p
 
 const Column *assignments_intern(Scope *scope, List *assignments, const Expr *call) {
     LIST_EACH (const Assignment, assignment, *assignments) {
-        if (expr_equal(assignment->expr, call)) return assignment->column;
+        if (expression_is_same(scope, assignment->expr, call)) return assignment->column;
     }
     return assignments_add(scope->builder, assignments, call->function->name, call);
 }
@@ -97,7 +97,7 @@ const Expr *grouping_call_bind(Scope *scope, const AstExpr *ast) {
     Scope *owner = check_placement(scope, mark, "grouping operations", ast->position);
     TRY(owner);
     LIST_EACH (const GroupingCall, known, owner->grouping_calls) {
-        if (exprs_equal(known->args, call.args)) return refer_to_aggregate(owner, known->column, ast->position);
+        if (exprs_equal(owner, known->args, call.args)) return refer_to_aggregate(owner, known->column, ast->position);
     }
     TRY(call.column = column_make(scope->builder, "grouping", type_of(TYPE_INT4)));
     TRY(scope_push(scope, &owner->grouping_calls, scope_copy(scope, &call, sizeof call)));

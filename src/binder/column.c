@@ -191,7 +191,6 @@ static bool expand_range(Scope *scope, Match match, int position, List *fields) 
         match.field = field;
         Field *copy = fields_add(scope, fields, *field, refer_to_field(scope, match, position));
         TRY(copy);
-        copy->ast = NULL;
         copy->position = position;
     }
     return true;

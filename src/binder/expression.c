@@ -63,8 +63,7 @@ static const Expr *fail_misplaced(Scope *scope, const AstExpr *ast, const char *
     return scope_fail(scope, ast->position, SQLSTATE_SYNTAX_ERROR, "%s is not allowed in this context", what);
 }
 
-const Expr *expression_bind(Scope *scope, const AstExpr *ast) {
-    TRY(scope_descend(scope));
+static const Expr *bind_by_kind(Scope *scope, const AstExpr *ast) {
     switch (ast->kind) {
     case AST_NULL:
     case AST_BOOLEAN:
@@ -120,6 +119,28 @@ const Expr *expression_bind(Scope *scope, const AstExpr *ast) {
     return fail_misplaced(scope, ast, "a grouping set");
 }
 
+const Expr *expression_bind(Scope *scope, const AstExpr *ast) {
+    TRY(scope_descend(scope));
+    size_t unique_count = scope->unique_count;
+    const Expr *expr = bind_by_kind(scope, ast);
+    if (expr != NULL && scope->unique_count != unique_count)
+        TRY(scope_push(scope, &scope->spellings, scope_copy(scope, &(Spelling){expr, ast}, sizeof(Spelling))));
+    return expr;
+}
+
+static const AstExpr *find_spelling(const Scope *scope, const Expr *expr) {
+    LIST_EACH (const Spelling, spelling, scope->spellings) {
+        if (spelling->expr == expr) return spelling->ast;
+    }
+    return NULL;
+}
+
+bool expression_is_same(const Scope *scope, const Expr *a, const Expr *b) {
+    if (expr_equal(a, b)) return true;
+    const AstExpr *spelling = a->kind == b->kind ? find_spelling(scope, a) : NULL;
+    return spelling != NULL && ast_equal(spelling, find_spelling(scope, b));
+}
+
 const Expr *expression_bind_in(Scope *scope, const AstExpr *ast, Clause clause) {
     Clause outer = scope->clause;
     scope->clause = clause;
@@ -168,6 +189,7 @@ const Expr *operand_share(Scope *scope, const Expr *operand, List *lets) {
     TRY(operand);
     size_t budget = MAX_REPEATED_NODES;
     if (can_repeat(operand, &budget)) return operand;
+    scope->unique_count++;
     return expr_column(scope->builder, assignments_add(scope->builder, lets, "operand", operand));
 }
 
@@ -183,15 +205,15 @@ const Expr *operand_wrap(Scope *scope, List lets, const Expr *body) {
     return body;
 }
 
-ptrdiff_t exprs_find(List exprs, const Expr *wanted) {
+ptrdiff_t exprs_find(const Scope *scope, List exprs, const Expr *wanted) {
     LIST_EACH (const Expr, expr, exprs) {
-        if (expr_equal(expr, wanted)) return (ptrdiff_t)expr_at;
+        if (expression_is_same(scope, expr, wanted)) return (ptrdiff_t)expr_at;
     }
     return -1;
 }
 
-bool exprs_equal(List a, List b) {
+bool exprs_equal(const Scope *scope, List a, List b) {
     if (a.count != b.count) return false;
-    LIST_EACH (const Expr, expr, a) TRY(expr_equal(expr, b.items[expr_at]));
+    LIST_EACH (const Expr, expr, a) TRY(expression_is_same(scope, expr, b.items[expr_at]));
     return true;
 }

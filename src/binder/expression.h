@@ -20,9 +20,12 @@ MUST_CHECK const Expr *expression_bind_fixed(Scope *scope, const AstExpr *ast, C
 MUST_CHECK const Expr *operand_share(Scope *scope, const Expr *operand, List *lets);
 MUST_CHECK const Expr *operand_wrap(Scope *scope, List lets, const Expr *body);
 
-/* For Lists of Expr. The index is -1 if none is equal. */
-ptrdiff_t exprs_find(List exprs, const Expr *wanted);
-bool exprs_equal(List a, List b);
+/* Like expr_equal, but two subqueries that are written alike are the same too. */
+bool expression_is_same(const Scope *scope, const Expr *a, const Expr *b);
+
+/* The same for Lists of Expr. The index is -1 if there is none. */
+ptrdiff_t exprs_find(const Scope *scope, List exprs, const Expr *wanted);
+bool exprs_equal(const Scope *scope, List a, List b);
 
 /* ---- literal.c ---- */
 
@@ -173,3 +176,8 @@ MUST_CHECK bool sort_direction_bind(Scope *scope, const AstSortKey *ast, SortDir
 
 /* A key that is an expression over the input, never an output's name or number. */
 MUST_CHECK const SortKey *sort_key_bind(Scope *scope, const AstSortKey *ast);
+
+/* ---- ast_equal.c ---- */
+
+/* Whether two expressions are written alike. False when in doubt. */
+bool ast_equal(const AstExpr *a, const AstExpr *b);

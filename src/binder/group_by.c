@@ -40,7 +40,7 @@ static bool add_keys(GroupBy *clause, const AstExpr *ast, Bitset *set) {
     const Field *target = selection_find(scope, clause->selection, ast, true);
     TRY(target && check_key(scope, target->expr, target->position));
     TRY(require_equality(scope, target->expr->type, ast_expr_start(ast)));
-    ptrdiff_t index = exprs_find(clause->keys, target->expr);
+    ptrdiff_t index = exprs_find(scope, clause->keys, target->expr);
     if (index < 0) {
         index = (ptrdiff_t)clause->keys.count;
         TRY(scope_push(scope, &clause->keys, target->expr));

@@ -12,19 +12,20 @@ typedef struct Regrouping {
 
 static const Expr *regroup(Builder *builder, const Expr *expr, void *context);
 
-static bool is_in_every_set(const Grouping *grouping, const Expr *expr) {
-    ptrdiff_t index = exprs_find(grouping->keys, expr);
+static bool is_in_every_set(const Scope *scope, const Grouping *grouping, const Expr *expr) {
+    ptrdiff_t index = exprs_find(scope, grouping->keys, expr);
     if (index < 0) return false;
     LIST_EACH (const Bitset, set, grouping->sets) TRY(bitset_has(*set, (size_t)index));
     return true;
 }
 
-static bool is_grouped_by_primary_key(const Grouping *grouping, const Range *range) {
+static bool is_grouped_by_primary_key(const Scope *scope, const Grouping *grouping, const Range *range) {
     const Table *table = range->relation != NULL ? range->relation->table : NULL;
     const TableIndex *key = table != NULL ? table_primary_key(table) : NULL;
     if (key == NULL) return false;
     LIST_EACH (const IndexPart, part, key->parts) {
-        TRY(part->column >= 0 && is_in_every_set(grouping, ((const Field *)range->fields.items[part->column])->expr));
+        TRY(part->column >= 0 &&
+            is_in_every_set(scope, grouping, ((const Field *)range->fields.items[part->column])->expr));
     }
     return true;
 }
@@ -84,7 +85,7 @@ static const Expr *regroup_column(Regrouping *state, const Expr *expr) {
     if (!bitset_has(state->inputs, column->id)) return expr;
     const char *name;
     const Range *range = find_origin(state->scope, column, &name);
-    if (range == NULL || !is_grouped_by_primary_key(state->grouping, range))
+    if (range == NULL || !is_grouped_by_primary_key(state->scope, state->grouping, range))
         return fail_ungrouped(state, expr, range, name);
     TRY(replacement = keep_dependent(state, expr));
     TRY(substitution_add(builder, &state->replaced, column, replacement));
@@ -101,7 +102,7 @@ static bool regroup_plan(Regrouping *state, Plan *plan) {
  */
 static ptrdiff_t find_key(const Regrouping *state, const Expr *expr) {
     if (expr->kind == EXPR_CONSTANT) return list_find(state->grouping->keys, expr);
-    return state->in_subquery && expr->kind != EXPR_COLUMN ? -1 : exprs_find(state->grouping->keys, expr);
+    return state->in_subquery && expr->kind != EXPR_COLUMN ? -1 : exprs_find(state->scope, state->grouping->keys, expr);
 }
 
 static const Expr *regroup(Builder *builder, const Expr *expr, void *context) {
@@ -125,7 +126,7 @@ static const Expr *grouping_value(Regrouping *state, const GroupingCall *call) {
     Builder *builder = scope->builder;
     const Grouping *grouping = state->grouping;
     LIST_EACH (const Expr, arg, call->args) {
-        if (exprs_find(grouping->keys, arg) < 0)
+        if (exprs_find(scope, grouping->keys, arg) < 0)
             return scope_fail(scope, call->position, SQLSTATE_GROUPING_ERROR,
                               "arguments to GROUPING must be grouping expressions of the associated query level");
     }
@@ -134,7 +135,7 @@ static const Expr *grouping_value(Regrouping *state, const GroupingCall *call) {
     LIST_EACH (const Bitset, set, grouping->sets) {
         int64_t mask = 0;
         LIST_EACH (const Expr, arg, call->args) {
-            mask = mask * 2 + !bitset_has(*set, (size_t)exprs_find(grouping->keys, arg));
+            mask = mask * 2 + !bitset_has(*set, (size_t)exprs_find(scope, grouping->keys, arg));
         }
         TRY(scope_push(scope, &masks, expr_int(builder, TYPE_INT4, mask)));
     }

@@ -29,7 +29,7 @@ static bool find_by_name(Scope *scope, const Selection *selection, const AstExpr
             if (fields_find((List){&selection->targets.items[i], 1}, name, folded, &target) == 0) continue;
             if (*out == NULL)
                 *out = target;
-            else if (!expr_equal((*out)->expr, target->expr))
+            else if (!expression_is_same(scope, (*out)->expr, target->expr))
                 return scope_fail(scope, ast->position, SQLSTATE_AMBIGUOUS_COLUMN, "%s \"%s\" is ambiguous",
                                   scope->clause.name, name);
         }
@@ -47,15 +47,11 @@ static Field *find_by_number(Scope *scope, const Selection *selection, const Ast
     return selection->targets.items[ast->integer - 1];
 }
 
-/* Subqueries and shared operands make new columns each time that they are bound, so only their syntax can match. */
 static Field *find_by_value(Scope *scope, const Selection *selection, const AstExpr *ast) {
-    LIST_EACH (Field, target, selection->targets) {
-        if (target->ast != NULL && ast_equal(target->ast, ast)) return target;
-    }
-    Field field = {.expr = expression_bind(scope, ast), .ast = ast, .position = ast_expr_start(ast)};
+    Field field = {.expr = expression_bind(scope, ast), .position = ast_expr_start(ast)};
     TRY(field.expr);
     LIST_EACH (Field, target, selection->targets) {
-        if (expr_equal(target->expr, field.expr)) return target;
+        if (expression_is_same(scope, target->expr, field.expr)) return target;
     }
     field.name = target_name(ast, field.expr);
     return scope_copy(scope, &field, sizeof field);

@@ -215,6 +215,7 @@ static bool hint_function_name(const Scope *scope, const char *name) {
 }
 
 static bool fail_choice(const Scope *scope, const CallSite *site, bool is_ambiguous) {
+    TRY(schema_check(scope, site->written_name, site->position));
     Buffer description = {0};
     describe_call(scope, site, &description);
     const char *call = buffer_finish_string(&description, scope->builder->arena, scope->builder->error);

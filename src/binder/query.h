@@ -148,8 +148,3 @@ MUST_CHECK bool recursive_bind(Scope *scope, const AstQuery *ast, CteDefinition 
 /* Adds Fields for SEARCH and CYCLE to a term that has yet to be projected. `carried` (of Field) is their values in the
  * row that the recursive term read, and is empty for the first term. */
 MUST_CHECK bool search_cycle_extend(Scope *scope, const AstCte *ast, List carried, BoundQuery *term);
-
-/* ---- ast_equal.c ---- */
-
-/* Whether two expressions are written alike. False when in doubt. */
-bool ast_equal(const AstExpr *a, const AstExpr *b);

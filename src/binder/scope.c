@@ -116,6 +116,18 @@ const char *builtin_name(List name) {
     return NULL;
 }
 
+bool schema_check(const Scope *scope, List name, int position) {
+    Environment *environment = scope->binder->environment;
+    if (name.count != 2 || builtin_name(name) != NULL || environment->object_names == NULL) return true;
+    Buffer quoted = {0};
+    Text schema;
+    uint32_t oid;
+    buffer_append_quoted(&quoted, text_of(name.items[0]), '"');
+    TRY(buffer_finish(&quoted, scope->builder->arena, &schema, scope->builder->error));
+    return environment->object_names->find(environment, TYPE_REGNAMESPACE, schema, &oid, scope->builder->error) ||
+           scope_locate(scope, position);
+}
+
 const Relation *relation_find(const Scope *scope, const AstRelation *name) {
     const Binder *binder = scope->binder;
     Relation *relation = builder_alloc(scope->builder, sizeof *relation);

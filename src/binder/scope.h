@@ -13,7 +13,6 @@ typedef struct Scope Scope;
 typedef struct Field {
     const char *name;
     const Expr *expr;
-    const AstExpr *ast; /* a select item's, unless a star gave it */
     int position;
     uint32_t table_oid; /* as in Output */
     int table_position;
@@ -67,6 +66,13 @@ typedef struct Clause {
     unsigned allows;
 } Clause;
 
+/* How an expression that holds a subquery or a shared operand was written. Such a one makes new columns each time
+ * that it is bound, so only its syntax can show that two are the same. */
+typedef struct Spelling {
+    const Expr *expr;
+    const AstExpr *ast;
+} Spelling;
+
 /* A view whose text is being bound. */
 typedef struct OpenView {
     const Relation *relation;
@@ -95,6 +101,8 @@ struct Scope {
     List grouping_calls; /* of GroupingCall */
     List windows;        /* of Window */
     List named_windows;  /* of Window */
+    List spellings;      /* of Spelling */
+    size_t unique_count; /* the subqueries and shared operands made so far */
     List set_calls;      /* of SetCall, inner ones first */
 };
 
@@ -153,6 +161,9 @@ const char *dotted_name(const Scope *scope, List name);
 
 /* The last part of a name that is bare or in pg_catalog; else NULL. */
 const char *builtin_name(List name);
+
+/* For an object that was not found: fails with 3F000 if its name is qualified by a schema that does not exist. */
+MUST_CHECK bool schema_check(const Scope *scope, List name, int position);
 
 /* Asks the engine for a table or a view. */
 MUST_CHECK const Relation *relation_find(const Scope *scope, const AstRelation *name);

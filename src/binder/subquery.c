@@ -16,6 +16,7 @@ static Expr *make_subquery(Scope *scope, SubqueryKind kind, Type type, Plan *pla
     TRY(plan);
     Expr *expr = expr_make(scope->builder, EXPR_SUBQUERY, type, (List){0});
     TRY(expr);
+    scope->unique_count++;
     expr->subquery.kind = kind;
     expr->subquery.plan = plan;
     expr->column = column;

@@ -62,7 +62,7 @@ const char *target_name(const AstExpr *ast, const Expr *bound) {
 static bool bind_target(Scope *scope, const AstTarget *ast, List *targets) {
     const Expr *expr = expression_bind(scope, ast->expr);
     TRY(expr);
-    Field target = {.ast = ast->expr, .position = ast->position};
+    Field target = {.position = ast->position};
     target.name = ast->label != NULL ? ast->label : target_name(ast->expr, expr);
     if (ast->expr->kind == AST_COLUMN) {
         const Field *origin = ((const Reference *)list_last(*scope->references))->field;

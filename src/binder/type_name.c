@@ -5,6 +5,7 @@
 enum { MAX_TYPE_MODIFIERS = 8 };
 
 static bool fail_unknown_type(const Scope *scope, const AstType *ast) {
+    TRY(schema_check(scope, ast->name, ast->position));
     scope_fail(scope, ast->position, SQLSTATE_UNDEFINED_OBJECT, "type \"%s%s\" does not exist",
                dotted_name(scope, ast->name), ast->is_array ? "[]" : "");
     Suggestion suggestion = {.wanted = list_last(ast->name)};

@@ -109,11 +109,12 @@ bool windows_define(Scope *scope, List definitions) {
 
 static bool offsets_equal(const Expr *a, const Expr *b) { return a == NULL || b == NULL ? a == b : expr_equal(a, b); }
 
-static bool windows_equal(const Window *a, const Window *b) {
-    if (!exprs_equal(a->partition, b->partition) || a->order.count != b->order.count) return false;
+static bool windows_equal(const Scope *scope, const Window *a, const Window *b) {
+    if (!exprs_equal(scope, a->partition, b->partition) || a->order.count != b->order.count) return false;
     LIST_EACH (const SortKey, key, a->order) {
         const SortKey *other = b->order.items[key_at];
-        TRY(expr_equal(key->expr, other->expr) && key->direction.descending == other->direction.descending &&
+        TRY(expression_is_same(scope, key->expr, other->expr) &&
+            key->direction.descending == other->direction.descending &&
             key->direction.nulls_first == other->direction.nulls_first);
     }
     const Frame *x = &a->frame, *y = &b->frame;
@@ -124,7 +125,7 @@ static bool windows_equal(const Window *a, const Window *b) {
 static Window *intern_window(Scope *scope, Window *window) {
     TRY(window);
     LIST_EACH (Window, known, scope->windows) {
-        if (windows_equal(known, window)) return known;
+        if (windows_equal(scope, known, window)) return known;
     }
     TRY(scope_push(scope, &scope->windows, window));
     return window;
