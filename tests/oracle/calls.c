@@ -13,7 +13,6 @@ enum { MAX_INPUT_ROWS = 6, ATTEMPTS_TO_SUCCEED = 60 };
 /* One call, with its polymorphic types settled. Only an aggregate has other than one row of arguments. */
 typedef struct Trial {
     Call call;
-    void *site;
     TypeId types[ORACLE_MAX_ARGUMENTS];
     Sample rows[MAX_INPUT_ROWS + 1][ORACLE_MAX_ARGUMENTS];
     size_t row_count;
@@ -51,6 +50,7 @@ static void choose_types(Oracle *oracle, const Function *function, Trial *trial)
     for (size_t i = 0; i < count; i++) {
         TypeId declared = function->args[MIN(i, parameters - 1)];
         bool is_free = declared == TYPE_ANY && !is_syntax(function) && !is_ordered;
+        if (type_is_polymorphic(declared)) oracle->site = NULL; /* a call site's types never change */
         trial->types[i] = is_free ? pick_any(oracle) : settle(declared, element);
     }
     trial->call = (Call){.function = function,
@@ -59,8 +59,8 @@ static void choose_types(Oracle *oracle, const Function *function, Trial *trial)
                          .environment = &oracle->environment,
                          .arena = &oracle->arena,
                          .state_arena = &oracle->arena,
-                         .site_arena = &oracle->arena,
-                         .site = &trial->site,
+                         .site_arena = &oracle->site_arena,
+                         .site = &oracle->site,
                          .directions = trial->directions};
     if (type_element(function->result) == TYPE_RECORD) trial->call.result_type.shape = function->shape;
 }
@@ -277,6 +277,7 @@ void oracle_try_function(Oracle *oracle, const Function *function) {
     bool agrees = true;
     for (int round = 0; agrees && round < rounds; round++) agrees = try_once(oracle, function);
     if (!agrees || !(function->flags & FUNCTION_STABLE)) return;
+    oracle->site = NULL;
     oracle_set_zone(oracle, "America/New_York");
     for (int round = 0; agrees && round < rounds / 2; round++) agrees = try_once(oracle, function);
     oracle_set_zone(oracle, "UTC");

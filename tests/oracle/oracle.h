@@ -23,6 +23,8 @@ typedef struct Oracle {
     Environment environment;
     Environment dice; /* only its random numbers are used */
     Arena arena;      /* lasts for one trial */
+    Arena site_arena; /* lasts for one signature, so that a function that caches too much shows it */
+    void *site;
     Error error;
     regex_t names, types;
     uint64_t seed;

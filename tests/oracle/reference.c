@@ -8,6 +8,7 @@
 #include <cmocka.h>
 
 #include "base/hash.h"
+#include "base/utf8.h"
 #include "oracle/oracle.h"
 #include "types/datetime/zone.h"
 #include "types/float.h"
@@ -32,7 +33,7 @@ void oracle_open(Oracle *oracle, const char *uri) {
                        .seed = strtoull(setting("WEIR_ORACLE_SEED", "1"), NULL, 10),
                        .rounds = rounds > 0 ? rounds : DEFAULT_ROUNDS};
     execute(oracle, "SET statement_timeout = '2s'; SET client_min_messages = error; SET client_encoding = 'UTF8';"
-                    "SET DateStyle = 'ISO, MDY'; SET TimeZone = 'UTC'");
+                    "SET DateStyle = 'ISO, MDY'; SET TimeZone = 'UTC'; SET search_path = information_schema");
     assert_int_equal(regcomp(&oracle->names, setting("WEIR_ORACLE_ONLY", "."), REG_EXTENDED | REG_NOSUB), 0);
     assert_int_equal(regcomp(&oracle->types, setting("WEIR_ORACLE_TYPES", "."), REG_EXTENDED | REG_NOSUB), 0);
     oracle->registry = registry_create(&oracle->error);
@@ -45,6 +46,7 @@ void oracle_close(Oracle *oracle) {
     registry_destroy(oracle->registry);
     environment_free(&oracle->environment);
     arena_free(&oracle->arena);
+    arena_free(&oracle->site_arena);
     regfree(&oracle->names);
     regfree(&oracle->types);
 }
@@ -93,6 +95,8 @@ bool oracle_begin(Oracle *oracle, const char *name, const TypeId *types, TypeId 
         has_wanted_type |= matches(&oracle->types, type_info(*types)->name);
         seed = hash_combine(seed, type_info(*types)->oid);
     }
+    arena_reset(&oracle->site_arena);
+    oracle->site = NULL;
     environment_seed(&oracle->dice, hash_combine(seed, type_info(result)->oid));
     oracle->environment.transaction_time = oracle->environment.statement_time = timestamp_now();
     return has_wanted_type && matches(&oracle->names, name);
@@ -139,6 +143,8 @@ static bool compare_rows(Oracle *oracle, const Answer *answer, const PGresult *r
     }
     for (size_t row = 0; row < MAX(answer->row_count, (size_t)PQntuples(result)); row++) {
         const char *expected = postgres_row(result, row);
+        /* PostgreSQL can be led to make text that is not UTF-8, which Weir never holds. */
+        if (utf8_valid_length(text_of(expected)) < strlen(expected)) continue;
         const char *got =
             row < answer->row_count ? weir_row(oracle, answer->type, &answer->rows[row]) : "(no more rows)";
         if (!string_equal(expected, got) && !floats_are_close(answer, expected, got)) {

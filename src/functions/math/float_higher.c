@@ -188,5 +188,6 @@ const Function float_higher_functions[] = {
     {"pi", {TYPE_NONE}, TYPE_FLOAT8, FUNCTION_NEVER_FAILS, .row = pi},
     {"random", {TYPE_NONE}, TYPE_FLOAT8, FUNCTION_VOLATILE | FUNCTION_NEVER_FAILS, .batch = random_fraction},
     {"setseed", {TYPE_FLOAT8}, TYPE_VOID, FUNCTION_VOLATILE, .row = set_seed},
-    UNARY_FUNCTIONS(AS_ROW){0},
+    UNARY_FUNCTIONS(AS_ROW) /* ends with a comma */
+    {0},
 };
