@@ -1,0 +1,19 @@
+/* types/json/json.h: JSON as text, which is how the json type is stored. */
+#pragma once
+
+#include "types/json/jsonb.h"
+
+/* These two fail with 22P02. */
+MUST_CHECK bool json_validate(Text text, Error *error);
+MUST_CHECK bool json_to_jsonb(Text text, Arena *arena, Text *out, Error *error);
+
+/* The rest take valid JSON. */
+JsonKind json_kind(Text json);
+
+/* Appends an array's or an object's members, in order and with any repeated keys. Values are slices of the text. */
+MUST_CHECK bool json_members(Text json, Arena *arena, JsonMembers *out, Error *error);
+
+/* What a string stands for. Text cannot hold \u0000 or half a surrogate pair, so those fail. */
+MUST_CHECK bool json_unescape(Text string, Arena *arena, Text *out, Error *error);
+
+void json_write_string(Text string, Buffer *out);
