@@ -30,6 +30,10 @@ struct RegexEngine {
     Text subject;
     const Cancel *cancel;
     size_t unchecked_work;
+    /* For each lookbehind and each position in `marked`, the latest subject: whether a match of its body ends there. */
+    bool *marks;
+    Text marked;
+    Arena mark_arena;
 };
 
 /* One run of a matcher. */
@@ -40,18 +44,17 @@ typedef struct Watch {
     RegexSpan *spans;
     RegexSpan ends; /* when scanning */
     size_t end;
+    bool *marks; /* if every end is wanted */
 } Watch;
 
 static void release_code(void *code) { pcre2_code_free(code); }
 static void release_match_data(void *data) { pcre2_match_data_free(data); }
 static void release_context(void *context) { pcre2_match_context_free(context); }
+static void release_arena(void *arena) { arena_free(arena); }
 static int refuse_recursion(uint32_t depth, void *unused) { return stack_is_low(); }
 
 static bool compile_failure(int status, Error *error) {
     if (status == PCRE2_ERROR_HEAP_FAILED) return error_out_of_memory(error);
-    if (status == PCRE2_ERROR_LOOKBEHIND_NOT_FIXED_LENGTH) {
-        return error_set(error, SQLSTATE_NOT_SUPPORTED, "a lookbehind constraint of varying length is not supported");
-    }
     char reason[128];
     pcre2_get_error_message(status, (PCRE2_UCHAR *)reason, sizeof reason);
     regex_error(error, "regular expression is too complex");
@@ -75,14 +78,14 @@ static pcre2_code *compile_source(RegexEngine *engine, Text source, uint32_t opt
 static pcre2_code *compile_node(RegexEngine *engine, const RegexNode *node, bool reports_ends, uint32_t options,
                                 Error *error) {
     Buffer source = {0};
-    buffer_printf(&source, "%s(?C%d)(?:", node == &engine->search ? ".*" : "", REGEX_CALLOUT_STEP);
+    buffer_printf(&source, "%s(?C%d)(?:", node->starts_anywhere ? ".*" : "", REGEX_CALLOUT_STEP);
     buffer_append_text(&source, text_slice(engine->syntax->translation, node->from, node->to));
     buffer_append_char(&source, ')');
     regex_append_bounds(&source, node->min, node->max);
-    if (reports_ends) {
-        buffer_printf(&source, "(?C%d)", REGEX_CALLOUT_END);
-        options |= PCRE2_NO_AUTO_POSSESS | PCRE2_NO_DOTSTAR_ANCHOR; /* which would skip some */
-    }
+    if (reports_ends) buffer_printf(&source, "(?C%d)", REGEX_CALLOUT_END);
+    /* These shortcuts assume that no callout turns a match down. */
+    if (reports_ends || engine->syntax->lookbehinds.count > 0)
+        options |= PCRE2_NO_AUTO_POSSESS | PCRE2_NO_DOTSTAR_ANCHOR;
     pcre2_code *code =
         buffer_check(&source, error) ? compile_source(engine, buffer_text(&source), options, error) : NULL;
     buffer_free(&source);
@@ -93,6 +96,8 @@ RegexEngine *regex_engine_create(const RegexSyntax *syntax, Arena *arena, Error 
     RegexEngine *engine = arena_alloc(arena, sizeof *engine, error);
     TRY(engine);
     *engine = (RegexEngine){syntax, arena, .search = *syntax->root};
+    engine->search.starts_anywhere = true;
+    TRY(arena_defer(arena, release_arena, &engine->mark_arena, error));
     engine->code = compile_node(engine, syntax->root, syntax->has_back_references, 0, error);
     TRY(engine->code);
     engine->match_data = pcre2_match_data_create((uint32_t)syntax->group_count + 1, NULL);
@@ -103,11 +108,6 @@ RegexEngine *regex_engine_create(const RegexSyntax *syntax, Arena *arena, Error 
     pcre2_set_match_limit(engine->context, UINT32_MAX);
     pcre2_set_heap_limit(engine->context, HEAP_LIMIT_KILOBYTES);
     return engine;
-}
-
-void regex_engine_load(RegexEngine *engine, Text subject, const Cancel *cancel) {
-    engine->subject = subject.length == 0 ? text_of("") : subject;
-    engine->cancel = cancel;
 }
 
 static bool is_cancelled(RegexEngine *engine, size_t work) {
@@ -131,6 +131,13 @@ static void copy_spans(const RegexEngine *engine, const PCRE2_SIZE *offsets, siz
     }
 }
 
+static int look_behind(const RegexEngine *engine, const pcre2_callout_block *block) {
+    size_t index = block->callout_number - REGEX_CALLOUT_LOOKBEHIND;
+    const RegexLookbehind *lookbehind = engine->syntax->lookbehinds.items[index];
+    bool is_marked = engine->marks[index * (engine->subject.length + 1) + block->current_position];
+    return is_marked != lookbehind->is_negated ? GO_ON : TRY_ANOTHER_WAY;
+}
+
 /* Keeps the best of the matches that start at one place, and asks for the others. */
 static int weigh_match(Watch *watch, const pcre2_callout_block *block) {
     size_t end = block->current_position;
@@ -149,6 +156,7 @@ static int watch_backtracking(pcre2_callout_block *block, void *data) {
            work = 1 + MAX(position, watch->position) - MIN(position, watch->position);
     watch->position = position;
     if (is_cancelled(watch->engine, work)) return STOP_CANCELLED;
+    if (block->callout_number >= REGEX_CALLOUT_LOOKBEHIND) return look_behind(watch->engine, block);
     if (watch->engine->syntax->has_back_references) {
         if (watch->spans[0].start != REGEX_NONE && block->start_match != watch->spans[0].start) return STOP_DONE;
         return block->callout_number == REGEX_CALLOUT_END ? weigh_match(watch, block) : GO_ON;
@@ -186,11 +194,13 @@ RegexOutcome regex_backtrack(RegexEngine *engine, size_t from, bool wants_best, 
 static int watch_scanning(pcre2_callout_block *block, void *data) {
     Watch *watch = data;
     if (is_cancelled(watch->engine, 1)) return STOP_CANCELLED;
+    if (block->callout_number >= REGEX_CALLOUT_LOOKBEHIND) return look_behind(watch->engine, block);
     if (block->callout_number == REGEX_CALLOUT_LOOKAROUND_STEP) return GO_ON;
     if (block->current_position > watch->ends.end) return STOP_DONE;
     if (block->callout_number != REGEX_CALLOUT_END) return GO_ON;
     if (block->current_position < watch->ends.start) return TRY_ANOTHER_WAY;
     watch->end = block->current_position;
+    if (watch->marks != NULL) watch->marks[watch->end] = true;
     return watch->wants_shortest ? STOP_DONE : TRY_ANOTHER_WAY;
 }
 
@@ -203,23 +213,47 @@ static bool grow_workspace(RegexEngine *engine, Error *error) {
     return true;
 }
 
-bool regex_scan(RegexEngine *engine, RegexNode *node, size_t start, RegexSpan ends, bool wants_shortest, size_t *end,
-                Error *error) {
+static bool run_scanning(Watch *watch, RegexNode *node, size_t start, Error *error) {
+    RegexEngine *engine = watch->engine;
     TRY(stack_check(error));
-    if (node == NULL) node = &engine->search;
     if (node->code == NULL)
         node->code = compile_node(engine, node, true, PCRE2_ANCHORED | PCRE2_NO_START_OPTIMIZE, error);
     TRY(node->code && (engine->workspace != NULL || grow_workspace(engine, error)));
+    pcre2_set_callout(engine->context, watch_scanning, watch);
     for (;;) {
-        Watch watch = {engine, wants_shortest, .ends = ends, .end = REGEX_NONE};
-        pcre2_set_callout(engine->context, watch_scanning, &watch);
         int status = pcre2_dfa_match(node->code, (PCRE2_SPTR)engine->subject.data, engine->subject.length, start,
                                      PCRE2_NO_UTF_CHECK, engine->match_data, engine->context, engine->workspace,
                                      engine->workspace_size);
-        *end = watch.end;
         if (status == PCRE2_ERROR_NOMATCH || status == STOP_DONE) return true;
         if (status != PCRE2_ERROR_DFA_WSSIZE || engine->workspace_size >= MAX_WORKSPACE_SIZE)
             return match_failure(engine, status, error);
         TRY(grow_workspace(engine, error));
     }
+}
+
+bool regex_scan(RegexEngine *engine, RegexNode *node, size_t start, RegexSpan ends, bool wants_shortest, size_t *end,
+                Error *error) {
+    Watch watch = {engine, wants_shortest, .ends = ends, .end = REGEX_NONE};
+    TRY(run_scanning(&watch, node == NULL ? &engine->search : node, start, error));
+    *end = watch.end;
+    return true;
+}
+
+bool regex_engine_load(RegexEngine *engine, Text subject, const Cancel *cancel, Error *error) {
+    engine->subject = subject.length == 0 ? text_of("") : subject;
+    engine->cancel = cancel;
+    List lookbehinds = engine->syntax->lookbehinds;
+    if (lookbehinds.count == 0 || (engine->marks != NULL && text_equal(engine->marked, subject))) return true;
+    engine->marks = NULL;
+    arena_reset(&engine->mark_arena);
+    bool *marks = arena_array(&engine->mark_arena, lookbehinds.count, subject.length + 1, error);
+    TRY(marks && arena_copy_text(&engine->mark_arena, subject, &engine->marked, error));
+    engine->marks = marks;
+    LIST_EACH (RegexLookbehind, lookbehind, lookbehinds) {
+        Watch watch = {engine, .ends = {0, subject.length}, .marks = marks + lookbehind_at * (subject.length + 1)};
+        if (run_scanning(&watch, &lookbehind->body, 0, error)) continue;
+        engine->marks = NULL;
+        return false;
+    }
+    return true;
 }

@@ -18,7 +18,7 @@ typedef struct RegexEngine RegexEngine;
 MUST_CHECK RegexEngine *regex_engine_create(const RegexSyntax *syntax, Arena *arena, Error *error);
 
 /* What the calls below work on. */
-void regex_engine_load(RegexEngine *engine, Text subject, const Cancel *cancel);
+MUST_CHECK bool regex_engine_load(RegexEngine *engine, Text subject, const Cancel *cancel, Error *error);
 
 typedef enum RegexOutcome { REGEX_FAILED, REGEX_FINISHED, REGEX_GAVE_UP } RegexOutcome;
 

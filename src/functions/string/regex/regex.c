@@ -78,7 +78,7 @@ bool regex_find(const Call *call, Regex *regex, Text subject, size_t from, Regex
                 Error *error) {
     *is_found = false;
     if (from > subject.length) return true;
-    regex_engine_load(regex->engine, subject, call->environment->cancel);
+    TRY(regex_engine_load(regex->engine, subject, call->environment->cancel, error));
     RegexOutcome outcome = regex_backtrack(regex->engine, from, detail != REGEX_WHETHER, regex->spans, error);
     if (outcome == REGEX_FAILED) return false;
     if (outcome == REGEX_FINISHED) {

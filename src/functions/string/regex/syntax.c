@@ -1,7 +1,6 @@
 #include "functions/string/regex/syntax.h"
 
 #include "base/bitset.h"
-#include "base/list.h"
 #include "base/stack.h"
 #include "base/utf8.h"
 #include "functions/string/regex/character.h"
@@ -12,6 +11,8 @@ typedef struct Translator {
     RegexReader reader;
     Arena *arena;
     Bitset closed_groups;
+    List lookbehinds;
+    size_t varying_count; /* of the quantifiers and alternatives so far */
     int depth, lookaround_depth;
     bool has_back_references, has_choices;
 } Translator;
@@ -240,6 +241,25 @@ static const char *take_anchor(RegexReader *reader, bool starts_branch) {
     return NULL;
 }
 
+/* After its opening. A lookbehind whose length may vary becomes a group that is skipped, and a callout. */
+static bool translate_lookaround(Translator *translator, const char *opening, Error *error) {
+    if (++translator->lookaround_depth > MAX_LOOKAROUND_DEPTH) return regex_error(error, TOO_COMPLEX);
+    size_t varying_before = translator->varying_count;
+    const RegexNode *group = translate_group(translator, opening, error);
+    Buffer *out = &translator->reader.out;
+    TRY(group && buffer_check(out, error));
+    translator->lookaround_depth--;
+    if (opening[2] != '<' || translator->varying_count == varying_before) return true;
+    if (translator->lookbehinds.count == REGEX_MAX_LOOKBEHINDS) return regex_error(error, TOO_COMPLEX);
+    static const char plain_opening[] = {'(', '?', 's', ':'}; /* as long as the one that it replaces */
+    memcpy(out->data + group->from, plain_opening, sizeof plain_opening);
+    buffer_printf(out, "{0}(?C%zu)", REGEX_CALLOUT_LOOKBEHIND + translator->lookbehinds.count);
+    RegexLookbehind lookbehind = {*group, opening[3] == '!'};
+    lookbehind.body.starts_anywhere = true;
+    return list_push_made(translator->arena, &translator->lookbehinds,
+                          arena_copy(translator->arena, &lookbehind, sizeof lookbehind, error), error);
+}
+
 static bool translate_constraint(Translator *translator, bool starts_branch, bool *is_found, Error *error) {
     static const char *const lookarounds[] = {"(?=", "(?!", "(?<=", "(?<!"};
     RegexReader *reader = &translator->reader;
@@ -248,10 +268,7 @@ static bool translate_constraint(Translator *translator, bool starts_branch, boo
     if (anchor != NULL) buffer_append_string(&reader->out, anchor);
     for (size_t i = 0; i < COUNT_OF(lookarounds) && !*is_found && is_advanced(reader); i++) {
         *is_found = regex_take(reader, lookarounds[i]);
-        if (!*is_found) continue;
-        if (++translator->lookaround_depth > MAX_LOOKAROUND_DEPTH) return regex_error(error, TOO_COMPLEX);
-        TRY(translate_group(translator, lookarounds[i], error));
-        translator->lookaround_depth--;
+        if (*is_found) TRY(translate_lookaround(translator, lookarounds[i], error));
     }
     return true;
 }
@@ -303,6 +320,7 @@ static RegexNode *translate_piece(Translator *translator, bool is_first, Error *
     TRY(atom && read_quantifier(reader, &quantifier, error));
     if (!quantifier.is_present) return atom;
     translator->has_choices |= is_group;
+    translator->varying_count++;
     write_quantifier(translator, atom, !is_group, quantifier);
     return repeat_node(translator, atom, quantifier, error);
 }
@@ -354,6 +372,7 @@ static RegexNode *translate_choice(Translator *translator, Error *error) {
         if (!regex_take(&translator->reader, "|")) return join_nodes(translator, REGEX_CHOICE, branches, error);
         buffer_append_char(&translator->reader.out, '|');
         translator->has_choices = true;
+        translator->varying_count++;
     }
 }
 
@@ -398,6 +417,7 @@ bool regex_translate(Text pattern, RegexOptions options, Arena *arena, RegexSynt
     }
     *out = (RegexSyntax){
         .root = root,
+        .lookbehinds = translator.lookbehinds,
         .group_count = translator.reader.group_count,
         .ignores_case = translator.reader.options.ignores_case,
         .has_back_references = translator.has_back_references,

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/list.h"
 
 typedef enum RegexFlavor { REGEX_ADVANCED, REGEX_EXTENDED, REGEX_BASIC, REGEX_LITERAL } RegexFlavor;
 
@@ -22,6 +23,9 @@ bool regex_options_set(RegexOptions *options, char letter);
 /* The translation has a step callout after each repetition and last alternative, so that no long match goes unwatched.
  */
 enum { REGEX_CALLOUT_STEP = 1, REGEX_CALLOUT_LOOKAROUND_STEP = 2, REGEX_CALLOUT_END = 3 };
+
+/* PCRE2 looks behind only by a fixed length. Each other lookbehind is a callout, numbered from here. */
+enum { REGEX_CALLOUT_LOOKBEHIND = 4, REGEX_MAX_LOOKBEHINDS = 250 };
 
 enum { REGEX_UNBOUNDED = -1 };
 
@@ -49,12 +53,19 @@ typedef struct RegexNode {
     RegexPreference preference;
     unsigned all_preferences; /* of everything in it */
     bool has_captures;
-    void *code; /* for the matcher */
+    bool starts_anywhere; /* any text may come before it */
+    void *code;           /* for the matcher */
 } RegexNode;
+
+typedef struct RegexLookbehind {
+    RegexNode body;
+    bool is_negated;
+} RegexLookbehind;
 
 typedef struct RegexSyntax {
     Text translation;
     RegexNode *root;
+    List lookbehinds; /* of RegexLookbehind; one that is inside another comes before it */
     int group_count;
     bool ignores_case, has_back_references;
     /* It repeats only single characters, all with one preference, and has no alternatives. Then the first match that
