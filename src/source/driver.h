@@ -50,13 +50,20 @@ typedef struct NameFilter {
     const char *name;   /* NULL for all */
 } NameFilter;
 
+typedef struct SourceAddress {
+    const char *uri;         /* means the same in any working folder */
+    const char *display_uri; /* without secrets */
+    const char *name;        /* of its file or database */
+} SourceAddress;
+
 struct SourceOps {
     const char *kind;
     const char *dialect; /* NULL if it takes no SQL */
     bool interleaves;    /* a connection can serve several streams at once */
+    bool retypes;        /* column_types may name any type, not only text */
 
-    /* Optional, and neither reaches a server: whether the URI is well formed, and whether its file can be used. */
-    bool (*check_uri)(const char *uri, Error *error);
+    /* Neither reaches a server. `probe` is optional, and says whether a file can be used. */
+    bool (*parse_uri)(const char *uri, Arena *arena, SourceAddress *out, Error *error);
     bool (*probe)(Source *source, Error *error);
 
     /* With no `connect` there is no pool, and the operations get a bare SourceConnection. */

@@ -1,0 +1,163 @@
+/* source/cursor.c: turns a driver's stream into batches, and buffers it when its connection is needed elsewhere. */
+#include "base/memory.h"
+#include "source/scope.h"
+
+/* Most results are short, and should not pay for full vectors. */
+enum { FIRST_CAPACITY = 128 };
+
+/* Memory for one batch. */
+typedef struct Chunk {
+    Vector *columns;
+    size_t capacity, row_count;
+    Arena vectors, values;
+    struct Chunk *next;
+} Chunk;
+
+struct SourceCursor {
+    LeaseReader reader;
+    SourceSession *session;
+    List columns;         /* of Column */
+    SourceLease *lease;   /* NULL once the stream is closed */
+    SourceStream *stream; /* likewise */
+    Chunk *current;       /* what the last fetch returned */
+    Chunk *buffered;
+    bool has_failed; /* while draining; it is reported after the buffered rows */
+    Error failure;
+};
+
+static void chunk_free(Chunk *chunk) {
+    if (chunk == NULL) return;
+    arena_free(&chunk->vectors);
+    arena_free(&chunk->values);
+    free(chunk);
+}
+
+static Chunk *chunk_make(List columns, size_t capacity, Error *error) {
+    Chunk *chunk = memory_alloc(1, sizeof *chunk, error);
+    TRY(chunk);
+    chunk->capacity = capacity;
+    chunk->columns = arena_array(&chunk->vectors, columns.count + 1, sizeof *chunk->columns, error);
+    bool made = chunk->columns != NULL;
+    LIST_EACH (const Column, column, columns) {
+        made = made && vector_init(&chunk->columns[column_at], column->type.id, capacity, &chunk->vectors, error);
+    }
+    if (made) return chunk;
+    chunk_free(chunk);
+    return NULL;
+}
+
+static void close_stream(SourceCursor *cursor) {
+    if (cursor->stream != NULL) {
+        cursor->lease->source->ops->close(cursor->stream);
+        lease_remove_reader(cursor->lease, &cursor->reader);
+    }
+    if (cursor->lease != NULL) lease_release(cursor->lease);
+    cursor->stream = NULL;
+    cursor->lease = NULL;
+}
+
+/* Closes the stream at its end and on failure, so that the connection goes back at once. */
+static bool fill_chunk(SourceCursor *cursor, Chunk *chunk, Error *error) {
+    arena_reset(&chunk->values);
+    RowSink sink = {chunk->columns, cursor->columns.count, chunk->capacity, &chunk->values};
+    bool fetched = cancel_check(cursor->session->environment->cancel, error) &&
+                   cursor->lease->source->ops->fetch(cursor->stream, &sink, error);
+    if (!fetched) lease_note_failure(cursor->lease, error);
+    if (!fetched || sink.at_end) close_stream(cursor);
+    chunk->row_count = fetched ? sink.row_count : 0;
+    atomic_fetch_add_explicit(&cursor->session->rows_received, chunk->row_count, memory_order_relaxed);
+    return fetched;
+}
+
+static void drain(LeaseReader *reader) {
+    SourceCursor *cursor = (SourceCursor *)reader;
+    for (Chunk **end = &cursor->buffered; cursor->stream != NULL; end = &(*end)->next) {
+        *end = chunk_make(cursor->columns, BATCH_CAPACITY, &cursor->failure);
+        if (*end != NULL && fill_chunk(cursor, *end, &cursor->failure)) continue;
+        chunk_free(*end);
+        *end = NULL;
+        cursor->has_failed = true;
+        close_stream(cursor);
+        return;
+    }
+}
+
+/* A cursor whose lease has its connection ready. */
+static SourceCursor *cursor_make(SourceScope *scope, Source *source, List columns, Error *error) {
+    SourceCursor *cursor = memory_alloc(1, sizeof *cursor, error);
+    TRY(cursor);
+    cursor->reader.drain = drain;
+    cursor->session = scope->session;
+    cursor->columns = columns;
+    cursor->lease = lease_acquire(scope->session, source, error);
+    const void *snapshot_owner = scope_needs_snapshot(scope, source) ? scope : NULL;
+    if (cursor->lease != NULL && lease_connection_for(cursor->lease, snapshot_owner, error) != NULL) return cursor;
+    source_cursor_close(cursor);
+    return NULL;
+}
+
+static SourceCursor *cursor_start(SourceCursor *cursor, SourceStream *stream, const Error *error) {
+    if (stream == NULL) {
+        lease_note_failure(cursor->lease, error);
+        source_cursor_close(cursor);
+        return NULL;
+    }
+    cursor->stream = stream;
+    lease_add_reader(cursor->lease, &cursor->reader);
+    return cursor;
+}
+
+SourceCursor *source_cursor_open(SourceScope *scope, const RemoteQuery *query, const Value *parameters, Error *error) {
+    SourceCursor *cursor = cursor_make(scope, query->source, query->columns, error);
+    TRY(cursor);
+    return cursor_start(cursor, query->source->ops->open(cursor->lease->connection, query, parameters, error), error);
+}
+
+SourceCursor *source_cursor_scan(SourceScope *scope, const Plan *scan, struct EvalContext *context, Error *error) {
+    Source *source = scan->scan.table->source;
+    if (source->ops->scan == NULL) {
+        error_write(error, 0, SQLSTATE_INTERNAL_ERROR, "source \"%s\" can only be read through SQL", source->name);
+        return NULL;
+    }
+    SourceCursor *cursor = cursor_make(scope, source, scan->columns, error);
+    TRY(cursor);
+    return cursor_start(cursor, source->ops->scan(cursor->lease->connection, scan, context, error), error);
+}
+
+static bool fetch_from_stream(SourceCursor *cursor, Error *error) {
+    if (cursor->current == NULL || cursor->current->capacity < BATCH_CAPACITY) {
+        size_t capacity = cursor->current == NULL ? FIRST_CAPACITY : BATCH_CAPACITY;
+        chunk_free(cursor->current);
+        TRY(cursor->current = chunk_make(cursor->columns, capacity, error));
+    }
+    return fill_chunk(cursor, cursor->current, error);
+}
+
+bool source_cursor_fetch(SourceCursor *cursor, Batch *out, Error *error) {
+    if (cursor->buffered != NULL) {
+        chunk_free(cursor->current);
+        cursor->current = cursor->buffered;
+        cursor->buffered = cursor->current->next;
+    } else if (cursor->has_failed) {
+        *error = cursor->failure;
+        return false;
+    } else if (cursor->stream != NULL) {
+        TRY(fetch_from_stream(cursor, error));
+    } else {
+        cursor->current->row_count = 0;
+    }
+    *out = (Batch){cursor->current->columns, cursor->columns.count, batch_all_rows, cursor->current->row_count};
+    return true;
+}
+
+void source_cursor_close(SourceCursor *cursor) {
+    if (cursor == NULL) return;
+    close_stream(cursor);
+    chunk_free(cursor->current);
+    while (cursor->buffered != NULL) {
+        Chunk *chunk = cursor->buffered;
+        cursor->buffered = chunk->next;
+        chunk_free(chunk);
+    }
+    free(cursor);
+}

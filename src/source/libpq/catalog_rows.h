@@ -1,0 +1,54 @@
+/* source/libpq/catalog_rows.h: queries on a server's own catalog, and their rows, which are in text form. */
+#pragma once
+
+#include "source/describe.h"
+#include "source/libpq/link.h"
+
+/* What `@schema` and `@name` stand for in a catalog query: string literals, or NULL. */
+typedef struct CatalogTarget {
+    const char *schema, *name;
+} CatalogTarget;
+
+/* As link_query. A NULL schema means the link's default one. */
+MUST_CHECK bool catalog_rows_query(Link *link, const char *template, CatalogTarget target, Arena *arena,
+                                   const PGresult **results, size_t count, Error *error);
+
+/* For a query of one column. */
+MUST_CHECK bool catalog_rows_list_strings(Link *link, const char *sql, Arena *arena, List *out, Error *error);
+
+/* For a query of a RemoteName's schema, name, table and kind. */
+MUST_CHECK bool catalog_rows_list_names(Link *link, const char *template, NameFilter filter, Arena *arena, List *out,
+                                        Error *error);
+
+/* Adds the traits in one field, which has blanks between them. */
+MUST_CHECK bool catalog_rows_add_traits(Arena *arena, const char *field, List *traits, Error *error);
+
+/* Runs a link's first statements, of which one gives a row of its default schema and its traits. */
+MUST_CHECK bool catalog_rows_set_up(Link *link, const char *sql, Error *error);
+
+typedef struct CatalogRow {
+    const PGresult *result;
+    int index;
+} CatalogRow;
+
+#define CATALOG_ROWS_EACH(row, from) for (CatalogRow row = {from, 0}; (row).index < PQntuples(from); (row).index++)
+
+/* The first is empty for a NULL. */
+const char *row_text(CatalogRow row, int field);
+const char *row_text_or_null(CatalogRow row, int field);
+bool row_flag(CatalogRow row, int field);
+int64_t row_integer(CatalogRow row, int field);
+
+/* Fills a table from the results of its queries. These have, in order:
+ *     the table      schema, name, kind, comment, rows, traits, whether it has children
+ *     its columns    name, declared type, NOT NULL, default, comment, distinct values, traits, then the driver's own
+ *     its indexes    name, method, unique, primary, constraint, predicate; then a part's column, expression, DESC
+ *     its keys       name, target schema, target table, on update, on delete; then a pair's column and target column */
+enum { CATALOG_TABLE, CATALOG_COLUMNS, CATALOG_INDEXES, CATALOG_FOREIGN_KEYS, CATALOG_RESULT_COUNT };
+enum { CATALOG_COLUMN_OWN_FIELDS = 7 };
+
+/* The column's type; TYPE_NONE if Weir lacks it. */
+typedef Type ColumnTypeReader(CatalogRow column);
+
+MUST_CHECK bool catalog_rows_describe(Link *link, const char *template, CatalogTarget target,
+                                      ColumnTypeReader *read_type, Description *description);

@@ -1,0 +1,74 @@
+/* source/libpq/link.h: a connection to a server of PostgreSQL's protocol, whose every wait can be cancelled.
+ *
+ * A call that fails leaves the link ready for the next statement, or marks it broken. */
+#pragma once
+
+#include <libpq-fe.h>
+
+#include "source/driver.h"
+
+/* How one kind of server differs. */
+typedef struct LinkServer {
+    bool needs_quick_acks;    /* it sends small packets without TCP_NODELAY, and so stalls on a delayed ACK */
+    bool has_own_sqlstates;   /* which the dialect translates */
+    const char *message_end;  /* what follows this in an error message is left out; or NULL */
+    const char *recovery_sql; /* makes a snapshot usable again after an error; or NULL */
+} LinkServer;
+
+typedef struct Link {
+    SourceConnection base;
+    const LinkServer *server;
+    PGconn *pg;
+    bool is_busy;     /* results of the last statement are still to come */
+    bool in_copy;     /* and they start with rows of a COPY */
+    int64_t deadline; /* on clock_monotonic(), for the waits of connecting; else 0 */
+    List traits;      /* of char: what holds for the whole database */
+    Arena arena;      /* lasts as long as the link */
+} Link;
+
+/* Runs on a new link, within connect_timeout. */
+typedef bool LinkSetup(Link *link, Error *error);
+
+MUST_CHECK bool link_parse_uri(const char *uri, Arena *arena, SourceAddress *out, Error *error);
+
+/* The same URI with the scheme that libpq wants. */
+MUST_CHECK const char *link_libpq_uri(const char *uri, Arena *arena, Error *error);
+
+MUST_CHECK SourceConnection *link_connect(Source *source, Environment *environment, const LinkServer *server,
+                                          LinkSetup *setup, Error *error);
+void link_disconnect(SourceConnection *base);
+bool link_is_alive(SourceConnection *base);
+
+/* Waits until the socket is ready for one of poll's `events`. Only cancellation and the deadline fail it. */
+MUST_CHECK bool link_wait(Link *link, short events, Error *error);
+
+/* Follows a PQsend* call, which gave `status`. */
+MUST_CHECK bool link_sent(Link *link, int status, Error *error);
+
+/* Waits for more input, and reads it. */
+MUST_CHECK bool link_receive(Link *link, Error *error);
+
+/* The next result, which the caller clears; NULL after the last. The server's error fails the call. */
+MUST_CHECK bool link_next_result(Link *link, PGresult **out, Error *error);
+
+/* Runs one or more statements in one round trip. `results` gets those that have columns, which last until the arena
+ * is reset; there must be exactly `count` of them. */
+MUST_CHECK bool link_query(Link *link, const char *sql, Arena *arena, const PGresult **results, size_t count,
+                           Error *error);
+
+MUST_CHECK bool link_execute(SourceConnection *base, const char *sql, Error *error);
+
+/* Runs a statement that undoes state, whether or not the session is cancelled. A failure breaks the link. */
+void link_clean_up(Link *link, const char *sql);
+
+/* Stops the running statement, if any, and discards what it has sent. Takes a bounded time. */
+void link_abandon(Link *link);
+
+/* Both break the link, and fill the Error. */
+void link_report_lost(Link *link, Error *error);
+void link_report_garbled(Link *link, Error *error);
+#define link_lost(link, error) (link_report_lost(link, error), error_failed())
+#define link_garbled(link, error) (link_report_garbled(link, error), error_failed())
+
+/* Asks the server to cancel the running statement. False if that was not confirmed by the deadline. */
+bool link_send_cancel(Link *link, int64_t deadline);

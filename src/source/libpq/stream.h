@@ -1,0 +1,45 @@
+/* source/libpq/stream.h: a query's rows, one result at a time, in libpq's single-row mode. */
+#pragma once
+
+#include "source/libpq/link.h"
+
+typedef struct LinkStream LinkStream;
+
+/* One parameter on the wire. */
+typedef struct LinkParameter {
+    Oid type;
+    bool is_binary;
+    Buffer bytes;
+} LinkParameter;
+
+/* How one kind of server's values are written and read. Neither sees a NULL's bytes. */
+typedef struct LinkCodec {
+    bool has_binary_results;
+    bool (*encode)(LinkStream *stream, TypeId type, const Value *value, LinkParameter *out, Error *error);
+    bool (*check_columns)(LinkStream *stream, const PGresult *result, Error *error); /* optional */
+    /* `bytes` last only for the call. */
+    bool (*decode)(LinkStream *stream, const Column *column, Text bytes, Arena *arena, Value *out, Error *error);
+} LinkCodec;
+
+struct LinkStream {
+    SourceStream base;
+    const LinkCodec *codec;
+    const RemoteQuery *query;
+    Environment defaults; /* the source's text forms are those of the default settings, not the session's */
+    bool has_started;     /* its columns are checked */
+    bool is_copy;         /* read by the driver, not by link_stream_fetch */
+};
+
+static inline Link *stream_link(const LinkStream *stream) { return (Link *)stream->base.connection; }
+
+/* Sends nothing yet. */
+MUST_CHECK LinkStream *link_stream_make(SourceConnection *connection, const LinkCodec *codec, const RemoteQuery *query,
+                                        Error *error);
+
+MUST_CHECK SourceStream *link_stream_open(SourceConnection *connection, const LinkCodec *codec,
+                                          const RemoteQuery *query, const Value *parameters, Error *error);
+MUST_CHECK bool link_stream_fetch(SourceStream *base, RowSink *sink, Error *error);
+void link_stream_close(SourceStream *base);
+
+/* Checks a result's columns against the query's. */
+MUST_CHECK bool link_stream_start(LinkStream *stream, const PGresult *result, Error *error);

@@ -1,0 +1,72 @@
+#include "source/metadata.h"
+
+#include "source/lease.h"
+
+static bool is_default_schema(const SourceConnection *connection, const char *schema) {
+    return schema == NULL || (connection->default_schema != NULL && string_equal(connection->default_schema, schema));
+}
+
+const char *metadata_schema_name(const Source *source, const char *schema, Arena *arena, Error *error) {
+    if (schema == NULL) return arena_strdup(arena, source->name, error);
+    return arena_printf(arena, error, "%s.%s", source->name, schema);
+}
+
+/* A lease whose connection is ready. */
+static SourceLease *lease_ready(SourceSession *session, Source *source, Error *error) {
+    SourceLease *lease = lease_acquire(session, source, error);
+    if (lease == NULL || lease_connection(lease, error) != NULL) return lease;
+    lease_release(lease);
+    return NULL;
+}
+
+bool metadata_list_schemas(SourceSession *session, Source *source, Arena *arena, List *out, Error *error) {
+    if (source->ops->list_schemas == NULL) return true;
+    SourceLease *lease = lease_ready(session, source, error);
+    TRY(lease);
+    List all = {0};
+    bool listed = source->ops->list_schemas(lease->connection, arena, &all, error);
+    LIST_EACH (const char, schema, all) {
+        if (!is_default_schema(lease->connection, schema)) listed = listed && list_push(arena, out, schema, error);
+    }
+    lease_release(lease);
+    return listed;
+}
+
+bool metadata_list_names(SourceSession *session, Source *source, NameFilter filter, Arena *arena, List *out,
+                         Error *error) {
+    if (filter.schema != NULL && source->ops->list_schemas == NULL) return true;
+    SourceLease *lease = lease_ready(session, source, error);
+    TRY(lease);
+    List all = {0};
+    bool listed = source->ops->list_names(lease->connection, filter, arena, &all, error);
+    LIST_EACH (RemoteName, name, all) {
+        if (is_default_schema(lease->connection, name->schema)) name->schema = NULL;
+        if (filter.schema != NULL || name->schema == NULL) listed = listed && list_push(arena, out, name, error);
+    }
+    lease_release(lease);
+    return listed;
+}
+
+static void estimate_key_values(Table *table) {
+    LIST_EACH (const TableIndex, index, table->indexes) {
+        if (!index->is_unique || index->predicate != NULL || index->parts.count != 1 || table->rows <= 0) continue;
+        const IndexPart *part = index->parts.items[0];
+        if (part->column >= 0) table->columns[part->column].distinct_values = table->rows;
+    }
+}
+
+bool metadata_describe(SourceSession *session, Source *source, const char *schema, const char *name, Arena *arena,
+                       Table *out, Error *error) {
+    *out = (Table){.source = source, .kind = 'r', .rows = -1};
+    if (schema != NULL && source->ops->list_schemas == NULL) return true;
+    SourceLease *lease = lease_ready(session, source, error);
+    TRY(lease);
+    bool described = source->ops->describe(lease->connection, schema, name, arena, out, error);
+    if (is_default_schema(lease->connection, schema)) schema = NULL;
+    lease_release(lease);
+    if (!described || out->name == NULL) return described;
+    out->source = source;
+    estimate_key_values(out);
+    out->schema = metadata_schema_name(source, schema, arena, error);
+    return out->schema != NULL;
+}

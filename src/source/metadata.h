@@ -1,0 +1,18 @@
+/* source/metadata.h: asks a source about its tables, for the catalog. The calls mirror SourceOps, and cache nothing. */
+#pragma once
+
+#include "source/driver.h"
+
+/* Of char: every schema but the default one, which is empty for a source without schemas. */
+MUST_CHECK bool metadata_list_schemas(SourceSession *session, Source *source, Arena *arena, List *out, Error *error);
+
+/* Of RemoteName, whose `schema` is NULL for the default one. */
+MUST_CHECK bool metadata_list_names(SourceSession *session, Source *source, NameFilter filter, Arena *arena, List *out,
+                                    Error *error);
+
+/* Sets all but the OID, or leaves `out->name` NULL if there is no such table. */
+MUST_CHECK bool metadata_describe(SourceSession *session, Source *source, const char *schema, const char *name,
+                                  Arena *arena, Table *out, Error *error);
+
+/* Weir's name for a remote schema, or for the default one if that is NULL: "crm.sales" or "crm". */
+MUST_CHECK const char *metadata_schema_name(const Source *source, const char *schema, Arena *arena, Error *error);

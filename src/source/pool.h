@@ -1,0 +1,22 @@
+/* source/pool.h: a source's connections, shared by threads.
+ *
+ * The pool has pool_size places, given out in order of arrival. Whoever holds a place may take one connection. */
+#pragma once
+
+#include "source/driver.h"
+
+typedef struct SourcePool SourcePool;
+
+MUST_CHECK SourcePool *pool_create(Source *source, Error *error);
+
+/* When no place is held. Accepts NULL. */
+void pool_destroy(SourcePool *pool);
+
+/* Waits for a place. Fails with 57014 when cancelled, and with 53300 after a long wait. */
+MUST_CHECK bool pool_reserve(SourcePool *pool, const Cancel *cancel, Error *error);
+
+/* An idle connection that is still alive, or else a new one. */
+MUST_CHECK SourceConnection *pool_take(SourcePool *pool, Environment *environment, Error *error);
+
+/* Gives up a place, with its connection if it has one. A broken one is closed. */
+void pool_release(SourcePool *pool, SourceConnection *connection);

@@ -1,0 +1,150 @@
+#include "source/settings.h"
+
+#include "base/suggest.h"
+#include "source/driver.h"
+#include "source/path.h"
+#include "types/integer.h"
+
+enum { MAX_POOL_SIZE = 1000, MAX_DIGITS = 9 };
+
+static const SourceSettings default_settings = {.pool_size = 8, .metadata_ttl = 60000, .connect_timeout = 10000};
+
+static bool invalid_value(const SourceOption *option, const char *expected, Error *error) {
+    error_write(error, 0, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid value for option \"%s\": \"%s\"", option->name,
+                option->value);
+    return error_hint(error, "It takes %s.", expected);
+}
+
+/* Reads leading digits, and returns what follows them; NULL if there are none or too many. */
+static const char *read_number(const char *text, int64_t *out) {
+    size_t length = strspn(text, "0123456789");
+    if (length == 0 || length > MAX_DIGITS) return NULL;
+    *out = 0;
+    for (size_t i = 0; i < length; i++) *out = *out * 10 + (text[i] - '0');
+    return text + length;
+}
+
+static bool read_duration(const SourceOption *option, int64_t *milliseconds, Error *error) {
+    static const struct {
+        const char *name;
+        int64_t milliseconds;
+    } units[] = {{"", 1000}, {"ms", 1}, {"s", 1000}, {"min", 60000}, {"h", 3600000}};
+    int64_t count = 0;
+    const char *unit = read_number(option->value, &count);
+    for (size_t i = 0; unit != NULL && i < COUNT_OF(units); i++) {
+        if (!text_is(text_trim(text_of(unit)), units[i].name)) continue;
+        *milliseconds = count * units[i].milliseconds;
+        return true;
+    }
+    return invalid_value(option, "whole seconds, or a time such as '500ms', '30s', '5min' or '1h'", error);
+}
+
+static bool set_read_only(Source *source, SourceOption *option, Error *error) {
+    return boolean_parse(text_of(option->value), &source->settings.read_only) ||
+           invalid_value(option, "true or false", error);
+}
+
+static bool set_pool_size(Source *source, SourceOption *option, Error *error) {
+    int64_t size = 0;
+    const char *rest = read_number(option->value, &size);
+    if (rest == NULL || *rest != '\0' || size < 1 || size > MAX_POOL_SIZE) {
+        return invalid_value(option, "a whole number from 1 to 1000", error);
+    }
+    source->settings.pool_size = (int)size;
+    return true;
+}
+
+static bool set_dialect(Source *source, SourceOption *option, Error *error) {
+    if (source->ops->dialect == NULL) {
+        return error_set(error, SQLSTATE_NOT_SUPPORTED, "a %s source takes no dialect", source->ops->kind);
+    }
+    if (strpbrk(option->value, "/.") != NULL) TRY(option->value = path_absolute(option->value, &source->arena, error));
+    source->settings.dialect = option->value;
+    return true;
+}
+
+static bool set_column_types(Source *source, SourceOption *option, Error *error) {
+    TRY(settings_parse_column_types(option->value, &source->arena, &source->settings.column_types, error));
+    LIST_EACH (const ColumnOverride, override, source->settings.column_types) {
+        if (source->ops->retypes || override->type.id == TYPE_TEXT) continue;
+        return error_set(error, SQLSTATE_NOT_SUPPORTED, "column_types can only make a column of a %s source text",
+                         source->ops->kind);
+    }
+    return true;
+}
+
+static bool set_metadata_ttl(Source *source, SourceOption *option, Error *error) {
+    return read_duration(option, &source->settings.metadata_ttl, error);
+}
+
+static bool set_connect_timeout(Source *source, SourceOption *option, Error *error) {
+    TRY(read_duration(option, &source->settings.connect_timeout, error));
+    return source->settings.connect_timeout > 0 || invalid_value(option, "a time greater than zero", error);
+}
+
+static bool set_password_env(Source *source, SourceOption *option, Error *error) {
+    source->settings.password_env = option->value;
+    return option->value[0] != '\0' || invalid_value(option, "the name of an environment variable", error);
+}
+
+typedef struct OptionKind {
+    const char *name;
+    bool (*set)(Source *source, SourceOption *option, Error *error);
+    const char *bare_value; /* what the name alone means; NULL if it needs a value */
+} OptionKind;
+
+static const OptionKind option_kinds[] = {
+    {"read_only", set_read_only, "true"},     {"pool_size", set_pool_size},       {"dialect", set_dialect},
+    {"column_types", set_column_types},       {"metadata_ttl", set_metadata_ttl}, {"password_env", set_password_env},
+    {"connect_timeout", set_connect_timeout},
+};
+
+static const OptionKind *find_option_kind(const char *name, Error *error) {
+    Suggestion suggestion = {.wanted = name};
+    for (size_t i = 0; i < COUNT_OF(option_kinds); i++) {
+        if (string_equal(option_kinds[i].name, name)) return &option_kinds[i];
+        suggestion_offer(&suggestion, option_kinds[i].name);
+    }
+    error_write(error, 0, SQLSTATE_INVALID_PARAMETER_VALUE, "unrecognized source option \"%s\"", name);
+    if (suggestion.best != NULL) {
+        error_write_hint(error, "Perhaps you meant \"%s\".", suggestion.best);
+    } else {
+        error_write_hint(error, "The options are read_only, pool_size, dialect, column_types, metadata_ttl, "
+                                "password_env and connect_timeout.");
+    }
+    return NULL;
+}
+
+static bool apply_option(Source *source, const SourceOption *given, Error *error) {
+    const OptionKind *kind = find_option_kind(given->name, error);
+    TRY(kind);
+    LIST_EACH (const SourceOption, earlier, source->options) {
+        if (earlier->name != kind->name) continue;
+        return error_set(error, SQLSTATE_SYNTAX_ERROR, "option \"%s\" is given more than once", kind->name);
+    }
+    const char *value = given->value != NULL ? given->value : kind->bare_value;
+    if (value == NULL) return error_set(error, SQLSTATE_SYNTAX_ERROR, "option \"%s\" requires a value", kind->name);
+
+    SourceOption *option = arena_alloc(&source->arena, sizeof *option, error);
+    TRY(option);
+    option->name = kind->name;
+    TRY(option->value = arena_strdup(&source->arena, value, error));
+    return kind->set(source, option, error) && list_push(&source->arena, &source->options, option, error);
+}
+
+bool settings_read(Source *source, List options, Error *error) {
+    source->settings = default_settings;
+    LIST_EACH (const SourceOption, option, options) TRY(apply_option(source, option, error));
+    return true;
+}
+
+const Type *settings_column_type(const Source *source, const char *table, const char *column) {
+    const Type *found = NULL;
+    LIST_EACH (const ColumnOverride, override, source->settings.column_types) {
+        if (!string_equal_folded(override->table, table) || !string_equal_folded(override->column, column)) continue;
+        if (found == NULL || (string_equal(override->table, table) && string_equal(override->column, column))) {
+            found = &override->type;
+        }
+    }
+    return found;
+}

@@ -1,0 +1,13 @@
+/* source/settings.h: the options of ATTACH. */
+#pragma once
+
+#include "source/source.h"
+
+/* Fills `source->settings` and `source->options` from a List of SourceOption. */
+MUST_CHECK bool settings_read(Source *source, List options, Error *error);
+
+/* Reads 'table.column type, ...' into a List of ColumnOverride. */
+MUST_CHECK bool settings_parse_column_types(const char *text, Arena *arena, List *out, Error *error);
+
+/* The type that column_types gives a column, or NULL. */
+const Type *settings_column_type(const Source *source, const char *table, const char *column);

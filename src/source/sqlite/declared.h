@@ -1,0 +1,14 @@
+/* source/sqlite/declared.h: reads the pieces of a SQLite schema that its pragmas give only as text. */
+#pragma once
+
+#include "types/type.h"
+
+/* Weir's type for a declared one; TYPE_NONE for a name that says nothing to Weir. */
+Type declared_type(const char *declaration);
+
+/* "integer", "text", "real", "numeric" or "none", by SQLite's own rules. */
+const char *declared_affinity(const char *declaration);
+
+/* In a CREATE INDEX statement: one key, from 0, without ASC or DESC; and the condition after WHERE. Empty if absent. */
+Text declared_index_key(const char *sql, size_t position);
+Text declared_index_predicate(const char *sql);

@@ -1,0 +1,3 @@
+#include "source/sqlite/functions/functions.h"
+
+bool sqlite_functions_register(SqliteConnection *connection, Error *error) { return true; }
