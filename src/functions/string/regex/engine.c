@@ -83,6 +83,8 @@ static pcre2_code *compile_node(RegexEngine *engine, const RegexNode *node, bool
     buffer_append_char(&source, ')');
     regex_append_bounds(&source, node->min, node->max);
     if (reports_ends) buffer_printf(&source, "(?C%d)", REGEX_CALLOUT_END);
+    /* PCRE2 10.42 counts a character twice if a lookahead also names it, and so misses (?=a)b?a in "a". */
+    if (engine->syntax->has_lookahead) options |= PCRE2_NO_START_OPTIMIZE;
     /* These shortcuts assume that no callout turns a match down. */
     if (reports_ends || engine->syntax->lookbehinds.count > 0)
         options |= PCRE2_NO_AUTO_POSSESS | PCRE2_NO_DOTSTAR_ANCHOR;

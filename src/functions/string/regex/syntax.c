@@ -14,7 +14,7 @@ typedef struct Translator {
     List lookbehinds;
     size_t varying_count; /* of the quantifiers and alternatives so far */
     int depth, lookaround_depth;
-    bool has_back_references, has_choices;
+    bool has_back_references, has_choices, has_lookahead;
 } Translator;
 
 static const char BAD_COUNT[] = "invalid repetition count(s)";
@@ -249,6 +249,7 @@ static bool translate_lookaround(Translator *translator, const char *opening, Er
     Buffer *out = &translator->reader.out;
     TRY(group && buffer_check(out, error));
     translator->lookaround_depth--;
+    translator->has_lookahead |= opening[2] == '=';
     if (opening[2] != '<' || translator->varying_count == varying_before) return true;
     if (translator->lookbehinds.count == REGEX_MAX_LOOKBEHINDS) return regex_error(error, TOO_COMPLEX);
     static const char plain_opening[] = {'(', '?', 's', ':'}; /* as long as the one that it replaces */
@@ -421,6 +422,7 @@ bool regex_translate(Text pattern, RegexOptions options, Arena *arena, RegexSynt
         .group_count = translator.reader.group_count,
         .ignores_case = translator.reader.options.ignores_case,
         .has_back_references = translator.has_back_references,
+        .has_lookahead = translator.has_lookahead,
         .is_plain = !translator.has_choices && !translator.has_back_references && root->all_preferences != PREFER_BOTH,
     };
     return buffer_finish(&translator.reader.out, arena, &out->translation, error);

@@ -67,7 +67,7 @@ typedef struct RegexSyntax {
     RegexNode *root;
     List lookbehinds; /* of RegexLookbehind; one that is inside another comes before it */
     int group_count;
-    bool ignores_case, has_back_references;
+    bool ignores_case, has_back_references, has_lookahead;
     /* It repeats only single characters, all with one preference, and has no alternatives. Then the first match that
      * backtracking finds is also PostgreSQL's. */
     bool is_plain;
