@@ -18,8 +18,8 @@ typedef struct Command {
 MUST_CHECK const Command *command_find(const AstStatement *ast, Error *error);
 
 /* query.c */
-CommandBind query_bind;
-CommandRun query_run;
+CommandBind select_bind;
+CommandRun select_run;
 
 /* explain.c */
 CommandBind explain_bind;
