@@ -1,8 +1,8 @@
 /* engine/commands/explain_writer.c: lays out EXPLAIN's nodes and their fields, as text or as JSON. */
 #include "engine/commands/explain_writer.h"
 
-#include "engine/json_string.h"
 #include "types/float.h"
+#include "types/json/json.h"
 
 enum { JSON_INDENT = 2 };
 
@@ -51,7 +51,7 @@ static void append_value(ExplainWriter *writer) {
     if (value->failure != NULL)
         writer->out.failure = value->failure;
     else if (writer->is_json)
-        json_string_append(&writer->out, value->data);
+        json_write_string(text_of(value->data), &writer->out);
     else
         buffer_append_string(&writer->out, value->data);
     buffer_clear(value);
