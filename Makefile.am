@@ -4,13 +4,15 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/src/include -Igenerated 
 # Table rows leave their trailing fields zero, and callbacks need not use every parameter.
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-missing-field-initializers -Wno-unused-parameter -Werror=implicit-function-declaration \
-	-fno-semantic-interposition $(WERROR)
+	-fPIC -fno-semantic-interposition $(WERROR)
 
 # Every floor of the library, with all its symbols visible: for the command and for the tests.
-noinst_LTLIBRARIES = libcore.la
-libcore_la_SOURCES =
-nodist_libcore_la_SOURCES =
-libcore_la_LIBADD = $(DEPS_LIBS) -lm
+# Built without libtool, which takes longer for each file than the compiler does.
+noinst_LIBRARIES = libcore.a
+libcore_a_SOURCES =
+nodist_libcore_a_SOURCES =
+ARFLAGS = cr
+CORE_LIBS = $(DEPS_LIBS) -lm
 
 bin_PROGRAMS =
 lib_LTLIBRARIES =
