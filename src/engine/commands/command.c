@@ -4,7 +4,7 @@
 #define SQLSTATE_SUCCESS "00000"
 
 static const Command commands[] = {
-    [STATEMENT_QUERY] = {select_run, select_bind},
+    [STATEMENT_QUERY] = {query_statement_run, query_statement_bind},
     [STATEMENT_EXPLAIN] = {explain_run, explain_bind},
     [STATEMENT_CREATE_VIEW] = {create_view_run},
     [STATEMENT_CREATE_INDEX] = {create_index_run},

@@ -18,8 +18,8 @@ typedef struct Command {
 MUST_CHECK const Command *command_find(const AstStatement *ast, Error *error);
 
 /* query.c */
-CommandBind select_bind;
-CommandRun select_run;
+CommandBind query_statement_bind;
+CommandRun query_statement_run;
 
 /* explain.c */
 CommandBind explain_bind;
