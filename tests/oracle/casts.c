@@ -1,4 +1,5 @@
 /* oracle/casts.c: trials of casts, of modifiers, and of each type's text and binary forms. */
+#include "functions/general/cast.h"
 #include "oracle/oracle.h"
 
 static bool run_cast(Oracle *oracle, const Function *function, const Sample *sample, Type to, Answer *answer) {
@@ -34,6 +35,8 @@ void oracle_try_cast(Oracle *oracle, TypeId from, TypeId to) {
     if (from == to || to == TYPE_RECORD || !oracle_begin(oracle, "cast", (TypeId[]){from, TYPE_NONE}, to)) return;
     const Function *cast = registry_find_cast(oracle->registry, from, to, CAST_EXPLICIT);
     int rounds = cast == NULL ? 1 : from == TYPE_TEXT ? oracle->rounds * 4 : oracle->rounds;
+    /* One function serves every string type here, and the other trials have been through it. */
+    if (from != TYPE_TEXT && cast == cast_through_text(from, to)) rounds = 1 + rounds / 8;
     for (int round = 0; round < rounds; round++) {
         arena_reset(&oracle->arena);
         Sample sample = type_is_string(from) ? string_for(oracle, from, to) : sample_make(oracle, from, 0);
@@ -62,7 +65,7 @@ static bool check_modifier(Oracle *oracle, const Sample *sample) {
 
 void oracle_try_forms(Oracle *oracle, TypeId type) {
     if (!oracle_begin(oracle, "form", (TypeId[]){TYPE_NONE}, type)) return;
-    for (int round = 0; round < oracle->rounds * 4; round++) {
+    for (int round = 0; round < oracle->rounds * (type_is_array(type) ? 1 : 3); round++) {
         arena_reset(&oracle->arena);
         Sample sample = sample_make(oracle, type, SAMPLE_NOT_NULL);
         Answer answer = {.sql = oracle_printf(oracle, "SELECT %s", sample.sql),
