@@ -55,14 +55,14 @@ class BadInputTest(CommandTest):
         psql("-c", "DROP ROLE IF EXISTS guarded", "-c", "CREATE ROLE guarded LOGIN PASSWORD 'right'")
         uri = POSTGRES.replace("postgres@", "guarded:{}@") + "/postgres"
         self.output(uri.format("right"), "-c", r"\dt postgres")
-        errors = self.failure("28P01", uri.format(PASSWORD), "-c", "TABLE postgres.t")
+        errors = self.failure("08001", uri.format(PASSWORD), "-c", "TABLE postgres.t")
         self.assertIn("password", errors)
         self.assertNotIn(PASSWORD, errors)
 
     def test_wrong_password_for_h2(self):
         uri = f"erp={H2}/login_{os.getpid()}"
         self.output(uri, "-c", r"\dt erp")
-        errors = self.failure("(28|08)...", uri.replace(":sa@", f":{PASSWORD}@"), "-c", "TABLE erp.t")
+        errors = self.failure("08001", uri.replace(":sa@", f":{PASSWORD}@"), "-c", "TABLE erp.t")
         self.assertNotIn(PASSWORD, errors)
 
     def test_no_error_shows_a_password(self):
