@@ -78,13 +78,15 @@ static pcre2_code *compile_source(RegexEngine *engine, Text source, uint32_t opt
 static pcre2_code *compile_node(RegexEngine *engine, const RegexNode *node, bool reports_ends, uint32_t options,
                                 Error *error) {
     Buffer source = {0};
+    if (engine->syntax->has_misleading_start) {
+        buffer_append_string(&source, "(?:)"); /* ends the search for an anchor */
+        options |= PCRE2_NO_START_OPTIMIZE;
+    }
     buffer_printf(&source, "%s(?C%d)(?:", node->starts_anywhere ? ".*" : "", REGEX_CALLOUT_STEP);
     buffer_append_text(&source, text_slice(engine->syntax->translation, node->from, node->to));
     buffer_append_char(&source, ')');
     regex_append_bounds(&source, node->min, node->max);
     if (reports_ends) buffer_printf(&source, "(?C%d)", REGEX_CALLOUT_END);
-    /* PCRE2 10.42 counts a character twice if a lookahead also names it, and so misses (?=a)b?a in "a". */
-    if (engine->syntax->has_lookahead) options |= PCRE2_NO_START_OPTIMIZE;
     /* These shortcuts assume that no callout turns a match down. */
     if (reports_ends || engine->syntax->lookbehinds.count > 0)
         options |= PCRE2_NO_AUTO_POSSESS | PCRE2_NO_DOTSTAR_ANCHOR;

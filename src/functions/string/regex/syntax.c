@@ -14,7 +14,7 @@ typedef struct Translator {
     List lookbehinds;
     size_t varying_count; /* of the quantifiers and alternatives so far */
     int depth, lookaround_depth;
-    bool has_back_references, has_choices, has_lookahead;
+    bool has_back_references, has_choices, has_misleading_start;
 } Translator;
 
 static const char BAD_COUNT[] = "invalid repetition count(s)";
@@ -249,12 +249,13 @@ static bool translate_lookaround(Translator *translator, const char *opening, Er
     Buffer *out = &translator->reader.out;
     TRY(group && buffer_check(out, error));
     translator->lookaround_depth--;
-    translator->has_lookahead |= opening[2] == '=';
+    translator->has_misleading_start |= opening[2] == '=';
     if (opening[2] != '<' || translator->varying_count == varying_before) return true;
     if (translator->lookbehinds.count == REGEX_MAX_LOOKBEHINDS) return regex_error(error, TOO_COMPLEX);
     static const char plain_opening[] = {'(', '?', 's', ':'}; /* as long as the one that it replaces */
     memcpy(out->data + group->from, plain_opening, sizeof plain_opening);
     buffer_printf(out, "{0}(?C%zu)", REGEX_CALLOUT_LOOKBEHIND + translator->lookbehinds.count);
+    translator->has_misleading_start = true;
     RegexLookbehind lookbehind = {*group, opening[3] == '!'};
     lookbehind.body.starts_anywhere = true;
     return list_push_made(translator->arena, &translator->lookbehinds,
@@ -321,6 +322,7 @@ static RegexNode *translate_piece(Translator *translator, bool is_first, Error *
     TRY(atom && read_quantifier(reader, &quantifier, error));
     if (!quantifier.is_present) return atom;
     translator->has_choices |= is_group;
+    translator->has_misleading_start |= quantifier.max == 0;
     translator->varying_count++;
     write_quantifier(translator, atom, !is_group, quantifier);
     return repeat_node(translator, atom, quantifier, error);
@@ -422,7 +424,7 @@ bool regex_translate(Text pattern, RegexOptions options, Arena *arena, RegexSynt
         .group_count = translator.reader.group_count,
         .ignores_case = translator.reader.options.ignores_case,
         .has_back_references = translator.has_back_references,
-        .has_lookahead = translator.has_lookahead,
+        .has_misleading_start = translator.has_misleading_start,
         .is_plain = !translator.has_choices && !translator.has_back_references && root->all_preferences != PREFER_BOTH,
     };
     return buffer_finish(&translator.reader.out, arena, &out->translation, error);

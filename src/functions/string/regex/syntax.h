@@ -67,7 +67,10 @@ typedef struct RegexSyntax {
     RegexNode *root;
     List lookbehinds; /* of RegexLookbehind; one that is inside another comes before it */
     int group_count;
-    bool ignores_case, has_back_references, has_lookahead;
+    bool ignores_case, has_back_references;
+    /* PCRE2 10.42 guesses wrongly where a match can start after a lookahead, as in (?=a)b?a, and after a skipped group,
+     * as in (a|^){0}b. */
+    bool has_misleading_start;
     /* It repeats only single characters, all with one preference, and has no alternatives. Then the first match that
      * backtracking finds is also PostgreSQL's. */
     bool is_plain;
