@@ -31,6 +31,7 @@ struct weir_stmt {
     const char *sql;
     Parameter *parameters;
     size_t parameter_count;
+    int64_t prepare_timestamp, prepare_ended; /* now() during weir_prepare, and clock_monotonic() after it */
 
     StepState state;
     Portal *portal;

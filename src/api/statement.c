@@ -3,12 +3,16 @@
 
 #include "base/memory.h"
 
+enum { SAME_REQUEST_MICROSECONDS = 1000000 };
+
 static bool prepare(weir_stmt *stmt, const char *sql, Error *error) {
     TRY(stmt->statement = statement_prepare(stmt->owner->connection, text_of(sql), (ParameterTypes){0}, error));
     TRY(stmt->sql = arena_strdup(&stmt->arena, sql, error));
     TRY(stmt->parameters =
             arena_array(&stmt->arena, stmt->statement->parameters.count, sizeof *stmt->parameters, error));
     stmt->parameter_count = stmt->statement->parameters.count;
+    stmt->prepare_timestamp = stmt->owner->connection->clock.timestamp;
+    stmt->prepare_ended = clock_monotonic();
     return true;
 }
 
@@ -48,8 +52,22 @@ static bool make_room_for_texts(weir_stmt *stmt, size_t count, Error *error) {
     return true;
 }
 
+/* A first run that comes straight after weir_prepare shares its now(), against which literals such as 'now' were read.
+ */
+static void start_run(weir_stmt *stmt) {
+    Connection *connection = stmt->owner->connection;
+    bool follows_prepare = connection->clock.timestamp == stmt->prepare_timestamp;
+    connection_start_request(connection);
+    StatementClock clock = connection->clock;
+    if (follows_prepare && clock.started - stmt->prepare_ended < SAME_REQUEST_MICROSECONDS) {
+        clock.timestamp = stmt->prepare_timestamp;
+        connection_resume(connection, clock);
+    }
+    stmt->prepare_timestamp = 0;
+}
+
 static bool open_portal(weir_stmt *stmt, Error *error) {
-    connection_start_request(stmt->owner->connection);
+    start_run(stmt);
     const Value *parameters = api_parameter_values(stmt, error);
     TRY(parameters && (stmt->portal = portal_open(stmt->statement, parameters, error)));
     return make_room_for_texts(stmt, stmt->portal->binding->outputs.count, error);
