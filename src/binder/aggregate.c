@@ -3,6 +3,17 @@
 
 enum { MAX_GROUPING_ARGUMENTS = 31 };
 
+/* The argument that a key repeats. It may since have been converted to its parameter's type. */
+static const Expr *find_argument(const Scope *scope, const AstExpr *ast, const Expr *call, const Expr *key) {
+    LIST_EACH (const AstExpr, written, ast->args) {
+        const Expr *arg = expr_arg(call, written_at);
+        bool was_converted = expr_is_call_to(arg, "::") && written->kind != AST_CAST;
+        if (expression_is_same(scope, arg, key) || (was_converted && expression_is_same(scope, expr_arg(arg, 0), key)))
+            return arg;
+    }
+    return NULL;
+}
+
 static bool add_order_key(Scope *scope, const AstExpr *ast, const Expr *call, size_t index, Expr *aggregate,
                           SortDirection *direction) {
     const AstSortKey *written = ast->call->order_by.items[index];
@@ -13,11 +24,12 @@ static bool add_order_key(Scope *scope, const AstExpr *ast, const Expr *call, si
     }
     const SortKey *key = sort_key_bind(scope, written);
     TRY(key);
-    if (ast->call->distinct && exprs_find(scope, call->args, key->expr) < 0)
+    const Expr *value = ast->call->distinct ? find_argument(scope, ast, call, key->expr) : key->expr;
+    if (value == NULL)
         return scope_fail(scope, ast_expr_start(written->expr), SQLSTATE_INVALID_COLUMN_REFERENCE,
                           "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list");
     *direction = key->direction;
-    return scope_push(scope, &aggregate->args, key->expr);
+    return scope_push(scope, &aggregate->args, value);
 }
 
 static const Expr *bind_filter(Scope *scope, const AstExpr *ast) {

@@ -33,8 +33,6 @@ static bool compute_own_row(Scope *scope, Range *range, const Expr *row) {
     TRY(range->own_row = assignments_add(scope->builder, &assignments, range->name, row));
     Plan *input = scope_copy(scope, range->plan, sizeof *input);
     TRY(input);
-    ptrdiff_t join = list_find(scope->joins, range->plan);
-    if (join >= 0) scope->joins.items[join] = input;
     Plan *extended = plan_extend(scope->builder, input, assignments);
     TRY(extended);
     *range->plan = *extended;
@@ -47,7 +45,8 @@ static const Expr *refer_to_row(Scope *scope, Match match, int position) {
     TRY(check_lateral(scope, range, position));
     const Expr *row = row_of_fields(scope, range->fields);
     TRY(row);
-    if (range->is_nullable) {
+    /* In PostgreSQL the missing row of a join with an alias is a row of NULLs. */
+    if (range->is_nullable && range->plan->kind != PLAN_JOIN) {
         if (range->own_row == NULL) TRY(compute_own_row(match.owner, range, row));
         row = expr_column(scope->builder, range->own_row);
     }
