@@ -64,7 +64,7 @@ bool optimizer_run(Optimizer *optimizer, Query *query) {
     TRY(prune_columns(builder, root, needed, false) && estimate_plan(builder, *root));
     TRY(cut_plan(optimizer, root, needed) && prune_columns(builder, root, needed, false));
     TRY(estimate_plan(builder, *root) && choose_algorithms(optimizer, *root));
-    return prune_columns(builder, root, needed, true);
+    return prune_columns(builder, root, needed, true) && feed_scans(optimizer, *root);
 }
 
 const Expr *optimizer_simplify(Optimizer *optimizer, const Expr *expr) {

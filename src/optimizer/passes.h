@@ -17,5 +17,9 @@ MUST_CHECK bool infer_filters(Optimizer *optimizer, const Rule *const *sinking, 
 /* join_order.c: reorders each tree of inner joins. */
 MUST_CHECK bool order_joins(Optimizer *optimizer, Plan **root);
 
+/* feeds.c: tells each scan what will be known by the time that it opens: the keys of the joins above it and, for a
+ * source without a dialect, the filter on it. */
+MUST_CHECK bool feed_scans(Optimizer *optimizer, Plan *plan);
+
 /* physical.c: tells joins which side to hold in memory, and sorts how many rows are wanted. */
 MUST_CHECK bool choose_algorithms(Optimizer *optimizer, Plan *plan);

@@ -93,6 +93,14 @@ typedef struct RemoteQuery {
     double rows;     /* an estimate */
 } RemoteQuery;
 
+/* A join above a scan that reads its build side first, and then discards every row of the scan whose `targets` do not
+ * equal the `keys` of a build row. The scan may leave those rows out, or any of them. */
+typedef struct KeyFeed {
+    const Plan *join;
+    List keys;    /* of Expr: build-side halves of some of the join's keys (see join_split_keys), none matching NULL */
+    List targets; /* of Expr over the scan's columns, one for each key */
+} KeyFeed;
+
 struct Plan {
     PlanKind kind;
     List inputs; /* of Plan */
@@ -141,6 +149,8 @@ struct Plan {
         } top;                          /* SORT */
         List cte_columns;               /* CTE_SCAN: for each of `columns`, the one of the CTE's that it reads */
     };
+
+    List key_feeds; /* of KeyFeed: SCAN, REMOTE */
 
     /* For EXPLAIN. */
     double estimated_rows, startup_cost, total_cost;

@@ -35,15 +35,22 @@ static bool give(JsonNode node, bool found, TypeId type, Arena *arena, Value *re
     return !found || type != TYPE_TEXT || json_node_text(node, arena, result, error);
 }
 
+static bool read_document(const Call *call, const Value *args, JsonNode *out, Error *error) {
+    *out = json_node_of(call, args, 0);
+    return out->type == TYPE_JSONB || json_check_escapes(out->bytes, call->arena, error);
+}
+
 static bool get_field(const Call *call, const Value *args, Value *result, Error *error) {
-    JsonNode node = json_node_of(call, args, 0);
+    JsonNode node;
+    TRY(read_document(call, args, &node, error));
     bool found;
     return step_to_key(&node, args[1].text, call->arena, &found, error) &&
            give(node, found, call->function->result, call->arena, result, error);
 }
 
 static bool get_element(const Call *call, const Value *args, Value *result, Error *error) {
-    JsonNode node = json_node_of(call, args, 0);
+    JsonNode node;
+    TRY(read_document(call, args, &node, error));
     /* PostgreSQL holds a lone jsonb scalar as an array of one, and it shows here. */
     bool found = node.type == TYPE_JSONB && json_kind_is_scalar(jsonb_kind(node.bytes)) && args[1].integer >= -1 &&
                  args[1].integer <= 0;
@@ -52,7 +59,8 @@ static bool get_element(const Call *call, const Value *args, Value *result, Erro
 }
 
 static bool get_path(const Call *call, const Value *args, Value *result, Error *error) {
-    JsonNode node = json_node_of(call, args, 0);
+    JsonNode node;
+    TRY(read_document(call, args, &node, error));
     if (node.type == TYPE_JSON) node.bytes = text_trim(node.bytes);
     JsonArguments path;
     TRY(json_arguments(call, args, 1, type_is_array(call->args[1].type), &path, error));
@@ -75,10 +83,14 @@ static bool kind_of(const Call *call, const Value *args, Value *result, Error *e
     return true;
 }
 
+typedef enum Listing { LIST_ELEMENTS, LIST_KEYS, LIST_PAIRS } Listing;
+
 static bool members_of(const Call *call, const Value *args, JsonKind wanted, Arena *arena, JsonMembers *out,
                        Error *error) {
     JsonNode node = json_node_of(call, args, 0);
     JsonKind kind = json_node_kind(node);
+    bool reads_strings = call->function->variant != LIST_ELEMENTS || call->function->result == TYPE_TEXT;
+    if (reads_strings && (kind == wanted || kind == JSON_STRING)) TRY(read_document(call, args, &node, error));
     if (kind == wanted) return json_node_members(node, arena, out, error);
     return error_set(error, SQLSTATE_INVALID_PARAMETER_VALUE, "cannot call %s on %s", call->function->name,
                      json_kind_is_scalar(kind) ? "a scalar"
@@ -92,8 +104,6 @@ static bool array_length(const Call *call, const Value *args, Value *result, Err
     result->integer = (int64_t)members.count;
     return true;
 }
-
-typedef enum Listing { LIST_ELEMENTS, LIST_KEYS, LIST_PAIRS } Listing;
 
 typedef struct ListingState {
     JsonMembers members;

@@ -86,6 +86,15 @@ bool json_unescape(Text string, Arena *arena, Text *out, Error *error) {
     return true;
 }
 
+bool json_check_escapes(Text json, Arena *arena, Error *error) {
+    if (memmem(json.data, json.length, "\\u", 2) == NULL) return true;
+    Reader reader = {.text = json};
+    for (advance(&reader); reader.kind != JSON_TOKEN_END; advance(&reader)) {
+        if (reader.kind == JSON_TOKEN_STRING) TRY(json_unescape(reader.token, arena, &(Text){0}, error));
+    }
+    return true;
+}
+
 void json_write_string(Text string, Buffer *out) {
     buffer_append_char(out, '"');
     size_t plain = 0;

@@ -16,4 +16,7 @@ MUST_CHECK bool json_members(Text json, Arena *arena, JsonMembers *out, Error *e
 /* What a string stands for. Text cannot hold \u0000 or half a surrogate pair, so those fail. */
 MUST_CHECK bool json_unescape(Text string, Arena *arena, Text *out, Error *error);
 
+/* Fails if any string in the document would. PostgreSQL's functions do, whichever part they are asked for. */
+MUST_CHECK bool json_check_escapes(Text json, Arena *arena, Error *error);
+
 void json_write_string(Text string, Buffer *out);
