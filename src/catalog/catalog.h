@@ -60,6 +60,7 @@ typedef struct View {
     const char *name;
     uint32_t oid; /* given by the catalog */
     const char *query_text;
+    const char *owner;       /* the user who made it; NULL for the administrator. Replacing it keeps its owner */
     List column_names;       /* of char: one for each column */
     const List *search_path; /* under which its query is bound; NULL for the default */
     List dependencies;       /* of QualifiedName: the tables and views that its query names */

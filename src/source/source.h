@@ -79,17 +79,38 @@ const char *source_kind(const Source *source);
 /* What a source given without NAME= is called: its file without the extension, or its database. */
 MUST_CHECK const char *source_name_from_uri(const char *uri, Arena *arena, Error *error);
 
+typedef enum SourceIsolation {
+    SOURCE_READ_COMMITTED,
+    SOURCE_REPEATABLE_READ,
+    SOURCE_SERIALIZABLE,
+} SourceIsolation;
+
+typedef struct SourceTransactionMode {
+    SourceIsolation isolation;
+    bool read_only;
+    bool is_implicit; /* no BEGIN asked for it, so DDL that cannot be part of it may commit by itself */
+} SourceTransactionMode;
+
+/* See source/transaction.h. */
+typedef struct SourceTransaction {
+    bool is_open;
+    bool has_failed_write;
+    SourceTransactionMode mode;
+    size_t savepoints;
+} SourceTransaction;
+
 /* Start as {.environment = ...}. Waits end when the environment's Cancel says so. */
 typedef struct SourceSession {
     Environment *environment;
     _Atomic uint64_t rows_received; /* from all sources; any thread may read it, and the owner may reset it */
+    SourceTransaction transaction;
     struct SourceLease *leases;
 } SourceSession;
 
-/* After its last scope is closed. */
+/* After its last scope is closed. Rolls back an open transaction. */
 void source_session_close(SourceSession *session);
 
-/* Runs a statement that returns no rows, in autocommit. A read_only source refuses with 25006. */
+/* Runs DDL, in autocommit or else as source_write_define does. A read_only source refuses with 25006. */
 MUST_CHECK bool source_execute(SourceSession *session, Source *source, const char *sql, Error *error);
 
 /* Reserves a place in the pool of each source that the plan reads, in an order that cannot deadlock, but connects to
