@@ -11,10 +11,16 @@ const Expr *call_internal(Scope *scope, const char *name, Type type, List args) 
     return scope_fail(scope, 0, SQLSTATE_INTERNAL_ERROR, "function %s is not registered", name);
 }
 
+/* What is registered for SQL's syntax trusts its arguments' types, so a quoted name must not reach it. */
+static bool is_internal(const char *name) {
+    return (!ascii_is_alpha(name[0]) && name[0] != '_') || string_equal(name, "nullif") || string_equal(name, "greatest") ||
+           string_equal(name, "least");
+}
+
 /* A function outside pg_catalog is registered under its qualified name, or with information_schema's own prefix. */
 static const char *registered_name(Scope *scope, List name) {
     const char *last = list_last(name);
-    if (last[0] == '$' || string_equal(last, "::")) return "";
+    if (is_internal(last)) return "";
     if (builtin_name(name) != NULL) return last;
     if (name.count == 2 && string_equal(name.items[0], "information_schema") && text_starts_with(text_of(last), "_pg_"))
         return last;
@@ -118,6 +124,19 @@ static bool check_aggregate_call(Scope *scope, const AstExpr *ast, const CallSit
     return check_ordered_set(scope, ast, site, function);
 }
 
+/* Under "C" and "POSIX" only ASCII letters have a case. */
+static const Expr *restrict_case_to_ascii(Scope *scope, const AstExpr *ast, const Expr *call) {
+    static const char *const alphabets[] = {"abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"};
+    bool is_upper = expr_is_call_to(call, "upper");
+    if (ast->args.count != 1 || (!is_upper && !expr_is_call_to(call, "lower"))) return call;
+    const AstExpr *arg = ast->args.items[0];
+    if (arg->kind != AST_COLLATE) return call;
+    if (!string_equal(list_last(arg->name), "C") && !string_equal(list_last(arg->name), "POSIX")) return call;
+    const Expr *from = expr_constant(scope->builder, call->type, value_text(text_of(alphabets[!is_upper])));
+    const Expr *to = expr_constant(scope->builder, call->type, value_text(text_of(alphabets[is_upper])));
+    return expr_named(scope->builder, "translate", EXPRS(expr_arg(call, 0), from, to));
+}
+
 static const Expr *resolve_call(Scope *scope, const AstExpr *ast, const CallSite *site, size_t mark) {
     if (string_equal(site->name, "pg_typeof") && site->args.count == 1) {
         TRY(check_plain_call(scope, ast, site->name));
@@ -138,14 +157,17 @@ static const Expr *resolve_call(Scope *scope, const AstExpr *ast, const CallSite
     const Expr *call = overload_call(scope, site, &overload);
     TRY(call);
     if (function->table != NULL && ast != scope->from_call) return set_call_record(scope, call, mark, ast->position);
-    if (is_plain) return call;
+    if (is_plain) return restrict_case_to_ascii(scope, ast, call);
     if (ast->call->over != NULL) return window_record(scope, ast, call, mark);
     return aggregate_record(scope, aggregate_complete(scope, ast, call), mark, ast->position);
 }
 
-/* These are registered for SQL's syntax, which gives them arguments of one type. Only quoting could name them. */
-static bool is_syntax_only(const char *name) {
-    return string_equal(name, "nullif") || string_equal(name, "greatest") || string_equal(name, "least");
+/* name(record) selects a field where there is no such function. */
+static ptrdiff_t field_by_call(Scope *scope, const AstExpr *ast, const CallSite *site) {
+    if (site->args.count != 1 || site->names.count > 0 || ast->name.count > 1) return -1;
+    if (aggregate_syntax(ast->call) != NULL || ast->call->over != NULL) return -1;
+    ptrdiff_t index = row_find_field(site->args.items[0], site->name);
+    return index >= 0 && !overload_exists(scope, site) ? index : -1;
 }
 
 const Expr *call_bind(Scope *scope, const AstExpr *ast) {
@@ -154,9 +176,21 @@ const Expr *call_bind(Scope *scope, const AstExpr *ast) {
                      .written_name = ast->name,
                      .spreads_array = ast->call->variadic,
                      .position = ast->position};
-    if (is_syntax_only(site.name)) site.name = "";
     TRY(bind_arguments(scope, ast, &site));
+    ptrdiff_t field = field_by_call(scope, ast, &site);
+    if (field >= 0) return row_field(scope, site.args.items[0], (size_t)field);
     return resolve_call(scope, ast, &site, mark);
+}
+
+bool call_fits_field_notation(Scope *scope, const char *name, const Expr *value) {
+    CallSite site = {.name = name, .args = {(void *[]){(void *)value}, 1}};
+    return !is_internal(name) && (overload_exists(scope, &site) || cast_by_call(scope, &site) != TYPE_NONE);
+}
+
+const Expr *call_by_field_notation(Scope *scope, const char *name, const Expr *value, size_t mark, int position) {
+    CallSite site = {.name = name, .args = {(void *[]){(void *)value}, 1}, .position = position};
+    AstExpr ast = {AST_CALL, position, .call = &(AstCall){0}};
+    return resolve_call(scope, &ast, &site, mark);
 }
 
 const Expr *sql_value_bind(Scope *scope, const AstExpr *ast) {

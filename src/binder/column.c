@@ -160,13 +160,23 @@ static const Expr *refer_to_only(Scope *scope, const AstExpr *ast, Match match, 
     return refer_to_field(scope, match, ast->position);
 }
 
+/* t.f means f(t) if there is no such column. */
+static const Expr *refer_to_function(Scope *scope, const AstExpr *ast, Match match) {
+    const char *name = list_last(ast->name);
+    size_t mark = references_mark(scope);
+    const Expr *row = refer_to_row(scope, match, ast->position);
+    TRY(row);
+    if (!call_fits_field_notation(scope, name, row)) return fail_missing_column(scope, ast, match.range);
+    return call_by_field_notation(scope, name, row, mark, ast->position);
+}
+
 const Expr *column_bind(Scope *scope, const AstExpr *ast) {
     const char *name = list_last(ast->name);
     Match match = {0};
     if (ast->name.count > 1) {
         TRY(resolve_qualifier(scope, (List){ast->name.items, ast->name.count - 1}, ast->position, &match));
         size_t count = find_field((List){(void *[]){match.range}, 1}, true, name, &match);
-        return count > 0 ? refer_to_only(scope, ast, match, count) : fail_missing_column(scope, ast, match.range);
+        return count > 0 ? refer_to_only(scope, ast, match, count) : refer_to_function(scope, ast, match);
     }
     for (match.owner = scope; match.owner != NULL; match.owner = match.owner->parent) {
         size_t count = find_field(match.owner->ranges, false, name, &match);

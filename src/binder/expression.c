@@ -12,7 +12,8 @@ static const Expr *bind_junction(Scope *scope, const AstExpr *ast) {
     LIST_EACH (const AstExpr, arg, ast->args) {
         TRY(scope_push(scope, &terms, expression_bind_condition(scope, arg, is_and ? "AND" : "OR")));
     }
-    return expr_junction(scope->builder, is_and ? EXPR_AND : EXPR_OR, terms);
+    /* Not flattened, as a bracketed part may be a key of GROUP BY. */
+    return expr_make(scope->builder, is_and ? EXPR_AND : EXPR_OR, type_of(TYPE_BOOL), terms);
 }
 
 static const Expr *bind_truth_test(Scope *scope, const AstExpr *ast) {

@@ -93,6 +93,9 @@ MUST_CHECK const Expr *subscript_bind(Scope *scope, const AstExpr *ast);
 MUST_CHECK const Expr *row_of_fields(Scope *scope, List fields);
 MUST_CHECK const Expr *row_of_values(Scope *scope, List values);
 
+/* The index of the field of that name, or -1 if the value is no record or has none. */
+ptrdiff_t row_find_field(const Expr *record, const char *name);
+
 /* One field of a record that has a shape. */
 MUST_CHECK const Expr *row_field(Scope *scope, const Expr *record, size_t index);
 
@@ -115,6 +118,10 @@ MUST_CHECK const Expr *row_subquery_bind(Scope *scope, const AstExpr *ast, const
 
 MUST_CHECK const Expr *call_bind(Scope *scope, const AstExpr *ast);
 MUST_CHECK const Expr *sql_value_bind(Scope *scope, const AstExpr *ast);
+
+/* Whether `value.name` can mean name(value), as it does where there is no such field; and that call. */
+bool call_fits_field_notation(Scope *scope, const char *name, const Expr *value);
+MUST_CHECK const Expr *call_by_field_notation(Scope *scope, const char *name, const Expr *value, size_t mark, int position);
 
 /* A call to one of Weir's own functions, which takes any arguments and gives the type stated. */
 MUST_CHECK const Expr *call_internal(Scope *scope, const char *name, Type type, List args);

@@ -90,6 +90,15 @@ static bool accepts(const Scope *scope, const TypeId *declared, List args) {
     return polymorphism_infer(scope, declared, args, &polymorphism);
 }
 
+bool overload_exists(const Scope *scope, const CallSite *site) {
+    List overloads = registry_overloads(scope->builder->functions, site->name);
+    LIST_EACH (const Function, function, overloads) {
+        TypeId declared[FUNCTION_MAX_ARGUMENTS] = {0};
+        if (declared_types(site, function, declared) && accepts(scope, declared, site->args)) return true;
+    }
+    return false;
+}
+
 static bool gather_candidates(const Scope *scope, const CallSite *site, List *candidates) {
     List overloads = registry_overloads(scope->builder->functions, site->name);
     LIST_EACH (const Function, function, overloads) {

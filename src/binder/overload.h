@@ -22,6 +22,9 @@ typedef struct Overload {
 /* The one that takes the arguments as they are, or NULL. */
 const Function *overload_find_exact(const Scope *scope, const CallSite *site);
 
+/* Whether any takes the arguments, converted or not. */
+bool overload_exists(const Scope *scope, const CallSite *site);
+
 /* Reads only the arguments' types. Fails with 42883 or 42725. */
 MUST_CHECK bool overload_choose(const Scope *scope, const CallSite *site, Overload *out);
 

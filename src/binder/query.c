@@ -43,16 +43,21 @@ static bool bind_body(Scope *scope, const AstQuery *ast, QueryOptions options, B
     return bind_tail(scope, ast, out);
 }
 
+/* A lock is harmless only where there is no table to lock. */
+static bool check_locks(Scope *scope, const AstQuery *ast, size_t earlier_uses) {
+    if (ast->locks.count == 0 || (ast->kind == AST_QUERY_SELECT && scope->binder->uses.count == earlier_uses)) return true;
+    return scope_fail(scope, ((const AstLock *)ast->locks.items[0])->position, SQLSTATE_NOT_SUPPORTED,
+                      "row locks (FOR UPDATE and FOR SHARE) are not supported");
+}
+
 bool query_bind(Scope *parent, const AstQuery *ast, QueryOptions options, BoundQuery *out) {
     TRY(scope_descend(parent));
-    if (ast->locks.count > 0)
-        return scope_fail(parent, ((const AstLock *)ast->locks.items[0])->position, SQLSTATE_NOT_SUPPORTED,
-                          "row locks (FOR UPDATE and FOR SHARE) are not supported");
     Scope *scope = scope_nest(parent);
     TRY(scope);
     scope->clause = (Clause){"FROM", ALLOW_SUBQUERIES};
     scope->recursion = options.recursion;
     if (ast->with != NULL) TRY(ctes_bind(scope, ast->with));
-    TRY(bind_body(scope, ast, options, out));
+    size_t uses = scope->binder->uses.count;
+    TRY(bind_body(scope, ast, options, out) && check_locks(scope, ast, uses));
     return (out->plan = ctes_plan(scope, out->plan)) != NULL;
 }

@@ -52,16 +52,25 @@ const Expr *row_bind(Scope *scope, const AstExpr *ast) {
     return row_of_values(scope, values);
 }
 
+ptrdiff_t row_find_field(const Expr *record, const char *name) {
+    const RecordShape *shape = record->type.id == TYPE_RECORD ? record->type.shape : NULL;
+    for (size_t i = 0; shape != NULL && i < shape->count; i++)
+        if (string_equal(shape->fields[i].name, name)) return (ptrdiff_t)i;
+    return -1;
+}
+
 const Expr *field_bind(Scope *scope, const AstExpr *ast) {
-    const Expr *record = expression_bind(scope, ast->args.items[0]);
-    TRY(record);
-    if (record->type.id != TYPE_RECORD)
+    size_t mark = references_mark(scope);
+    const Expr *value = expression_bind(scope, ast->args.items[0]);
+    TRY(value);
+    ptrdiff_t index = row_find_field(value, ast->text);
+    if (index >= 0) return row_field(scope, value, (size_t)index);
+    if (call_fits_field_notation(scope, ast->text, value))
+        return call_by_field_notation(scope, ast->text, value, mark, ast->position);
+    if (value->type.id != TYPE_RECORD)
         return scope_fail(scope, ast_expr_start(ast), SQLSTATE_WRONG_OBJECT_TYPE,
                           "column notation .%s applied to type %s, which is not a composite type", ast->text,
-                          type_name(record->type.id));
-    const RecordShape *shape = record->type.shape;
-    for (size_t i = 0; shape != NULL && i < shape->count; i++)
-        if (string_equal(shape->fields[i].name, ast->text)) return row_field(scope, record, i);
+                          type_name(value->type.id));
     return scope_fail(scope, ast_expr_start(ast), SQLSTATE_UNDEFINED_COLUMN,
                       "could not identify column \"%s\" in record data type", ast->text);
 }

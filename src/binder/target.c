@@ -65,7 +65,8 @@ static bool bind_target(Scope *scope, const AstTarget *ast, List *targets) {
     Field target = {.position = ast->position};
     target.name = ast->label != NULL ? ast->label : target_name(ast->expr, expr);
     if (ast->expr->kind == AST_COLUMN) {
-        const Field *origin = ((const Reference *)list_last(*scope->references))->field;
+        const Reference *mention = list_last(*scope->references);
+        const Field *origin = mention->expr == expr ? mention->field : NULL;
         if (origin != NULL) {
             target.table_oid = origin->table_oid;
             target.table_position = origin->table_position;
