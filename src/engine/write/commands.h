@@ -1,0 +1,18 @@
+/* engine/write/commands.h: the statements that change rows or tables. */
+#pragma once
+
+#include "engine/commands/command.h"
+
+/* change.c: INSERT, UPDATE, DELETE and MERGE */
+CommandBind change_bind;
+CommandRun change_run;
+
+/* copy_from.c */
+CommandRun copy_from_run;
+
+/* create_table.c: CREATE TABLE [AS] and CACHE TABLE */
+CommandBind create_table_as_bind;
+CommandRun create_table_run, create_table_as_run;
+
+/* drop_table.c: DROP TABLE, UNCACHE TABLE and TRUNCATE */
+CommandRun drop_table_run, uncache_table_run, truncate_run;
