@@ -121,7 +121,8 @@ MUST_CHECK const Expr *sql_value_bind(Scope *scope, const AstExpr *ast);
 
 /* Whether `value.name` can mean name(value), as it does where there is no such field; and that call. */
 bool call_fits_field_notation(Scope *scope, const char *name, const Expr *value);
-MUST_CHECK const Expr *call_by_field_notation(Scope *scope, const char *name, const Expr *value, size_t mark, int position);
+MUST_CHECK const Expr *call_by_field_notation(Scope *scope, const char *name, const Expr *value, size_t mark,
+                                              int position);
 
 /* A call to one of Weir's own functions, which takes any arguments and gives the type stated. */
 MUST_CHECK const Expr *call_internal(Scope *scope, const char *name, Type type, List args);
@@ -173,6 +174,9 @@ MUST_CHECK const Expr *set_call_record(Scope *scope, const Expr *call, size_t ma
 
 /* Fails if a set-returning call has been bound since the mark. */
 MUST_CHECK bool set_calls_refuse(Scope *scope, size_t mark, const char *construct);
+
+/* Adds the columns that the expressions name, also through the arguments of set-returning calls. */
+MUST_CHECK bool set_calls_columns(Scope *scope, List exprs, Bitset *needed);
 
 /* Expands the calls that the expressions need, or with NULL all that are left. */
 MUST_CHECK Plan *set_calls_plan(Scope *scope, Plan *input, const List *exprs);

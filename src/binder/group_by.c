@@ -13,7 +13,7 @@ typedef struct GroupBy {
 static bool check_key(Scope *scope, const Expr *key, int position) {
     if (scope->aggregates.count + scope->grouping_calls.count + scope->windows.count == 0) return true;
     Bitset columns = {0};
-    TRY(expr_columns(scope->builder, key, &columns));
+    TRY(set_calls_columns(scope, (List){(void *[]){(void *)key}, 1}, &columns));
     bool has_aggregate = false;
     LIST_EACH (const Assignment, call, scope->aggregates) has_aggregate |= bitset_has(columns, call->column->id);
     LIST_EACH (const GroupingCall, call, scope->grouping_calls) has_aggregate |= bitset_has(columns, call->column->id);

@@ -43,7 +43,7 @@ bool set_calls_refuse(Scope *scope, size_t mark, const char *construct) {
     return scope_hint(scope, "Try moving the call into FROM, with LATERAL.");
 }
 
-static bool needed_columns(Scope *scope, List exprs, Bitset *needed) {
+bool set_calls_columns(Scope *scope, List exprs, Bitset *needed) {
     LIST_EACH (const Expr, expr, exprs) TRY(expr_columns(scope->builder, expr, needed));
     for (size_t i = scope->set_calls.count; i-- > 0;) {
         const SetCall *call = scope->set_calls.items[i];
@@ -55,7 +55,7 @@ static bool needed_columns(Scope *scope, List exprs, Bitset *needed) {
 Plan *set_calls_plan(Scope *scope, Plan *input, const List *exprs) {
     if (input == NULL || scope->set_calls.count == 0) return input;
     Bitset needed = {0};
-    if (exprs != NULL) TRY(needed_columns(scope, *exprs, &needed));
+    if (exprs != NULL) TRY(set_calls_columns(scope, *exprs, &needed));
     size_t top = 0;
     LIST_EACH (const SetCall, call, scope->set_calls) top = MAX(top, call->level);
     for (size_t level = 0; level <= top; level++) {
