@@ -1,30 +1,29 @@
 /* binder/binder.c: the binder's entry points. */
 #include "binder/query.h"
 
-static Scope *begin_statement(Binder *binder) {
+Scope *binder_begin(Binder *binder) {
     TRY(parameters_reserve(binder, binder->parameter_count));
     return scope_create(binder);
 }
 
-static bool check_parameters(const Scope *scope) {
+bool binder_finish(const Scope *scope, BoundQuery query, Query *out) {
     const Binder *binder = scope->binder;
     for (size_t i = 0; i < binder->parameter_count; i++)
         if (binder->parameter_types[i] == TYPE_UNKNOWN)
             return scope_fail(scope, 0, SQLSTATE_INDETERMINATE_DATATYPE,
                               "could not determine data type of parameter $%zu", i + 1);
-    return true;
-}
-
-bool binder_bind_query(Binder *binder, const AstQuery *ast, Query *out) {
-    Scope *scope = begin_statement(binder);
-    BoundQuery query;
-    TRY(scope && query_bind(scope, ast, (QueryOptions){0}, &query) && check_parameters(scope));
     *out = (Query){query.plan};
     LIST_EACH (const Field, field, query.fields) {
         Output output = {field->name, field->expr->column, field->expr->type, field->table_oid, field->table_position};
         TRY(scope_push(scope, &out->outputs, scope_copy(scope, &output, sizeof output)));
     }
     return true;
+}
+
+bool binder_bind_query(Binder *binder, const AstQuery *ast, Query *out) {
+    Scope *scope = binder_begin(binder);
+    BoundQuery query;
+    return scope != NULL && query_bind(scope, ast, (QueryOptions){0}, &query) && binder_finish(scope, query, out);
 }
 
 bool binder_resolve_type(Binder *binder, const AstType *ast, Type *out) {
@@ -45,13 +44,13 @@ static const Expr *bind_assigned(Scope *scope, const AstExpr *ast, Type type, co
 }
 
 const Expr *binder_bind_value(Binder *binder, const AstExpr *ast, Type type, const char *clause) {
-    Scope *scope = begin_statement(binder);
+    Scope *scope = binder_begin(binder);
     TRY(scope);
     return bind_assigned(scope, ast, type, clause);
 }
 
 const Expr *binder_bind_over_scan(Binder *binder, const AstExpr *ast, Plan *scan, Type type, const char *clause) {
-    Scope *scope = begin_statement(binder);
+    Scope *scope = binder_begin(binder);
     TRY(scope && scan);
     const char *name = scan->scan.alias != NULL ? scan->scan.alias : scan->scan.table->name;
     TRY(scope_push(scope, &scope->ranges, from_scan(scope, scan, name, NULL)));

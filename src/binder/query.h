@@ -47,6 +47,14 @@ typedef struct OrderItem {
     int position;
 } OrderItem;
 
+/* ---- binder.c ---- */
+
+/* A statement's outermost scope. */
+MUST_CHECK Scope *binder_begin(Binder *binder);
+
+/* Checks that every parameter has a type, and lists the result's columns. */
+MUST_CHECK bool binder_finish(const Scope *scope, BoundQuery query, Query *out);
+
 /* ---- query.c ---- */
 
 MUST_CHECK bool query_bind(Scope *parent, const AstQuery *ast, QueryOptions options, BoundQuery *out);
