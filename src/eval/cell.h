@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "functions/function.h"
 #include "types/batch.h"
 #include "types/float.h"
 #include "types/numeric.h"
@@ -56,18 +57,54 @@ static inline int cell_compare(CellType type, const void *a, const void *b) {
     return value_compare(type.id, &left, &right);
 }
 
-static inline bool cell_equal(CellType type, const void *a, const void *b) {
+enum { SHORT_TEXT = 16 };
+
+/* A text of at most SHORT_TEXT bytes, read by overlapping loads. With its length, they determine it. */
+typedef struct TextWords {
+    uint64_t first, last;
+} TextWords;
+
+ALWAYS_INLINE TextWords text_words(Text text) {
+    TextWords words = {0};
+    if (text.length >= 8) {
+        memcpy(&words.first, text.data, 8);
+        memcpy(&words.last, text.data + text.length - 8, 8);
+    } else if (text.length >= 4) {
+        uint32_t first, last;
+        memcpy(&first, text.data, 4);
+        memcpy(&last, text.data + text.length - 4, 4);
+        words = (TextWords){first, last};
+    } else if (text.length > 0) {
+        const unsigned char *bytes = (const unsigned char *)text.data;
+        words = (TextWords){(uint64_t)bytes[0] << 8 | bytes[text.length / 2], bytes[text.length - 1]};
+    }
+    return words;
+}
+
+ALWAYS_INLINE bool cell_text_equal(Text a, Text b) {
+    if (a.length != b.length || a.length > SHORT_TEXT) return text_equal(a, b);
+    TextWords left = text_words(a), right = text_words(b);
+    return ((left.first ^ right.first) | (left.last ^ right.last)) == 0;
+}
+
+ALWAYS_INLINE uint64_t cell_text_hash(Text text) {
+    if (text.length > SHORT_TEXT) return hash_text(text);
+    TextWords words = text_words(text);
+    return hash_int((hash_int(words.first) + text.length) ^ words.last);
+}
+
+ALWAYS_INLINE bool cell_equal(CellType type, const void *a, const void *b) {
     if (type.kind == CELL_INT) return *(const int64_t *)a == *(const int64_t *)b;
-    if (type.kind == CELL_BYTES) return text_equal(*(const Text *)a, *(const Text *)b);
+    if (type.kind == CELL_BYTES) return cell_text_equal(*(const Text *)a, *(const Text *)b);
     return cell_compare(type, a, b) == 0;
 }
 
-static inline uint64_t cell_hash(CellType type, const void *cell) {
+ALWAYS_INLINE uint64_t cell_hash(CellType type, const void *cell) {
     switch ((CellKind)type.kind) {
     case CELL_INT: return hash_int(*(const uint64_t *)cell);
     case CELL_FLOAT: return float_hash(*(const double *)cell);
     case CELL_NUMERIC: return numeric_hash(cell);
-    case CELL_BYTES: return hash_text(*(const Text *)cell);
+    case CELL_BYTES: return cell_text_hash(*(const Text *)cell);
     case CELL_OTHER: break;
     }
     Value value = cell_value(type, cell);

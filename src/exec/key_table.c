@@ -47,12 +47,12 @@ static bool reserve(KeyTable *table, size_t key_count, Error *error) {
     return true;
 }
 
-static inline uint32_t hash_step(uint32_t so_far, CellType type, const void *cell) {
+ALWAYS_INLINE uint32_t hash_step(uint32_t so_far, CellType type, const void *cell) {
     uint64_t hash = cell == NULL ? NULL_HASH : cell_hash(type, cell);
     return (so_far ^ (so_far >> 15)) * 0x9e3779b1U + (uint32_t)(hash >> 32);
 }
 
-static inline void hash_column(CellType type, Vector key, Selection rows, uint32_t *hashes) {
+ALWAYS_INLINE void hash_column(CellType type, Vector key, Selection rows, uint32_t *hashes) {
     SELECTION_EACH (row, rows) {
         hashes[row] = hash_step(hashes[row], type, key.nulls[row] ? NULL : (char *)key.data + row * type.width);
     }
@@ -65,6 +65,8 @@ static void hash_rows(const KeyTable *table, const Vector *keys, Selection rows,
         CellType type = table->store->columns[i].type;
         if (type.kind == CELL_INT) {
             hash_column((CellType){type.id, CELL_INT, STORAGE_INT, 8}, keys[i], rows, hashes);
+        } else if (type.kind == CELL_BYTES) {
+            hash_column((CellType){type.id, CELL_BYTES, STORAGE_TEXT, 16}, keys[i], rows, hashes);
         } else {
             hash_column(type, keys[i], rows, hashes);
         }
@@ -77,7 +79,7 @@ static void hash_rows(const KeyTable *table, const Vector *keys, Selection rows,
     }
 }
 
-static inline bool cells_match(CellType type, const void *a, const void *b) {
+ALWAYS_INLINE bool cells_match(CellType type, const void *a, const void *b) {
     return a == NULL || b == NULL ? a == b : cell_equal(type, a, b);
 }
 
@@ -93,7 +95,7 @@ typedef struct Search {
     const RowIndex *pending;
 } Search;
 
-static inline bool key_matches(const Search *search, RowId id, size_t row, bool is_one_integer) {
+ALWAYS_INLINE bool key_matches(const Search *search, RowId id, size_t row, bool is_one_integer) {
     const Vector *keys = search->keys;
     const StoreColumn *columns = search->store.columns;
     bool is_pending = id >= search->store.count;
@@ -110,8 +112,8 @@ static inline bool key_matches(const Search *search, RowId id, size_t row, bool 
 }
 
 /* Gives each row its id, and returns how many it added. With no `room` for their list, it adds none. */
-static inline __attribute__((always_inline)) size_t search_rows(Search search, Selection rows, const uint32_t *hashes,
-                                                                RowId *ids, RowIndex *room, bool is_one_integer) {
+ALWAYS_INLINE size_t search_rows(Search search, Selection rows, const uint32_t *hashes, RowId *ids, RowIndex *room,
+                                 bool is_one_integer) {
     size_t added = 0, mask = search.table.capacity - 1;
     KeySlot *slots = search.table.slots;
     SELECTION_EACH (row, rows) {

@@ -4,6 +4,8 @@
  * bytes of a string, by the next key, or by comparing rows where a prefix can tell no more. */
 #include "exec/sorter.h"
 
+#include <endian.h>
+
 #include "base/memory.h"
 #include "base/stack.h"
 
@@ -13,7 +15,7 @@ enum {
     STRING_STEP = 7,   /* bytes of a string in a prefix. Its last byte counts them, and is 8 if more follow */
     MAX_STRING_DEPTH = 32 * STRING_STEP,
     WORK_PER_CHECK = 1 << 16,
-    LOOKAHEAD = 12,
+    LOOKAHEAD = 24,
 };
 
 #define SIGN_BIT ((uint64_t)1 << 63)
@@ -120,8 +122,12 @@ static uint64_t float_prefix(double real) {
 static uint64_t string_prefix(Text text, bool ignores_padding, size_t depth) {
     while (ignores_padding && text.length > 0 && text.data[text.length - 1] == ' ') text.length--;
     size_t left = text.length - depth;
-    uint64_t prefix = MIN(left, STRING_STEP + 1);
-    for (size_t i = 0; i < MIN(left, STRING_STEP); i++) {
+    uint64_t prefix = left;
+    if (left > STRING_STEP) {
+        memcpy(&prefix, text.data + depth, sizeof prefix);
+        return (be64toh(prefix) & ~(uint64_t)0xff) | (STRING_STEP + 1);
+    }
+    for (size_t i = 0; i < left; i++) {
         prefix |= (uint64_t)(unsigned char)text.data[depth + i] << (56 - 8 * i);
     }
     return prefix;
@@ -158,6 +164,10 @@ static Tie load_prefixes(const Sorter *sorter, Entry *entries, size_t count, con
         case CELL_FLOAT: entries[i].prefix = float_prefix(*(const double *)cell); break;
         case CELL_NUMERIC: entries[i].prefix = float_prefix(numeric_to_double(cell)); break;
         case CELL_BYTES:
+            if (i + LOOKAHEAD / 2 < count) {
+                const char *ahead = row_store_row(sorter->store, entries[i + LOOKAHEAD / 2].id);
+                __builtin_prefetch(((const Text *)(ahead + column->offset))->data + depth);
+            }
             entries[i].prefix = string_prefix(*(const Text *)cell, column->type.id == TYPE_BPCHAR, depth);
             break;
         case CELL_OTHER: entries[i].prefix = 0; break;
