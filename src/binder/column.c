@@ -112,9 +112,10 @@ static bool resolve_qualifier(Scope *scope, List qualifier, int position, Match 
 }
 
 /* Counts the columns of that name among the ranges. An exact spelling hides the others. */
-static size_t find_field(List ranges, bool is_qualified, const char *name, Match *out) {
+static size_t find_field(List ranges, bool is_qualified, const AstExpr *ast, Match *out) {
+    const char *name = list_last(ast->name);
     size_t count = 0;
-    for (int folded = 0; folded <= 1 && count == 0; folded++) {
+    for (int folded = 0; folded <= !ast->is_quoted && count == 0; folded++) {
         LIST_EACH (Range, range, ranges) {
             if (range->hides_fields && !is_qualified) continue;
             size_t here = fields_find(range->fields, name, folded, &out->field);
@@ -125,9 +126,9 @@ static size_t find_field(List ranges, bool is_qualified, const char *name, Match
     return count;
 }
 
-bool column_is_local(const Scope *scope, const char *name) {
+bool column_is_local(const Scope *scope, const AstExpr *ast) {
     Match match;
-    return find_field(scope->ranges, false, name, &match) > 0;
+    return find_field(scope->ranges, false, ast, &match) > 0;
 }
 
 static const Expr *fail_missing_column(Scope *scope, const AstExpr *ast, const Range *only) {
@@ -175,11 +176,11 @@ const Expr *column_bind(Scope *scope, const AstExpr *ast) {
     Match match = {0};
     if (ast->name.count > 1) {
         TRY(resolve_qualifier(scope, (List){ast->name.items, ast->name.count - 1}, ast->position, &match));
-        size_t count = find_field((List){(void *[]){match.range}, 1}, true, name, &match);
+        size_t count = find_field((List){(void *[]){match.range}, 1}, true, ast, &match);
         return count > 0 ? refer_to_only(scope, ast, match, count) : refer_to_function(scope, ast, match);
     }
     for (match.owner = scope; match.owner != NULL; match.owner = match.owner->parent) {
-        size_t count = find_field(match.owner->ranges, false, name, &match);
+        size_t count = find_field(match.owner->ranges, false, ast, &match);
         if (count > 0) return refer_to_only(scope, ast, match, count);
     }
     TRY(find_range(scope, name, NULL, ast->position, &match));

@@ -44,7 +44,7 @@ MUST_CHECK const Expr *star_bind(Scope *scope, const AstExpr *ast);
 MUST_CHECK bool star_expand(Scope *scope, const AstExpr *ast, List *fields);
 
 /* Whether this level's FROM has a column of that name. */
-bool column_is_local(const Scope *scope, const char *name);
+bool column_is_local(const Scope *scope, const AstExpr *ast);
 
 /* ---- operator.c ---- */
 

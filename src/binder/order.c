@@ -23,7 +23,7 @@ const SortKey *sort_key_bind(Scope *scope, const AstSortKey *ast) {
 
 static bool find_by_name(Scope *scope, const Selection *selection, const AstExpr *ast, Field **out) {
     const char *name = ast->name.items[0];
-    for (int folded = 0; folded <= 1 && *out == NULL; folded++) {
+    for (int folded = 0; folded <= !ast->is_quoted && *out == NULL; folded++) {
         for (size_t i = 0; i < selection->shown_count; i++) {
             Field *target = NULL;
             if (fields_find((List){&selection->targets.items[i], 1}, name, folded, &target) == 0) continue;
@@ -59,8 +59,7 @@ static Field *find_by_value(Scope *scope, const Selection *selection, const AstE
 
 Field *selection_find(Scope *scope, Selection *selection, const AstExpr *ast, bool prefers_input) {
     Field *target = NULL;
-    if (ast->kind == AST_COLUMN && ast->name.count == 1 &&
-        !(prefers_input && column_is_local(scope, ast->name.items[0])))
+    if (ast->kind == AST_COLUMN && ast->name.count == 1 && !(prefers_input && column_is_local(scope, ast)))
         TRY(find_by_name(scope, selection, ast, &target));
     bool is_constant = ast->kind <= AST_BITS;
     if (target == NULL) TRY(target = (is_constant ? find_by_number : find_by_value)(scope, selection, ast));

@@ -13,6 +13,7 @@ static const Rule *const rewriting_rules[] = {
     &rule_simplify_expressions,
     &rule_remove_empty,
     &rule_merge_filters,
+    &rule_remove_contradiction,
     &rule_merge_projects,
     &rule_outer_join_to_inner,
     &rule_mark_join_to_semi,
@@ -41,6 +42,9 @@ static const Rule *const placing_rules[] = {
     NULL,
 };
 
+static const Rule *const splitting_rules[] = {&rule_merge_projects, &rule_aggregate_into_union,
+                                              &rule_aggregate_below_join, NULL};
+
 /* As in PostgreSQL, 1 / 0 is an error even if no row comes, unless nothing reads it. A constant that only arises from
  * later rewrites was not written by the user, and raises nothing until a row reaches it. */
 static bool fold_written_constants(Optimizer *optimizer, Plan **root) {
@@ -61,6 +65,8 @@ bool optimizer_run(Optimizer *optimizer, Query *query) {
     TRY(fold_written_constants(optimizer, root) && rules_apply(optimizer, rewriting_rules, root));
     TRY(infer_filters(optimizer, rewriting_rules, root) && prune_columns(builder, root, needed, false));
     TRY(estimate_plan(builder, *root) && order_joins(optimizer, root) && rules_apply(optimizer, placing_rules, root));
+    TRY(prune_columns(builder, root, needed, false) && estimate_plan(builder, *root));
+    if (optimizer->pushdown) TRY(rules_apply(optimizer, splitting_rules, root));
     TRY(prune_columns(builder, root, needed, false) && estimate_plan(builder, *root));
     TRY(cut_plan(optimizer, root, needed) && prune_columns(builder, root, needed, false));
     TRY(estimate_plan(builder, *root) && choose_algorithms(optimizer, *root));

@@ -116,6 +116,7 @@ struct Plan {
     List rows;             /* of List of Expr: VALUES */
     List branches;         /* of List of Column: for each input of a set operation or RECURSIVE, what feeds `columns` */
     bool keeps_duplicates; /* INTERSECT ALL, EXCEPT ALL, a RECURSIVE with UNION ALL */
+    bool is_split;         /* AGGREGATE: it combines partial aggregates, so there is no more to gain by splitting it */
     const Cte *cte;        /* WITH, CTE_SCAN, RECURSIVE */
     /* One more output. JOIN_MARK: the boolean. EXPAND: WITH ORDINALITY's bigint, or NULL. AGGREGATE with grouping
      * sets: the int4 index of the row's set, from which GROUPING() is computed. */

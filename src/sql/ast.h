@@ -201,6 +201,7 @@ struct AstExpr {
     bool negated;
     List args; /* AstExpr, never NULL */
     List name;
+    bool is_quoted; /* the last part of the name was */
     union {
         bool boolean;
         int64_t integer;

@@ -15,6 +15,7 @@ AstExpr *build_named(Parser *parser, AstExprKind kind, Name name, List args) {
     AstExpr *expr = build_expr(parser, kind, name.position, args);
     TRY(expr);
     expr->name = name.parts;
+    expr->is_quoted = name.is_quoted;
     return expr;
 }
 

@@ -3,6 +3,8 @@
 
 #include "optimizer/rule.h"
 
+extern const Rule rule_aggregate_below_join;
+extern const Rule rule_aggregate_into_union;
 extern const Rule rule_filter_into_join;
 extern const Rule rule_filter_into_union;
 extern const Rule rule_filter_through_groups;
@@ -18,6 +20,7 @@ extern const Rule rule_merge_projects;
 extern const Rule rule_not_distinct_to_equals;
 extern const Rule rule_outer_join_to_inner;
 extern const Rule rule_project_above_join;
+extern const Rule rule_remove_contradiction;
 extern const Rule rule_remove_empty;
 extern const Rule rule_remove_needless_join;
 extern const Rule rule_remove_needless_sort;

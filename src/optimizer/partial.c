@@ -1,0 +1,77 @@
+#include "optimizer/partial.h"
+
+static bool is_one_of(const Expr *call, const char *const *names) {
+    for (; *names != NULL; names++) {
+        if (string_equal(call->function->name, *names)) return true;
+    }
+    return false;
+}
+
+static const char *const IDEMPOTENT[] = {"min", "max", "bool_and", "bool_or", "every", "bit_and", "bit_or", NULL};
+
+bool partial_can_split(const Expr *call) {
+    if (call->aggregate.is_distinct || call->aggregate.order_count > 0 || expr_is_volatile(call)) return false;
+    if (is_one_of(call, IDEMPOTENT) || string_equal(call->function->name, "count")) return true;
+    /* A float average is not a sum divided by a count: it overflows sooner. */
+    if (string_equal(call->function->name, "avg")) return call->type.id == TYPE_NUMERIC;
+    return string_equal(call->function->name, "sum");
+}
+
+bool partial_ignores_repeats(const Expr *call) {
+    if (expr_is_volatile(call) || call->aggregate.order_count > 0) return false;
+    return call->aggregate.is_distinct || is_one_of(call, IDEMPOTENT);
+}
+
+const Expr *partial_add_group(Partial *partial, const Expr *expr) {
+    Builder *builder = partial->builder;
+    TRY(expr);
+    LIST_EACH (const Assignment, group, partial->groups) {
+        if (expr_equal(group->expr, expr)) return expr_column(builder, group->column);
+    }
+    if (expr->kind != EXPR_COLUMN) return expr_column(builder, assignments_add(builder, &partial->groups, "key", expr));
+    return builder_push(builder, &partial->groups, assignment_make(builder, expr->column, expr)) ? expr : NULL;
+}
+
+/* Computes `name` of the call's arguments in the first step, and combines those by `combiner` in the second. */
+static const Expr *in_two_steps(Partial *partial, const Expr *call, const char *name, const char *combiner) {
+    Builder *builder = partial->builder;
+    Expr *first =
+        (Expr *)expr_named(builder, name, (const Expr *const *)call->args.items, call->aggregate.argument_count);
+    TRY(first);
+    first->args = call->args;
+    first->aggregate = call->aggregate;
+    const Column *part = NULL;
+    LIST_EACH (const Assignment, known, partial->aggregates) {
+        if (expr_equal(known->expr, first)) part = known->column;
+    }
+    if (part == NULL) part = assignments_add(builder, &partial->aggregates, name, first);
+    const Expr *second = expr_named(builder, combiner, EXPRS(expr_column(builder, part)));
+    return expr_column(builder, assignments_add(builder, &partial->finals, name, second));
+}
+
+bool partial_split(Partial *partial, const Assignment *aggregate) {
+    Builder *builder = partial->builder;
+    const Expr *call = aggregate->expr, *result;
+    const char *name = call->function->name;
+    if (string_equal(name, "avg")) {
+        const Expr *sum = in_two_steps(partial, call, "sum", "sum");
+        result = expr_named(builder, "/", EXPRS(sum, in_two_steps(partial, call, "count", "sum")));
+    } else {
+        bool counts = string_equal(name, "count");
+        result = expr_cast(builder, in_two_steps(partial, call, name, counts ? "sum" : name), call->type.id);
+        if (counts)
+            result = expr_make_of(builder, EXPR_COALESCE, call->type, EXPRS(result, expr_int(builder, TYPE_INT8, 0)));
+    }
+    return builder_push(builder, &partial->results, assignment_make(builder, aggregate->column, result));
+}
+
+bool partial_keep(Partial *partial, const Assignment *aggregate, const Expr *call) {
+    Builder *builder = partial->builder;
+    return builder_push(builder, &partial->finals, assignment_make(builder, aggregate->column, call));
+}
+
+Plan *partial_finish(Partial *partial, Plan *aggregate) {
+    aggregate->assignments = partial->finals;
+    aggregate->is_split = true;
+    return plan_extend(partial->builder, plan_refresh(partial->builder, aggregate), partial->results);
+}
