@@ -1,70 +1,86 @@
-#include "dialect/dialect.h"
-
-#include "dialect/index_ddl.h"
-#include "dialect/scan.h"
-
-struct Dialect {
-    const char *name, *text;
-};
-
-static const Dialect built_in[] = {
-#include "dialects.inc"
-};
-
-const Dialect *dialect_load(const char *name_or_path, Arena *arena, Error *error) {
-    for (size_t i = 0; i < COUNT_OF(built_in); i++) {
-        if (string_equal(built_in[i].name, name_or_path)) return &built_in[i];
-    }
-    error_write(error, 0, SQLSTATE_UNDEFINED_OBJECT, "dialect \"%s\" does not exist", name_or_path);
-    return NULL;
-}
+/* dialect/dialect.c: answers questions about a loaded dialect. */
+#include "dialect/entry.h"
 
 const char *dialect_name(const Dialect *dialect) { return dialect->name; }
 
+bool dialect_has(const Dialect *dialect, Feature feature) { return dialect->features[feature]; }
+
+size_t dialect_limit(const Dialect *dialect, Limit limit) { return dialect->limits[limit]; }
+
+const char *feature_name(Feature feature) {
+    static const char *const names[FEATURE_COUNT] = {
+        [FEATURE_JOIN] = "join",
+        [FEATURE_LEFT_JOIN] = "left_join",
+        [FEATURE_FULL_JOIN] = "full_join",
+        [FEATURE_HASH_JOIN] = "hash_join",
+        [FEATURE_AUTOMATIC_INDEX] = "automatic_index",
+        [FEATURE_SUBQUERY] = "subquery",
+        [FEATURE_EXISTS] = "exists",
+        [FEATURE_GROUP_BY] = "group_by",
+        [FEATURE_GROUP_BY_EXPRESSION] = "group_by_expression",
+        [FEATURE_GROUPING_SETS] = "grouping_sets",
+        [FEATURE_AGGREGATE_FILTER] = "aggregate_filter",
+        [FEATURE_AGGREGATE_ORDER] = "aggregate_order",
+        [FEATURE_WINDOW] = "window",
+        [FEATURE_FRAME_GROUPS] = "frame_groups",
+        [FEATURE_FRAME_EXCLUSION] = "frame_exclusion",
+        [FEATURE_FRAME_RANGE_OFFSET] = "frame_range_offset",
+        [FEATURE_UNION_ALL] = "union_all",
+        [FEATURE_INTERSECT] = "intersect_except",
+        [FEATURE_INTERSECT_ALL] = "intersect_except_all",
+        [FEATURE_SELECT_WITHOUT_FROM] = "select_without_from",
+        [FEATURE_WITH] = "with",
+        [FEATURE_RECURSIVE] = "with_recursive",
+        [FEATURE_SHARED_SETTINGS] = "shared_settings",
+        [FEATURE_BACKSLASH_ESCAPES] = "backslash_escapes",
+        [FEATURE_TRANSACTIONAL_DDL] = "transactional_ddl",
+        [FEATURE_INDEX_EXPRESSION] = "index_expression",
+        [FEATURE_INDEX_WHERE] = "index_where",
+        [FEATURE_INDEX_INCLUDE] = "index_include",
+        [FEATURE_INDEX_NULLS] = "index_nulls",
+        [FEATURE_INDEX_OPTIONS] = "index_options",
+    };
+    return names[feature];
+}
+
+const char *limit_name(Limit limit) {
+    static const char *const names[LIMIT_COUNT] = {
+        [LIMIT_DEPTH] = "depth",   [LIMIT_HEIGHT] = "height",     [LIMIT_SUBQUERIES] = "subqueries",
+        [LIMIT_LENGTH] = "length", [LIMIT_COLUMNS] = "columns",   [LIMIT_PARAMETERS] = "parameters",
+        [LIMIT_TABLES] = "tables", [LIMIT_BRANCHES] = "branches",
+    };
+    return names[limit];
+}
+
+const char *entry_kind_name(EntryKind kind) {
+    static const char *const names[ENTRY_KIND_COUNT] = {
+        [ENTRY_EXACT] = "exact",   [ENTRY_EQUIVALENT] = "equivalent", [ENTRY_APPROXIMATE] = "approximate",
+        [ENTRY_FILTER] = "filter", [ENTRY_SUPERSET] = "superset",     [ENTRY_SPLIT] = "split",
+        [ENTRY_FORM] = "form",     [ENTRY_CLAUSE] = "clause",
+    };
+    return names[kind];
+}
+
+List dialect_entries_named(const Dialect *dialect, EntryKind kind, const char *name) {
+    const List *entries = map_get(&dialect->by_name[kind], text_of(name));
+    return entries != NULL ? *entries : (List){0};
+}
+
 void dialect_write_name(const Dialect *dialect, const char *name, Buffer *out) {
-    buffer_append_quoted(out, text_of(name), '"');
+    buffer_append_quoted(out, text_of(name), dialect->quote);
 }
 
-const char *dialect_sqlstate(const Dialect *dialect, const char *remote_code) { return NULL; }
-
-static void write_column(const Dialect *dialect, const TableColumn *column, Buffer *out) {
-    const char *form = "$1\n";
-    LIST_EACH (const char, trait, column->traits) {
-        const char *line = strstr(dialect->text, trait);
-        if (line != NULL && line[-1] == ' ' && text_starts_with(text_of(trait), "type="))
-            form = line + strlen(trait) + 1;
+void dialect_write_string(const Dialect *dialect, Text text, Buffer *out) {
+    bool doubles_backslashes = dialect->features[FEATURE_BACKSLASH_ESCAPES];
+    buffer_append_char(out, '\'');
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.data[i];
+        if (c == '\'' || (c == '\\' && doubles_backslashes)) buffer_append_char(out, c);
+        buffer_append_char(out, c);
     }
-    const char *hole = strchr(form, '$');
-    buffer_append(out, form, (size_t)(hole - form));
-    buffer_append_string(out, "t.");
-    dialect_write_name(dialect, column->name, out);
-    buffer_append(out, hole + 2, strcspn(hole + 2, "\n"));
+    buffer_append_char(out, '\'');
 }
 
-const char *dialect_scan(const Dialect *dialect, Builder *builder, const Plan *scan) {
-    const Table *table = scan->scan.table;
-    Buffer sql = {0};
-    buffer_append_string(&sql, scan->columns.count == 0 ? "SELECT 1" : "SELECT ");
-    LIST_EACH (const Column, column, scan->columns) {
-        if (column_at > 0) buffer_append_string(&sql, ", ");
-        write_column(dialect, &table->columns[column->position], &sql);
-    }
-    buffer_append_string(&sql, " FROM ");
-    if (table->remote_schema != NULL) {
-        dialect_write_name(dialect, table->remote_schema, &sql);
-        buffer_append_char(&sql, '.');
-    }
-    dialect_write_name(dialect, table->name, &sql);
-    buffer_append_string(&sql, " t");
-    return buffer_finish_string(&sql, builder->arena, builder->error);
-}
-
-const char *dialect_create_index(const Dialect *dialect, Builder *builder, Environment *environment,
-                                 const IndexDefinition *index) {
-    return dialect_drop_index(dialect, builder, index->table, index->name);
-}
-
-const char *dialect_drop_index(const Dialect *dialect, Builder *builder, const Table *table, const char *name) {
-    error_write(builder->error, 0, SQLSTATE_NOT_SUPPORTED, "dialect \"%s\" has no index DDL", dialect->name);
-    return NULL;
+const char *dialect_sqlstate(const Dialect *dialect, const char *remote_code) {
+    return map_get(&dialect->sqlstates, text_of(remote_code));
 }

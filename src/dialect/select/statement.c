@@ -1,0 +1,149 @@
+/* dialect/select/statement.c: puts a Select's clauses together, as a statement or as a subquery. */
+#include "dialect/select/parts.h"
+
+List select_columns(const Select *select) { return select->columns; }
+
+Select *select_copy(Writer *writer, const Select *select) {
+    TRY(select);
+    Select *copy = arena_copy(writer->builder->arena, select, sizeof *select, writer->builder->error);
+    TRY(copy);
+    List *lists[] = {&copy->columns, &copy->from,  &copy->where,      &copy->group_by,
+                     &copy->having,  &copy->order, &copy->definitions};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) lists[i]->capacity = lists[i]->count;
+    return copy;
+}
+
+Select *select_at_stage(Writer *writer, const Select *select, Stage latest) {
+    return select == NULL || select->stage <= latest ? select_copy(writer, select) : select_enclose(writer, select);
+}
+
+const Select *select_unordered(Writer *writer, const Select *select) {
+    if (select == NULL || select->order.count == 0) return select;
+    Select *copy = select_at_stage(writer, select, STAGE_WINDOWED);
+    if (copy != NULL) copy->order = (List){0};
+    return copy;
+}
+
+/* A reader names the table of a value that misfits, but only if it is given the table's own column. */
+static const Sql *write_shown(Writer *writer, const Column *column, const Term *term) {
+    if (term->stored != NULL && column->table == term->stored->table && column->position == term->stored->position) {
+        return term_form(writer, term, "fetch");
+    }
+    if (term->is_loose) TRY(writer_refuse(writer, "the source's number may differ in its scale or its sign of zero"));
+    return term_form(writer, term, "select");
+}
+
+bool select_add_column(Writer *writer, List *columns, const Column *column, const Term *term) {
+    TRY(column && term);
+    Builder *builder = writer->builder;
+    Binding binding = {column, term, write_shown(writer, column, term)};
+    TRY(binding.shown);
+    return builder_push(builder, columns, arena_copy(builder->arena, &binding, sizeof binding, builder->error));
+}
+
+bool select_absorb(Writer *writer, Select *select, const Select *other) {
+    Builder *builder = writer->builder;
+    LIST_EACH (const NamedQuery, definition, other->definitions) {
+        TRY(list_push_unique(builder->arena, &select->definitions, definition, builder->error));
+    }
+    select->table_count += other->table_count;
+    select->rows_read += other->rows_read;
+    return true;
+}
+
+const Select *select_keep(Writer *writer, const Select *input, Bitset needed, double rows) {
+    Select *select = select_copy(writer, input);
+    TRY(select);
+    select->rows = rows;
+    select->columns = (List){0};
+    LIST_EACH (const Binding, binding, input->columns) {
+        if (bitset_has(needed, binding->column->id)) TRY(builder_push(writer->builder, &select->columns, binding));
+    }
+    return select;
+}
+
+/* Without an aggregate in its list, a query that has no GROUP BY would give a row for each that it reads. */
+static bool needs_aggregate(const Select *select) {
+    LIST_EACH (const Binding, binding, select->columns) {
+        if (binding->term->has_aggregate) return false;
+    }
+    return select->is_one_group;
+}
+
+static void compose_query(Composer *composer, const Select *select, List items, bool is_subquery) {
+    compose_text(composer, "SELECT ");
+    LIST_EACH (const Sql, item, items) {
+        if (item_at > 0) compose_text(composer, ", ");
+        compose_sql(composer, item);
+        if (!is_subquery) continue;
+        compose_text(composer, " AS c");
+        compose_number(composer, item_at + 1);
+    }
+    if (needs_aggregate(select)) {
+        compose_text(composer, items.count > 0 ? ", count(*) AS n" : "count(*) AS n");
+    } else if (items.count == 0) {
+        compose_text(composer, is_subquery ? "1 AS n" : "1");
+    }
+    LIST_EACH (const FromItem, item, select->from) {
+        compose_text(composer, item_at == 0 ? " FROM " : item->join);
+        compose_sql(composer, item->table);
+        if (item_at > 0) compose_text(composer, item->on != NULL ? " ON " : " ON 1 = 1");
+        if (item->on != NULL) compose_sql(composer, item->on);
+    }
+    compose_junction(composer, " WHERE ", select->where, " AND ");
+    compose_list(composer, " GROUP BY ", select->group_by);
+    compose_junction(composer, " HAVING ", select->having, " AND ");
+    for (size_t i = 0; i < select->order.count && (!is_subquery || select->limit != NULL); i++) {
+        compose_text(composer, i == 0 ? " ORDER BY " : ", ");
+        compose_sql(composer, ((const OrderItem *)select->order.items[i])->sql);
+    }
+    if (select->limit == NULL) return;
+    compose_text(composer, " ");
+    compose_sql(composer, select->limit);
+}
+
+static bool check_width(Writer *writer, const Select *select, size_t item_count) {
+    return writer_within(writer, LIMIT_COLUMNS, item_count + select->group_by.count + select->order.count) &&
+           writer_within(writer, LIMIT_TABLES, select->table_count);
+}
+
+const Sql *select_as_subquery(Writer *writer, const Select *select, List items) {
+    TRY(check_width(writer, select, items.count));
+    Composer composer = {writer};
+    compose_query(&composer, select, items, true);
+    return compose_finish(&composer, false);
+}
+
+static bool compose_statement(Composer *composer, const Select *select) {
+    List items = {0};
+    LIST_EACH (const Binding, binding, select->columns)
+        TRY(builder_push(composer->writer->builder, &items, binding->shown));
+    bool is_recursive = false;
+    LIST_EACH (const NamedQuery, definition, select->definitions) is_recursive |= definition->is_recursive;
+    LIST_EACH (const NamedQuery, definition, select->definitions) {
+        compose_text(composer, definition_at > 0 ? ", " : is_recursive ? "WITH RECURSIVE " : "WITH ");
+        compose_sql(composer, definition->name);
+        compose_text(composer, " AS ");
+        compose_subquery(composer, definition->body);
+        if (definition_at + 1 == select->definitions.count) compose_text(composer, " ");
+    }
+    compose_query(composer, select, items, false);
+    return true;
+}
+
+bool select_check(Writer *writer, const Select *select) {
+    TRY(select && check_width(writer, select, select->columns.count));
+    Composer composer = {writer};
+    bool fits = compose_statement(&composer, select) && compose_fits(&composer);
+    buffer_free(&composer.buffer);
+    return fits;
+}
+
+bool select_finish(Writer *writer, const Select *select, RemoteQuery *out) {
+    LIST_EACH (const Binding, binding, select->columns)
+        TRY(builder_push(writer->builder, &out->columns, binding->column));
+    out->rows = select->rows;
+    Composer composer = {writer};
+    composer.has_failed = !compose_statement(&composer, select);
+    return (out->sql = sql_finish(writer, compose_finish_unlimited(&composer, false), &out->parameters)) != NULL;
+}
