@@ -130,7 +130,8 @@ struct Plan {
         } scan;
         struct {
             RemoteQuery query;
-            Plan *fragment; /* what the query was written from */
+            Plan *fragment;                          /* what the query was written from */
+            const struct RemoteStatement *statement; /* dialect/select.h: for writing it again with more filters */
         } remote;
         struct {
             JoinKind kind;
