@@ -110,6 +110,22 @@ static bool estimate_join(Builder *builder, Plan *join, double *rows) {
     return true;
 }
 
+bool estimate_key_share(Builder *builder, const Plan *join, size_t side, double *out) {
+    List keys = {0}, rest = {0};
+    TRY(join_split_keys(builder, join, join->condition, &keys, &rest));
+    *out = 1;
+    LIST_EACH (const JoinKey, key, keys) {
+        const Expr *own = side == 0 ? key->left : key->right, *other = side == 0 ? key->right : key->left;
+        const Plan *giver = plan_input(join, 1 - side);
+        double values = key_domain(giver, other), draws = giver->estimated_rows;
+        /* Rows that are a small part of their table repeat few keys; the whole table has them all. */
+        double share_read = fmin(1, draws / rows_before_filters(giver, other));
+        double given = fmin(draws, values * (1 - pow(1 - share_read, rows_before_filters(giver, other) / values)));
+        *out = fmin(*out, given / fmax(values, key_domain(plan_input(join, side), own)));
+    }
+    return true;
+}
+
 static double estimate_groups(const Plan *plan) {
     const Plan *input = plan_input(plan, 0);
     double groups = 1;

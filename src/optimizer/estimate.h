@@ -15,6 +15,9 @@ double estimate_selectivity(const Plan *plan, const Expr *condition);
 /* How many values an expression over the plan's columns takes. */
 double estimate_distinct(const Plan *plan, const Expr *expr);
 
+/* The share of one input's rows whose keys the join's other input has. */
+MUST_CHECK bool estimate_key_share(Builder *builder, const Plan *join, size_t side, double *out);
+
 /* The source of all its tables. NULL if they have several, or it has none or reads a CTE. */
 Source *plan_sole_source(const Plan *plan);
 

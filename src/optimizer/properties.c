@@ -233,6 +233,15 @@ bool plan_is_ordered(const Plan *plan) {
     }
 }
 
+bool aggregate_ignores_order(const Plan *plan) {
+    LIST_EACH (const Assignment, assignment, plan->assignments) {
+        const Expr *call = assignment->expr;
+        if ((call->function->flags & FUNCTION_ORDER_MATTERS) || call->function->aggregate->combine == NULL)
+            return false;
+    }
+    return true;
+}
+
 bool type_equality_is_identity(Type type) {
     switch (type_element(type.id)) {
     case TYPE_NUMERIC:

@@ -26,6 +26,9 @@ MUST_CHECK bool expr_pinned_columns(Builder *builder, const Expr *condition, Bit
 /* Whether its rows come in an order that a query asked for. True when in doubt. */
 bool plan_is_ordered(const Plan *plan);
 
+/* Whether each of a PLAN_AGGREGATE's calls gives one answer in whatever order its rows come. */
+bool aggregate_ignores_order(const Plan *plan);
+
 /* The rows that a limit reads: count + offset, if both are constants, valid, and have a sum. */
 bool plan_limit_cap(const Plan *limit, int64_t *cap);
 

@@ -4,12 +4,7 @@
 
 static bool ignores_order(const Plan *plan) {
     if (plan->kind == PLAN_JOIN) return plan->join.kind > JOIN_FULL;
-    LIST_EACH (const Assignment, assignment, plan->assignments) {
-        const Expr *call = assignment->expr;
-        if ((call->function->flags & FUNCTION_ORDER_MATTERS) || call->function->aggregate->combine == NULL)
-            return false;
-    }
-    return plan_is_scalar_aggregate(plan);
+    return plan_is_scalar_aggregate(plan) && aggregate_ignores_order(plan);
 }
 
 static Plan *apply(Optimizer *optimizer, Plan *plan) {

@@ -25,4 +25,5 @@ extern const Rule rule_remove_empty;
 extern const Rule rule_remove_needless_join;
 extern const Rule rule_remove_needless_sort;
 extern const Rule rule_semi_join_into_join;
+extern const Rule rule_semi_join_to_inner;
 extern const Rule rule_simplify_expressions;
