@@ -84,6 +84,15 @@ typedef struct Sample {
     const Expr *seed;    /* float8; NULL unless REPEATABLE */
 } Sample;
 
+typedef enum LockStrength { LOCK_NONE, LOCK_KEY_SHARE, LOCK_SHARE, LOCK_NO_KEY_UPDATE, LOCK_UPDATE } LockStrength;
+typedef enum LockWait { LOCK_WAIT, LOCK_SKIP, LOCK_NOWAIT } LockWait;
+
+/* FOR UPDATE and its relatives. */
+typedef struct RowLock {
+    LockStrength strength;
+    LockWait wait;
+} RowLock;
+
 /* A statement in a source's own SQL. */
 typedef struct RemoteQuery {
     Source *source;
@@ -127,6 +136,7 @@ struct Plan {
             const Table *table;
             const char *alias;
             const Sample *sample; /* NULL for the whole table */
+            RowLock lock;
         } scan;
         struct {
             RemoteQuery query;
