@@ -3,7 +3,7 @@
 #include "eval/node.h"
 #include "types/container/array.h"
 
-enum { ELEMENTS_PER_CHECK = 256 };
+enum { ELEMENTS_PER_CHECK = 256, MIN_SHARING_ROWS = 8 };
 
 typedef struct ValueSet {
     CellType type;
@@ -11,7 +11,9 @@ typedef struct ValueSet {
     int shift;    /* turns a hash into a slot */
     size_t mask;
     bool has_null;
-    List others; /* of Node: the items of an IN that are not fixed */
+    List others;  /* of Node: the items of an IN that are not fixed */
+    Text array;   /* the one that it was made from, if any */
+    Arena *arena; /* which then holds both */
 } ValueSet;
 
 static ValueSet *set_create(TypeId type, size_t count, Arena *arena, Error *error) {
@@ -98,20 +100,41 @@ bool node_run_in(Evaluator *evaluator, Node *node, Selection rows, Vector *out, 
     return true;
 }
 
-/* Makes the set for `= ANY` or `<> ALL` over a fixed array that has elements. Otherwise there is none. */
-static bool collect_elements(Evaluator *evaluator, Node *node, Error *error) {
-    const Expr *expr = node->expr;
-    if (!node->args[1]->is_fixed || !string_equal(expr->function->name, expr->kind == EXPR_ANY ? "=" : "<>")) {
-        return true;
+/* Whether all the rows have the very same array, as they do a fixed one or a subquery's. */
+static bool share_one_array(const Vector *arrays, Selection rows) {
+    if (arrays->nulls[rows.rows[0]]) return false;
+    if (arrays->is_constant) return true;
+    Text first = arrays->texts[rows.rows[0]];
+    SELECTION_EACH (row, rows) {
+        if (arrays->nulls[row] || arrays->texts[row].data != first.data) return false;
     }
-    const Value *value = node_fixed_value(evaluator, node->args[1], error);
-    TRY(value);
-    if (value->is_null) return true;
-    Array array = array_open(value->text);
+    return rows.count >= MIN_SHARING_ROWS;
+}
+
+static bool can_hash(const Expr *expr, const Array *array) {
     Type type = expr_arg(expr, 0)->type;
-    bool is_alike = type.id == array.element || (type_is_integer(type.id) && type_is_integer(array.element));
-    if (array.count == 0 || !is_alike || type.id == TYPE_RECORD || !type_is_comparable(type)) return true;
-    TRY(node->set = set_create(type.id, array.count, evaluator->arena, error));
+    bool is_alike = type.id == array->element || (type_is_integer(type.id) && type_is_integer(array->element));
+    return is_alike && array->count > 0 && type.id != TYPE_RECORD && type_is_comparable(type) &&
+           string_equal(expr->function->name, expr->kind == EXPR_ANY ? "=" : "<>");
+}
+
+static void free_set_arena(void *arena) { arena_free(arena); }
+
+/* Makes node->set the set of an array's elements, unless it is that already. */
+static bool collect_elements(Evaluator *evaluator, Node *node, Text bytes, Error *error) {
+    if (node->set != NULL && (node->args[1]->is_fixed || text_equal(node->set->array, bytes))) return true;
+    Arena *arena = node->set != NULL ? node->set->arena : NULL;
+    if (arena == NULL) {
+        TRY(arena = arena_alloc(evaluator->arena, sizeof *arena, error));
+        TRY(arena_defer(evaluator->arena, free_set_arena, arena, error));
+    }
+    node->set = NULL;
+    arena_reset(arena);
+    TRY(arena_copy_text(arena, bytes, &bytes, error));
+    Array array = array_open(bytes);
+    TRY(node->set = set_create(node->operands[0].type, array.count, arena, error));
+    node->set->array = bytes;
+    node->set->arena = arena;
     for (size_t i = 0; i < array.count; i++) {
         Value element = array_get(&array, i);
         set_add(node->set, &element);
@@ -138,12 +161,10 @@ static Selection take_elements(const Vector *arrays, size_t index, Selection row
 }
 
 /* Tests every row against its first element, then the undecided ones against their second, and so on. */
-static bool test_elements(Evaluator *evaluator, Node *node, Selection rows, Vector *out, Error *error) {
+static bool test_elements(Evaluator *evaluator, Node *node, Vector arrays, Selection rows, Vector *out, Error *error) {
     int64_t decisive = node->expr->kind == EXPR_ANY;
     size_t extent = selection_extent(rows);
-    Vector arrays, truth, *elements = &node->operands[1];
-    TRY(node_run(evaluator, node->args[1], rows, &arrays, error));
-    TRY(node_result(evaluator, node, rows, out, error));
+    Vector truth, *elements = &node->operands[1];
     TRY(vector_init(elements, TYPE_TEXT, extent, &evaluator->results, error)); /* wide enough for any type */
     TRY(vector_init(&truth, TYPE_BOOL, extent, &evaluator->results, error));
     SELECTION_EACH (row, rows) {
@@ -164,9 +185,12 @@ static bool test_elements(Evaluator *evaluator, Node *node, Selection rows, Vect
 
 bool node_run_quantified(Evaluator *evaluator, Node *node, Selection rows, Vector *out, Error *error) {
     TRY(node_run(evaluator, node->args[0], rows, &node->operands[0], error));
-    if (node->set == NULL) TRY(collect_elements(evaluator, node, error));
-    if (node->set == NULL) return test_elements(evaluator, node, rows, out, error);
+    Vector arrays;
+    TRY(node_run(evaluator, node->args[1], rows, &arrays, error));
     TRY(node_result(evaluator, node, rows, out, error));
+    Array array = share_one_array(&arrays, rows) ? array_open(arrays.texts[rows.rows[0]]) : (Array){0};
+    if (!can_hash(node->expr, &array)) return test_elements(evaluator, node, arrays, rows, out, error);
+    TRY(collect_elements(evaluator, node, arrays.texts[rows.rows[0]], error));
     set_test(node->set, &node->operands[0], node->expr->kind == EXPR_ALL, rows, node->home->rows, out);
     return true;
 }

@@ -25,6 +25,13 @@ Execution *exec_start(const Query *query, const ExecOptions *options, Error *err
     return NULL;
 }
 
+SourceScope *execution_scope(Execution *execution, Error *error) {
+    if (execution->scope == NULL) {
+        execution->scope = source_scope_open(execution->options.session, execution->query->plan, error);
+    }
+    return execution->scope;
+}
+
 static void release_sources(Execution *execution) {
     if (execution->root != NULL) operator_stop(execution->root);
     source_scope_close(execution->scope);

@@ -2,7 +2,10 @@
  *
  * One input, the build side, is read whole into a table; the other probes it. A probe row and a build row with equal
  * keys are a pair, and a pair that passes the rest of the condition is a match. Without keys all the build rows are
- * in one chain, which makes it a nested loop. */
+ * in one chain, which makes it a nested loop.
+ *
+ * Under a LIMIT, a large build side whose keys the other source can look up is instead taken in growing parts, and
+ * the probe side runs once for each. */
 #pragma once
 
 #include "exec/key_table.h"
@@ -40,6 +43,7 @@ typedef struct Join {
     bool sweeps;      /* build rows are output at the end, by their verdicts */
 
     Projection build_row; /* the keys, then the other columns that are needed */
+    List build_keys;      /* of Expr */
     Projection probe_keys;
     bool *nulls_match;      /* for each key */
     size_t plain_key_count; /* the keys after these are those of a mark's test */
@@ -49,6 +53,9 @@ typedef struct Join {
     KeyTable *table;
     KeyTable *by_plain_keys, *with_null_test_key; /* for a hashed test: where its NULL answers are */
     uint8_t *build_verdicts;                      /* if it sweeps */
+
+    size_t part_rows;   /* the next part of the build side has at least so many; 0 to read all the rest */
+    bool was_looked_up; /* the probe side's source was sent the keys of this part */
 
     JoinPhase phase;
     size_t swept;
@@ -67,6 +74,12 @@ typedef struct Join {
 /* The index of the input to hold in memory. */
 size_t join_build_side(const Operator *op);
 
-/* join_build.c */
+/* A finished table, and which of its columns holds a key. NULL if it is not finished or lacks the key. */
+const KeyTable *join_built_table(const Operator *op, const Expr *key, size_t *column);
+
+static inline void join_note_lookup(Operator *op) { ((Join *)op->state)->was_looked_up = true; }
+static inline bool join_builds_in_parts(const Operator *op) { return op->state && ((Join *)op->state)->part_rows > 0; }
+
+/* Prepares the join, and later each part of its build side. */
 MUST_CHECK bool join_prepare(Operator *op, Error *error);
 MUST_CHECK bool join_build(Join *join, Error *error);

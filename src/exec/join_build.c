@@ -1,7 +1,12 @@
 /* exec/join_build.c: prepares a hash join: chooses its sides, keys and columns, and fills its table. */
+#include "exec/head_start.h"
 #include "exec/join.h"
+#include "exec/key_feed.h"
 #include "plan/expr_walk.h"
 #include "plan/join_keys.h"
+#include "source/source.h"
+
+enum { FIRST_PART_ROWS = 100, PART_GROWTH = 16, MAX_PART_ROWS = 50000 };
 
 size_t join_build_side(const Operator *op) {
     const Plan *plan = op->plan;
@@ -55,7 +60,8 @@ static bool open_condition(Join *join, Builder *builder) {
     TRY(join->nulls_match = arena_array(builder->arena, keys.count, sizeof(bool), builder->error));
     LIST_EACH (const JoinKey, key, keys) {
         join->nulls_match[key_at] = key->nulls_match;
-        TRY(projection_append(&join->build_row, join->builds_left ? key->left : key->right, builder->error));
+        TRY(builder_push(builder, &join->build_keys, join->builds_left ? key->left : key->right));
+        TRY(projection_append(&join->build_row, list_last(join->build_keys), builder->error));
         TRY(projection_append(&join->probe_keys, join->builds_left ? key->right : key->left, builder->error));
     }
     if (rest.count > 0) TRY(open_test(join, builder, expr_junction(builder, EXPR_AND, rest), &join->residual));
@@ -76,6 +82,21 @@ static bool allocate(Join *join, Error *error) {
     return true;
 }
 
+/* The join must be the union of the joins with each part. */
+static bool choose_parts(Join *join, Error *error) {
+    Operator *op = join->op;
+    bool is_divisible = join->kind == JOIN_INNER || (join->builds_left && join->kind != JOIN_FULL);
+    if (!is_divisible || op->repeats || join->build_input->plan->estimated_rows <= BATCH_CAPACITY ||
+        !operator_is_limited(op)) {
+        return true;
+    }
+    Source *source = key_feed_lookup_source(join->probe_input->plan, op->plan);
+    if (source == NULL) return true;
+    join->part_rows = FIRST_PART_ROWS;
+    SourceScope *scope = execution_scope(op->execution, error);
+    return scope != NULL && source_scope_expect_several(scope, source, error);
+}
+
 bool join_prepare(Operator *op, Error *error) {
     Join *join = op->state;
     JoinKind kind = op->plan->join.kind;
@@ -94,7 +115,7 @@ bool join_prepare(Operator *op, Error *error) {
     };
     Builder builder = {&op->arena, operator_context(op)->environment->functions, error};
     return open_condition(join, &builder) && open_view(join, &join->output, op->plan->columns, error) &&
-           allocate(join, error);
+           allocate(join, error) && choose_parts(join, error) && head_start_inputs(op, side, error);
 }
 
 /* Where only a key's presence counts, one row for each is enough; and without keys, one row in all. */
@@ -124,6 +145,24 @@ static KeyTable *index_by_plain_keys(Join *join, RowTest *test, Error *error) {
     return table;
 }
 
+/* After a part that the source did not look up, or a large one, the rest is read whole. */
+static bool read_build_rows(Join *join, Error *error) {
+    RowStore *store = join->table->store;
+    if (store->count > 0) {
+        join->part_rows =
+            join->was_looked_up && store->count < MAX_PART_ROWS / PART_GROWTH ? store->count * PART_GROWTH : 0;
+        join->was_looked_up = false;
+        key_table_clear(join->table);
+        operator_reset(join->probe_input, EVERYTHING_CHANGED);
+    }
+    Batch batch;
+    do {
+        TRY(projection_pull(&join->build_row, join->build_input, &batch, error));
+        TRY(row_store_append(store, batch.columns, selection_of(&batch), error));
+    } while (batch.row_count > 0 && (join->part_rows == 0 || store->count < join->part_rows));
+    return true;
+}
+
 bool join_build(Join *join, Error *error) {
     KeyTable *table = join->table;
     bool hashes_test = table->key_count > join->plain_key_count;
@@ -131,7 +170,7 @@ bool join_build(Join *join, Error *error) {
         (join->test.evaluator == NULL || hashes_test)) {
         TRY(read_distinct_keys(join, error));
     } else {
-        TRY(projection_drain(&join->build_row, join->build_input, table->store, error));
+        TRY(read_build_rows(join, error));
         TRY(key_table_index(table, NULL, NULL, operator_cancel(join->op), error));
     }
     if (hashes_test) {
@@ -141,4 +180,13 @@ bool join_build(Join *join, Error *error) {
     if (join->sweeps) TRY(join->build_verdicts = arena_alloc(&join->op->arena, table->store->count, error));
     operator_holds(join->op, key_table_size(table));
     return true;
+}
+
+const KeyTable *join_built_table(const Operator *op, const Expr *key, size_t *column) {
+    const Join *join = op->state;
+    if (join == NULL || join->phase != JOIN_PROBING || op->repeats) return NULL;
+    for (*column = 0; *column < join->plain_key_count; ++*column) {
+        if (expr_equal(join->build_keys.items[*column], key)) return join->table;
+    }
+    return NULL;
 }

@@ -257,19 +257,28 @@ static size_t sweep(Join *join) {
     return count;
 }
 
+/* Leaves no pairs once it is done with the table. */
+static bool join_with_table(Join *join, size_t *count, Error *error) {
+    bool needs_build_rows =
+        join->builds_left ? join->kind != JOIN_FULL : join->kind == JOIN_INNER || join->kind == JOIN_SEMI;
+    if (needs_build_rows && join->table->store->count == 0) return true;
+    while (*count == 0 && join->phase == JOIN_PROBING) TRY(probe_step(join, count, error));
+    if (join->phase == JOIN_SWEEPING) *count = sweep(join);
+    return true;
+}
+
 static bool join_next(Operator *op, Batch *out, Error *error) {
     Join *join = op->state;
-    if (join->phase == JOIN_BUILDING) {
-        TRY(join_build(join, error));
-        join->phase = JOIN_PROBING;
+    for (size_t count = 0;; join->phase = JOIN_BUILDING) {
+        if (join->phase == JOIN_BUILDING) {
+            TRY(join_build(join, error));
+            join->phase = JOIN_PROBING;
+            join->swept = 0;
+        }
+        TRY(join_with_table(join, &count, error));
+        if (count > 0) return fill_view(join, &join->output, count, out, error);
+        if (join->build_input->has_ended) return true;
     }
-    bool needs_a_match =
-        join->builds_left ? join->kind != JOIN_FULL : join->kind == JOIN_INNER || join->kind == JOIN_SEMI;
-    if (needs_a_match && join->table->store->count == 0) return true;
-    size_t count = 0;
-    while (count == 0 && join->phase == JOIN_PROBING) TRY(probe_step(join, &count, error));
-    if (join->phase == JOIN_SWEEPING) count = sweep(join);
-    return count == 0 || fill_view(join, &join->output, count, out, error);
 }
 
 static void join_rewind(Operator *op) {

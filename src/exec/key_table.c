@@ -25,6 +25,12 @@ KeyTable *key_table_create(const Vector *like, size_t key_count, size_t extra, A
     return key_table_over(row_store_create(like, key_count, extra, arena, error), key_count, arena, error);
 }
 
+void key_table_clear(KeyTable *table) {
+    free_table(table);
+    row_store_clear(table->store);
+    *table = (KeyTable){.store = table->store, .key_count = table->key_count};
+}
+
 /* Keeps the table at most half full. A slot comes from a hash's high bits, so growing moves through memory in order. */
 static bool reserve(KeyTable *table, size_t key_count, Error *error) {
     if (2 * key_count <= table->capacity) return true;

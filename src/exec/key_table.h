@@ -31,6 +31,9 @@ MUST_CHECK bool key_table_insert(KeyTable *table, const Vector *columns, Selecti
 /* Narrows a batch to the rows whose key is new, and adds them. The list is in `room`. */
 MUST_CHECK bool key_table_keep_new(KeyTable *table, const Vector *columns, Batch *batch, RowIndex *room, Error *error);
 
+/* Empties it, and its store. */
+void key_table_clear(KeyTable *table);
+
 typedef bool RowTest(const RowStore *store, RowId id, const void *context);
 
 /* Indexes the stored rows that pass the test, or all if there is none. A chain is in the store's order. */

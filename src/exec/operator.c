@@ -2,7 +2,7 @@
 
 #include "base/stack.h"
 
-static bool open_operator(Operator *op, Error *error) {
+bool operator_open(Operator *op, Error *error) {
     TRY(op->state = arena_alloc(&op->arena, op->ops->state_size, error));
     return op->ops->open(op, error);
 }
@@ -23,7 +23,7 @@ bool operator_next(Operator *op, Batch *out, Error *error) {
     int64_t start = measures ? clock_monotonic() : 0;
     op->has_started = true;
     op->statistics.loops += is_first;
-    if (op->state == NULL) TRY(open_operator(op, error));
+    if (op->state == NULL) TRY(operator_open(op, error));
     TRY(op->ops->next(op, out, error));
     op->statistics.rows += out->row_count;
     if (out->row_count > 0) {

@@ -29,6 +29,7 @@ struct Operator {
     const OperatorOps *ops;
     Execution *execution;
     const Plan *plan;
+    Operator *parent; /* NULL at the root */
     Operator **inputs;
     size_t input_count;
     Operator *provider; /* a CTE scan's WITH or RECURSIVE */
@@ -52,13 +53,22 @@ struct Execution {
     const Query *query;
     Operator *root;
     List operators;            /* one for each plan node */
-    struct SourceScope *scope; /* opened by the first scan */
+    struct SourceScope *scope; /* see execution_scope */
     size_t *output_positions;
     Vector *outputs;
 };
 
 /* Makes the operators for a whole plan. */
 MUST_CHECK Operator *operator_tree(Execution *execution, const Plan *plan, Error *error);
+
+/* Opened at the first call. */
+MUST_CHECK struct SourceScope *execution_scope(Execution *execution, Error *error);
+
+/* Otherwise done by the first operator_next. */
+MUST_CHECK bool operator_open(Operator *op, Error *error);
+
+/* Whether its rows stream up to a LIMIT, so that the later ones may never be asked for. */
+bool operator_is_limited(const Operator *op);
 
 /* The next rows, with the plan's columns; none at the end, and from then on. */
 MUST_CHECK bool operator_next(Operator *op, Batch *out, Error *error);

@@ -1,4 +1,5 @@
 /* exec/set_operation.c: UNION ALL, INTERSECT and EXCEPT. The last two count the right input, then stream the left. */
+#include "exec/head_start.h"
 #include "exec/key_table.h"
 #include "exec/projection.h"
 
@@ -17,7 +18,7 @@ static bool union_open(Operator *op, Error *error) {
     Union *all = op->state;
     TRY(all->branches = arena_array(&op->arena, op->input_count, sizeof(Projection), error));
     for (size_t i = 0; i < op->input_count; i++) TRY(open_branch(op, i, &all->branches[i], error));
-    return true;
+    return head_start_inputs(op, 0, error);
 }
 
 static bool union_next(Operator *op, Batch *out, Error *error) {
@@ -50,6 +51,7 @@ static bool set_open(Operator *op, Error *error) {
     TRY(set->table = key_table_create(right.vectors, right.items.count, sizeof(uint64_t), &op->arena, error));
     TRY(set->ids = operator_batch_array(op, sizeof(RowId), error));
     TRY(set->kept = operator_batch_array(op, sizeof(RowIndex), error));
+    TRY(head_start_inputs(op, 1, error));
     Batch batch;
     do {
         Selection added;

@@ -75,7 +75,7 @@ static bool keep_invariant_inputs(Operator *op, Error *error) {
             TRY(replay);
             replay->dependencies = input->dependencies;
             replay->kept_input = replay->inputs[0] = input;
-            op->inputs[i] = replay;
+            op->inputs[i] = input->parent = replay;
         }
         op->inputs[i]->repeats = true;
     }
@@ -102,9 +102,21 @@ static Operator *build(Execution *execution, const Plan *plan, const Enclosing *
     }
     op->repeats = op->dependencies != DEPENDS_ON_STATEMENT;
     TRY(keep_invariant_inputs(op, error));
+    for (size_t i = 0; i < op->input_count; i++) op->inputs[i]->parent = op;
     return op;
 }
 
 Operator *operator_tree(Execution *execution, const Plan *plan, Error *error) {
     return build(execution, plan, NULL, error);
+}
+
+bool operator_is_limited(const Operator *op) {
+    for (const Operator *parent; (parent = op->parent) != NULL && parent->ops != &replay_operator; op = parent) {
+        if (parent->ops == &limit_operator && parent->plan->limit.count != NULL) return true;
+        bool reads_whole = parent->ops == &sort_operator || parent->ops == &aggregate_operator ||
+                           parent->ops == &window_operator || op == parent->kept_input ||
+                           (parent->ops == &set_operator && op == parent->inputs[1]);
+        if (reads_whole && !(parent->ops == &join_operator && join_builds_in_parts(parent))) break;
+    }
+    return false;
 }

@@ -141,6 +141,7 @@ struct Plan {
         struct {
             RemoteQuery query;
             Plan *fragment;                          /* what the query was written from */
+            const struct RemoteDraft *draft;         /* lets dialect/key_list.h write it again; may be NULL */
             const struct RemoteStatement *statement; /* dialect/select.h: for writing it again with more filters */
         } remote;
         struct {

@@ -61,6 +61,14 @@ SourceScope *source_scope_open(SourceSession *session, const Plan *plan, Error *
     return NULL;
 }
 
+bool source_scope_expect_several(SourceScope *scope, const Source *source, Error *error) {
+    ScopeSource *entry = find_source(scope, source);
+    if (entry == NULL) return true;
+    entry->scan_count++;
+    if (entry->lease == NULL) entry->lease = lease_acquire(scope->session, entry->source, error);
+    return entry->lease != NULL;
+}
+
 void source_scope_close(SourceScope *scope) {
     if (scope == NULL) return;
     LIST_EACH (ScopeSource, entry, scope->sources) {

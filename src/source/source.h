@@ -117,6 +117,9 @@ MUST_CHECK bool source_execute(SourceSession *session, Source *source, const cha
  * none. Close it as soon as the last row is read. `plan` may be NULL: then each cursor stands alone. */
 MUST_CHECK SourceScope *source_scope_open(SourceSession *session, const Plan *plan, Error *error);
 
+/* For a scan that turns out to need several statements: from now on the scope reads that source in one snapshot. */
+MUST_CHECK bool source_scope_expect_several(SourceScope *scope, const Source *source, Error *error);
+
 /* After its cursors. Accepts NULL. */
 void source_scope_close(SourceScope *scope);
 

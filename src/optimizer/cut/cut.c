@@ -2,6 +2,7 @@
 #include "optimizer/cut.h"
 
 #include "base/stack.h"
+#include "dialect/key_list.h"
 #include "optimizer/cut/piece.h"
 #include "plan/plan_walk.h"
 #include "source/source.h"
@@ -74,6 +75,7 @@ static Plan *make_remote(Builder *builder, const Piece *piece) {
     TRY(plan && select_finish(&piece->target->writer, piece->select, &plan->remote.query));
     plan->remote.query.source = piece->target->source;
     plan->remote.fragment = piece->plan;
+    TRY(key_list_allow(&piece->target->writer, piece->select, plan));
     TRY(list_copy(builder->arena, plan->remote.query.columns, &plan->columns, builder->error));
     if (piece->pending.count == 0) return plan;
     TRY(plan = plan_extend(builder, plan, piece->pending));
