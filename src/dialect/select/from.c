@@ -122,6 +122,7 @@ Select *select_from(Writer *writer, const NamedQuery *query) {
     Select *select = select_of_item(writer, compose_finish(&composer, true));
     TRY(select && select_absorb(writer, select, inner));
     select->rows = inner->rows;
+    select->has_subquery = true;
     select->reads_working_table = query->body == NULL;
     if (query->name != NULL && query->body != NULL) TRY(builder_push(writer->builder, &select->definitions, query));
     LIST_EACH (const Binding, binding, inner->columns) {

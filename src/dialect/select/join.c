@@ -61,6 +61,7 @@ const Select *select_join(Writer *writer, const Plan *join, const Select *left, 
     TRY(check_join_speed(writer, join, left, right, terms));
     TRY(add_items(writer, select, kind, right, terms) && select_absorb(writer, select, right));
     select->has_full_join |= kind == JOIN_FULL;
+    select->has_subquery |= right->has_subquery;
     select->reads_working_table |= right->reads_working_table;
     return select;
 }

@@ -65,6 +65,14 @@ bool check_join_speed(Writer *writer, const Plan *join, const Select *left, cons
     TRY(join_split_keys(writer->builder, join, join->condition, &keys, &rest));
     bool hashes = dialect_has(writer->dialect, FEATURE_HASH_JOIN) && kind != JOIN_MARK;
     if (hashes && sends_a_key(keys, terms)) return true;
+    /* A source that can neither hash nor index a subquery's rows may run it again for every row, in either order. */
+    bool repeats_subquery = !dialect_has(writer->dialect, FEATURE_HASH_JOIN) &&
+                            !dialect_has(writer->dialect, FEATURE_AUTOMATIC_INDEX) &&
+                            (left->has_subquery || right->has_subquery);
+    if (repeats_subquery) {
+        return left->rows_read * right->rows_read <= FEW_PAIRS ||
+               writer_refuse(writer, "the source may run a subquery again for every row of this join");
+    }
     if (can_seek(writer, right, terms, kind > JOIN_FULL) ||
         (kind == JOIN_INNER && can_seek(writer, left, terms, false))) {
         return true;

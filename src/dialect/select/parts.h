@@ -25,10 +25,10 @@ struct Select {
     List where, group_by, having; /* of Sql */
     List order;                   /* of OrderItem */
     const Sql *limit;
-    List definitions;  /* of NamedQuery: the CTEs that it reads, each after those that it reads itself */
-    bool is_one_group; /* aggregated without GROUP BY */
-    bool has_full_join;
-    bool reads_working_table; /* so it must stay the outermost query of a recursive step */
+    List definitions;                 /* of NamedQuery: the CTEs that it reads, each after those that it reads itself */
+    bool is_one_group;                /* aggregated without GROUP BY */
+    bool has_full_join, has_subquery; /* in its FROM */
+    bool reads_working_table;         /* so it must stay the outermost query of a recursive step */
     size_t table_count;
     double rows, rows_read; /* estimates of what it gives, and of all its tables together */
 };
