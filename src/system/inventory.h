@@ -1,0 +1,82 @@
+/* system/inventory.h: the schemas and relations that one statement has seen.
+ *
+ * Its scans and function calls share one, so that each listing is asked for once. A source that cannot be reached, or
+ * a table that cannot be described, gives one warning and then looks empty. All that it returns lasts as long as it. */
+#pragma once
+
+#include "system/definition.h"
+
+typedef struct Listing {
+    bool is_read;
+    List items;
+} Listing;
+
+typedef struct InventorySchema {
+    const char *name;
+    uint32_t oid;
+    Source *source;              /* the attached one; NULL for public and the built-in schemas */
+    const SystemSchema *builtin; /* NULL for any other */
+    Listing tables, indexes;     /* of InventoryRelation */
+    Map relations;               /* by name: those that are known to exist */
+    Map indexed_tables;          /* by name: filled when `indexes` is read */
+    size_t single_lookups;
+} InventorySchema;
+
+typedef struct InventoryRelation {
+    InventorySchema *schema;
+    const char *name;
+    uint32_t oid;
+    char kind;
+    const char *indexed_table; /* an index's; else NULL */
+    const char *comment;
+
+    /* Set by inventory_load. `table` stays NULL if the relation has gone, and is an index's own table. */
+    bool is_loaded;
+    const Table *table;
+    const TableIndex *index;
+    const View *view; /* one of Weir's own */
+} InventoryRelation;
+
+typedef struct Inventory {
+    SystemSession *session;
+    const SystemHost *host;
+    void *connection;
+    CatalogLookup lookup;
+    Arena arena;
+
+    size_t references;
+    int64_t statement_time;
+    uint64_t catalog_version;
+    Map schemas_by_name, schemas_by_source, indexes_by_oid;
+    Listing schemas, roles;
+    List failed_sources;
+} Inventory;
+
+/* The running statement's, kept until the arena is reset. */
+MUST_CHECK Inventory *inventory_open(const Environment *environment, Arena *arena, Error *error);
+
+/* The same, for as long as a function's call site. */
+MUST_CHECK Inventory *inventory_of_call(const Call *call, Error *error);
+
+/* These lists are not to be changed. */
+MUST_CHECK bool inventory_schemas(Inventory *inventory, List *out, Error *error);
+MUST_CHECK bool inventory_tables(Inventory *inventory, InventorySchema *schema, List *out, Error *error);
+MUST_CHECK bool inventory_indexes(Inventory *inventory, InventorySchema *schema, List *out, Error *error);
+
+/* These set NULL if there is none. Names are exact. */
+MUST_CHECK bool inventory_schema_named(Inventory *inventory, const char *name, InventorySchema **out, Error *error);
+MUST_CHECK bool inventory_schema(Inventory *inventory, uint32_t oid, InventorySchema **out, Error *error);
+MUST_CHECK bool inventory_table_named(Inventory *inventory, QualifiedName name, InventoryRelation **out, Error *error);
+MUST_CHECK bool inventory_relation(Inventory *inventory, uint32_t oid, InventoryRelation **out, Error *error);
+
+MUST_CHECK bool inventory_load(Inventory *inventory, InventoryRelation *relation, Error *error);
+
+/* Finds and loads it. Sets NULL unless both succeed. */
+MUST_CHECK bool inventory_loaded_relation(Inventory *inventory, uint32_t oid, InventoryRelation **out, Error *error);
+
+/* An index of a loaded table. */
+MUST_CHECK InventoryRelation *inventory_index(Inventory *inventory, const InventoryRelation *table,
+                                              const TableIndex *index, Error *error);
+
+/* Appends the relations that may have a foreign key to this one. */
+MUST_CHECK bool inventory_referrers(Inventory *inventory, InventoryRelation *target, List *out, Error *error);
