@@ -86,6 +86,9 @@ static bool write_key(CacheKey key, Buffer *out, Error *error) {
 
 bool cache_get(const CatalogLookup *lookup, CacheKey key, bool *is_known, const Table **out, Error *error) {
     Catalog *catalog = lookup->catalog;
+    *is_known = false;
+    *out = NULL;
+    if (metadata_is_private(lookup->session, key.source)) return true;
     Buffer bytes = {0};
     bool written = write_key(key, &bytes, error);
     pthread_mutex_lock(&catalog->mutex);
@@ -111,9 +114,11 @@ static Slot *find_or_add_slot(TableCache *cache, Text key, Error *error) {
 }
 
 /* With the mutex held. */
-static bool fill_slot(Catalog *catalog, const Source *source, Text key, CacheStamp stamp, const Table *table,
+static bool fill_slot(const CatalogLookup *lookup, const Source *source, Text key, CacheStamp stamp, const Table *table,
                       Error *error) {
-    if (stamp.catalog_version != atomic_load(&catalog->version) || !sources_contain(catalog, source)) {
+    Catalog *catalog = lookup->catalog;
+    if (stamp.catalog_version != atomic_load(&catalog->version) || !sources_contain(catalog, source) ||
+        metadata_is_private(lookup->session, source)) {
         if (table != NULL) atomic_store(&((CachedTable *)table)->is_forgotten, true);
         return true;
     }
@@ -128,12 +133,13 @@ static bool fill_slot(Catalog *catalog, const Source *source, Text key, CacheSta
     return true;
 }
 
-bool cache_put(Catalog *catalog, CacheKey key, CacheStamp stamp, const Table *table, Error *error) {
+bool cache_put(const CatalogLookup *lookup, CacheKey key, CacheStamp stamp, const Table *table, Error *error) {
+    Catalog *catalog = lookup->catalog;
     if (table == NULL && key.source->pool == NULL) return true; /* asking again is cheap */
     Buffer bytes = {0};
     bool kept = write_key(key, &bytes, error);
     pthread_mutex_lock(&catalog->mutex);
-    kept = kept && fill_slot(catalog, key.source, buffer_text(&bytes), stamp, table, error);
+    kept = kept && fill_slot(lookup, key.source, buffer_text(&bytes), stamp, table, error);
     pthread_mutex_unlock(&catalog->mutex);
     buffer_free(&bytes);
     return kept;
@@ -154,5 +160,5 @@ bool cache_load(const CatalogLookup *lookup, Source *source, const char *schema,
         TRY(catalog_oid(lookup->catalog, OBJECT_RELATION, (QualifiedName){table->schema, table->name}, &table->oid,
                         error));
     }
-    return cache_put(lookup->catalog, (CacheKey){source, QUESTION_EXACT, schema, name}, cached->stamp, *out, error);
+    return cache_put(lookup, (CacheKey){source, QUESTION_EXACT, schema, name}, cached->stamp, *out, error);
 }

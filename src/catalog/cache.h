@@ -30,7 +30,8 @@ CacheStamp cache_stamp(const Catalog *catalog, const Source *source);
 MUST_CHECK bool cache_get(const CatalogLookup *lookup, CacheKey key, bool *is_known, const Table **out, Error *error);
 
 /* `table` is NULL, or came from this cache. */
-MUST_CHECK bool cache_put(Catalog *catalog, CacheKey key, CacheStamp stamp, const Table *table, Error *error);
+MUST_CHECK bool cache_put(const CatalogLookup *lookup, CacheKey key, CacheStamp stamp, const Table *table,
+                          Error *error);
 
 /* Asks the source for a table by its exact name, and keeps the answer. */
 MUST_CHECK bool cache_load(const CatalogLookup *lookup, Source *source, const char *schema, const char *name,

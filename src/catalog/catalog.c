@@ -45,6 +45,12 @@ bool catalog_sync(Catalog *catalog, Error *error) {
     return !catalog->is_shared || store_read(catalog->store, sync_if_changed, catalog, error);
 }
 
+bool catalog_write(Catalog *catalog, StoreWork *work, void *context, Error *error) {
+    TRY(store_write(catalog->store, work, context, error));
+    catalog_changed(catalog);
+    return true;
+}
+
 uint64_t catalog_version(Catalog *catalog) {
     /* After a failure no plan can be trusted, and the next lookup reports it. */
     Error ignored;

@@ -41,7 +41,7 @@ static bool find_table(Search *search, CacheKey key, const Table **out, Error *e
                       error));
         if (*out == NULL) TRY(cache_load(lookup, key.source, match->schema, match->name, out, error));
     }
-    return cache_put(lookup->catalog, key, stamp, *out, error);
+    return cache_put(lookup, key, stamp, *out, error);
 }
 
 /* One source that is down must not fail, or slow, every bare name. It could only have made the name ambiguous. */
@@ -56,7 +56,7 @@ static bool find_table_if_reachable(Search *search, CacheKey key, const Table **
     *out = NULL;
     if (search->outage == NULL) TRY(search->outage = arena_copy(lookup->arena, error, sizeof *error, error));
     return list_push(lookup->arena, &search->unreachable, key.source, error) &&
-           cache_put(lookup->catalog, reachable, cache_stamp(lookup->catalog, key.source), NULL, error);
+           cache_put(lookup, reachable, cache_stamp(lookup->catalog, key.source), NULL, error);
 }
 
 static bool search_places(Search *search, Question question, CatalogRelation *out, Error *error) {

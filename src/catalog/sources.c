@@ -221,7 +221,10 @@ bool catalog_attach(Catalog *catalog, const char *name, const char *uri, List op
 }
 
 static bool delete_source(Store *store, void *context, Error *error) {
-    return store_run(store, "DELETE FROM sources WHERE name = ?1", STORE_ARGUMENTS(((Change *)context)->name), error);
+    const Change *change = context;
+    TRY(grants_delete(store, (QualifiedName){change->name, ""}, error));
+    return change->attachment.stored_id == 0 ||
+           store_run(store, "DELETE FROM sources WHERE name = ?1", &change->name, error);
 }
 
 static bool reload(Store *store, void *catalog, Error *error) { return sources_load(catalog, error); }
@@ -244,7 +247,8 @@ static bool detach(Change *change, Error *error) {
     Attachment attachment = source != NULL ? peek(catalog, source->name) : (Attachment){0};
     if (attachment.source == NULL || attachment.is_builtin) return no_such_source(&lookup, change->name, error);
     change->name = source->name;
-    if (attachment.stored_id != 0) TRY(store_write(catalog->store, delete_source, change, error));
+    change->attachment = attachment;
+    TRY(store_write(catalog->store, delete_source, change, error));
     remove_attachment(catalog, source);
     return store_read(catalog->store, reload, catalog, error); /* it may have hidden a stored one */
 }

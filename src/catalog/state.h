@@ -64,5 +64,14 @@ bool sources_contain(const Catalog *catalog, const Source *source);
 MUST_CHECK bool views_find(const CatalogLookup *lookup, const char *name, const View **out, Error *error);
 MUST_CHECK bool views_list_names(const CatalogLookup *lookup, List *out, Error *error);
 
+/* In a transaction. A whole source's grants include those on its tables. */
+MUST_CHECK bool grants_delete(Store *store, QualifiedName target, Error *error);
+
+/* In a transaction. Fails with 42704. */
+MUST_CHECK bool users_require(Store *store, const char *name, Arena *scratch, Error *error);
+
+/* As store_write, and notes the change. */
+MUST_CHECK bool catalog_write(Catalog *catalog, StoreWork *work, void *context, Error *error);
+
 /* Whether it could have been written without quotes, as far as its case shows. */
 bool name_is_lower_case(Text name);

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "catalog/state.h"
+#include "catalog/users.h"
 
 typedef struct Reading {
     const CatalogLookup *lookup;
@@ -24,7 +25,7 @@ static const View *read_view(Store *store, const CatalogLookup *lookup, const ch
     Arena *arena = lookup->arena;
     View *view = arena_alloc(arena, sizeof *view, error);
     TRY(view);
-    *view = (View){.name = row[0], .query_text = row[1]};
+    *view = (View){.name = row[0], .query_text = row[1], .owner = row[3]};
     TRY(catalog_oid(lookup->catalog, OBJECT_RELATION, (QualifiedName){VIEW_SCHEMA, view->name}, &view->oid, error));
     TRY(store_query_strings(store, "SELECT name FROM view_columns WHERE view = ?1 ORDER BY position", row, arena,
                             &view->column_names, error));
@@ -40,8 +41,8 @@ static const View *read_view(Store *store, const CatalogLookup *lookup, const ch
 static bool read_views(Store *store, void *context, Error *error) {
     const Reading *reading = context;
     Arena *arena = reading->lookup->arena;
-    const char *sql = reading->name != NULL ? "SELECT name, query, has_search_path FROM views WHERE name = ?1"
-                                            : "SELECT name, query, has_search_path FROM views ORDER BY name";
+    const char *sql = reading->name != NULL ? "SELECT name, query, has_search_path, owner FROM views WHERE name = ?1"
+                                            : "SELECT name, query, has_search_path, owner FROM views ORDER BY name";
     List rows = {0};
     TRY(store_query(store, sql, &reading->name, arena, &rows, error));
     LIST_EACH (const char *, row, rows)
@@ -78,9 +79,8 @@ typedef struct Change {
 } Change;
 
 static bool apply_change(Catalog *catalog, StoreWork *work, Change *change, Error *error) {
-    bool applied = store_write(catalog->store, work, change, error);
+    bool applied = catalog_write(catalog, work, change, error);
     arena_free(&change->scratch);
-    if (applied) catalog_changed(catalog);
     return applied;
 }
 
@@ -92,7 +92,8 @@ static bool view_exists(Store *store, Change *change, const char *name, bool *ex
 }
 
 static bool delete_view(Store *store, const char *name, Error *error) {
-    return store_run(store, "DELETE FROM views WHERE name = ?1", &name, error);
+    return store_run(store, "DELETE FROM views WHERE name = ?1", &name, error) &&
+           grants_delete(store, (QualifiedName){VIEW_SCHEMA, name}, error);
 }
 
 /* The views that need this one, also through others; the nearest first. */
@@ -114,9 +115,15 @@ static bool insert_strings(Store *store, const char *sql, const char *view, List
     return true;
 }
 
+/* A view that is replaced keeps its owner and its grants. */
 static bool insert_view(Store *store, const View *view, Error *error) {
-    TRY(store_run(store, "INSERT INTO views VALUES (?1, ?2, ?3)",
-                  STORE_ARGUMENTS(view->name, view->query_text, view->search_path != NULL ? "1" : "0"), error));
+    static const char sql[] =
+        "INSERT OR REPLACE INTO views SELECT ?1, ?2, ?3, iif(count(*) > 0, max(owner), nullif(?4, ?5))"
+        " FROM views WHERE name = ?1";
+    const char *has_search_path = view->search_path != NULL ? "1" : "0";
+    TRY(store_run(store, sql,
+                  STORE_ARGUMENTS(view->name, view->query_text, has_search_path, view->owner, USER_ADMINISTRATOR),
+                  error));
     TRY(insert_strings(store, "INSERT INTO view_columns VALUES (?1, ?2, ?3)", view->name, view->column_names, error));
     LIST_EACH (const QualifiedName, needed, view->dependencies) {
         TRY(store_run(store, "INSERT OR IGNORE INTO view_dependencies VALUES (?1, ?2, ?3)",
@@ -145,7 +152,7 @@ static bool create_view(Store *store, void *context, Error *error) {
         if (!exists) return no_such_view(needed->name, error);
     }
     List dependents = {0};
-    TRY(delete_view(store, view->name, error) && insert_view(store, view, error));
+    TRY(insert_view(store, view, error));
     TRY(list_dependents(store, change, view->name, &dependents, error));
     LIST_EACH (const char, dependent, dependents) {
         if (!string_equal(dependent, view->name)) continue;

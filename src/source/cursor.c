@@ -1,17 +1,10 @@
 /* source/cursor.c: turns a driver's stream into batches, and buffers it when its connection is needed elsewhere. */
 #include "base/memory.h"
+#include "source/chunk.h"
 #include "source/scope.h"
 
 /* Most results are short, and should not pay for full vectors. */
 enum { FIRST_CAPACITY = 128 };
-
-/* Memory for one batch. */
-typedef struct Chunk {
-    Vector *columns;
-    size_t capacity, row_count;
-    Arena vectors, values;
-    struct Chunk *next;
-} Chunk;
 
 struct SourceCursor {
     LeaseReader reader;
@@ -24,27 +17,6 @@ struct SourceCursor {
     bool has_failed; /* while draining; it is reported after the buffered rows */
     Error failure;
 };
-
-static void chunk_free(Chunk *chunk) {
-    if (chunk == NULL) return;
-    arena_free(&chunk->vectors);
-    arena_free(&chunk->values);
-    free(chunk);
-}
-
-static Chunk *chunk_make(List columns, size_t capacity, Error *error) {
-    Chunk *chunk = memory_alloc(1, sizeof *chunk, error);
-    TRY(chunk);
-    chunk->capacity = capacity;
-    chunk->columns = arena_array(&chunk->vectors, columns.count + 1, sizeof *chunk->columns, error);
-    bool made = chunk->columns != NULL;
-    LIST_EACH (const Column, column, columns) {
-        made = made && vector_init(&chunk->columns[column_at], column->type.id, capacity, &chunk->vectors, error);
-    }
-    if (made) return chunk;
-    chunk_free(chunk);
-    return NULL;
-}
 
 static void close_stream(SourceCursor *cursor) {
     if (cursor->stream != NULL) {

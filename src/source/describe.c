@@ -70,6 +70,13 @@ char describe_key_action(const char *rule) {
     return string_equal(rule, "SET DEFAULT") ? 'd' : 'a';
 }
 
+TableColumn *describe_identity(Arena *arena, const char *name, TypeId type, List *out, Error *error) {
+    TableColumn *column = arena_alloc(arena, sizeof *column, error);
+    TRY(list_push_made(arena, out, column, error));
+    *column = (TableColumn){.name = name, .type = type_of(type), .remote_type = type_name(type), .not_null = true};
+    return column;
+}
+
 bool describe_name(Arena *arena, RemoteName name, List *out, Error *error) {
     TRY(copy_string(arena, name.schema, &name.schema, error) && copy_string(arena, name.name, &name.name, error));
     TRY(copy_string(arena, name.table, &name.table, error));

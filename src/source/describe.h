@@ -29,4 +29,7 @@ MUST_CHECK bool describe_key_pair(Description *description, ForeignKey *key, con
 /* pg_constraint's letter for "CASCADE", "SET NULL" and so on. */
 char describe_key_action(const char *rule);
 
+/* For SourceOps.row_identity. The name is not copied. */
+MUST_CHECK TableColumn *describe_identity(Arena *arena, const char *name, TypeId type, List *out, Error *error);
+
 MUST_CHECK bool describe_name(Arena *arena, RemoteName name, List *out, Error *error);

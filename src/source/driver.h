@@ -10,7 +10,8 @@ typedef struct SourceConnection {
     Source *source;
     Environment *environment;   /* of the session that holds it; NULL while it is idle */
     const char *default_schema; /* NULL where the source has no schemas */
-    bool in_snapshot;           /* between `begin_snapshot` and `end_snapshot` */
+    bool in_transaction;        /* between `begin` and `commit` or `rollback` */
+    bool is_writing;            /* so the locks that its scans take must last */
     bool is_broken;             /* set by the driver: the connection is closed, not reused */
     struct SourceConnection *next_idle;
 } SourceConnection;
@@ -34,6 +35,33 @@ enum { ROW_SINK_MAX_BYTES = 4 << 20 };
 static inline bool row_sink_has_room(const RowSink *sink) {
     return sink->row_count < sink->capacity && (sink->arena->size < ROW_SINK_MAX_BYTES || sink->row_count == 0);
 }
+
+/* A statement that changes rows, to be run one or more times. */
+typedef struct WriteRequest {
+    const char *sql;
+    const TypeId *types;
+    const Value *values; /* parameter_count for each run */
+    size_t parameter_count, run_count;
+    bool stores_values; /* rather than compares them, so the source must be able to hold them */
+    List columns;       /* of Column: what it returns */
+    RowSink sink;
+    bool (*flush)(struct WriteRequest *request, Error *error); /* empties the sink */
+    uint64_t count;                                            /* the driver adds the rows changed, or else returned */
+} WriteRequest;
+
+MUST_CHECK static inline bool write_request_make_room(WriteRequest *request, Error *error) {
+    return row_sink_has_room(&request->sink) || request->flush(request, error);
+}
+
+/* A faster way than INSERT to add rows. The connection serves nothing else from `begin` until `end` or `abandon`.
+ * `abandon` follows a failure of `begin` or `send`. */
+typedef struct LoadOps {
+    bool (*accepts)(const Table *table, const size_t *positions, size_t count);
+    bool (*begin)(SourceConnection *connection, const char *target, Error *error); /* "table" ("a", "b") */
+    bool (*send)(SourceConnection *connection, const Batch *rows, Error *error);
+    bool (*end)(SourceConnection *connection, uint64_t *count, Error *error);
+    void (*abandon)(SourceConnection *connection);
+} LoadOps;
 
 /* A table or an index in a listing. */
 typedef struct RemoteName {
@@ -86,8 +114,16 @@ struct SourceOps {
     bool (*fetch)(SourceStream *stream, RowSink *sink, Error *error); /* adds a row or more, or sets `at_end` */
     void (*close)(SourceStream *stream);                              /* at any point */
 
-    /* These run only while no stream is open. */
+    /* These run only while no stream is open. A source that has no `begin` is only read. */
     bool (*execute)(SourceConnection *connection, const char *sql, Error *error);
-    bool (*begin_snapshot)(SourceConnection *connection, Error *error); /* optional */
-    void (*end_snapshot)(SourceConnection *connection);
+    bool (*begin)(SourceConnection *connection, SourceTransactionMode mode, bool will_write, Error *error);
+    bool (*commit)(SourceConnection *connection, Error *error); /* `rollback` follows a failure */
+    void (*rollback)(SourceConnection *connection);
+    bool (*write)(SourceConnection *connection, WriteRequest *request, Error *error);
+    const LoadOps *loader; /* optional */
+
+    /* Writes the parameter, counted from 1, whose value goes into this column. */
+    void (*write_placeholder)(size_t number, const TableColumn *column, Buffer *out);
+    /* Appends the unlisted columns, as TableColumn, that identify a row of this table, if it has such. */
+    bool (*row_identity)(const Table *table, Arena *arena, List *out, Error *error);
 };

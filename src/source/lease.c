@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "source/pool.h"
+#include "source/transaction.h"
 
 SourceLease *lease_acquire(SourceSession *session, Source *source, Error *error) {
     SourceLease *lease = session->leases;
@@ -28,11 +29,16 @@ static void drain_readers(SourceLease *lease) {
     while (lease->readers != NULL) lease->readers->drain(lease->readers);
 }
 
+static void roll_back(SourceLease *lease) {
+    drain_readers(lease);
+    SourceConnection *connection = lease->connection;
+    if (connection->in_transaction && !connection->is_broken) lease->source->ops->rollback(connection);
+    connection->in_transaction = false;
+}
+
 void lease_end_snapshot(SourceLease *lease, const void *owner) {
     if (owner == NULL || lease->snapshot_owner != owner) return;
-    drain_readers(lease);
-    lease->connection->in_snapshot = false;
-    if (!lease->connection->is_broken) lease->source->ops->end_snapshot(lease->connection);
+    roll_back(lease);
     lease->snapshot_owner = NULL;
 }
 
@@ -53,6 +59,7 @@ void lease_release(SourceLease *lease) {
 }
 
 void source_session_close(SourceSession *session) {
+    source_transaction_rollback(session);
     while (session->leases != NULL) {
         SourceLease *lease = session->leases;
         session->leases = lease->next;
@@ -65,6 +72,11 @@ SourceConnection *lease_connection(SourceLease *lease, Error *error) {
     if (source->pool == NULL) return lease->connection;
     if (!source->ops->interleaves) drain_readers(lease);
     if (lease->connection != NULL && lease->connection->is_broken) {
+        if (lease->has_joined) {
+            error_write(error, 0, SQLSTATE_CONNECTION_FAILURE,
+                        "the transaction has lost its connection to source \"%s\"", source->name);
+            return NULL;
+        }
         drain_readers(lease);
         source->ops->disconnect(lease->connection);
         lease->connection = NULL;
@@ -74,15 +86,47 @@ SourceConnection *lease_connection(SourceLease *lease, Error *error) {
     return lease->connection;
 }
 
+SourceConnection *lease_connection_alone(SourceLease *lease, Error *error) {
+    drain_readers(lease);
+    lease_end_snapshot(lease, lease->snapshot_owner);
+    return lease_connection(lease, error);
+}
+
+static bool begin(SourceLease *lease, SourceTransactionMode mode, bool will_write, Error *error) {
+    SourceConnection *connection = lease_connection_alone(lease, error);
+    TRY(connection && lease->source->ops->begin(connection, mode, will_write, error));
+    connection->in_transaction = true;
+    return true;
+}
+
+bool lease_join(SourceLease *lease, bool will_write, Error *error) {
+    if (lease->has_joined) return true;
+    TRY(begin(lease, lease->session->transaction.mode, will_write, error));
+    lease->has_joined = true;
+    lease->holds++;
+    return true;
+}
+
+void lease_leave(SourceLease *lease) {
+    roll_back(lease);
+    if (lease->has_defined) atomic_fetch_add(&lease->source->schema_generation, 1);
+    lease->has_joined = lease->has_written = lease->has_defined = false;
+    lease->savepoints = 0;
+    lease_release(lease);
+}
+
 SourceConnection *lease_connection_for(SourceLease *lease, const void *owner, Error *error) {
-    if (lease->snapshot_owner != owner) lease_end_snapshot(lease, lease->snapshot_owner);
-    SourceConnection *connection = lease_connection(lease, error);
-    TRY(connection);
-    if (lease->snapshot_owner == owner || lease->source->ops->begin_snapshot == NULL) return connection;
-    TRY(lease->source->ops->begin_snapshot(connection, error));
-    connection->in_snapshot = true;
-    lease->snapshot_owner = owner;
-    return connection;
+    static const SourceTransactionMode snapshot = {SOURCE_REPEATABLE_READ, .read_only = true};
+    const SourceTransaction *transaction = &lease->session->transaction;
+    if (lease->source->ops->begin == NULL) return lease_connection(lease, error);
+    if (transaction->is_open && transaction->mode.isolation != SOURCE_READ_COMMITTED)
+        TRY(lease_join(lease, false, error));
+    if (!lease->has_joined && lease->snapshot_owner != owner) {
+        lease_end_snapshot(lease, lease->snapshot_owner);
+        if (owner != NULL) TRY(begin(lease, snapshot, false, error));
+        lease->snapshot_owner = owner;
+    }
+    return lease_connection(lease, error);
 }
 
 void lease_add_reader(SourceLease *lease, LeaseReader *reader) {
@@ -100,18 +144,4 @@ void lease_note_failure(SourceLease *lease, const Error *error) {
     if (error_is(error, "42") || error_is(error, SQLSTATE_INVALID_SCHEMA_NAME)) {
         atomic_fetch_add(&lease->source->schema_generation, 1);
     }
-}
-
-bool source_execute(SourceSession *session, Source *source, const char *sql, Error *error) {
-    if (source->settings.read_only || source->ops->execute == NULL) {
-        return error_set(error, SQLSTATE_READ_ONLY_TRANSACTION, "source \"%s\" is read-only", source->name);
-    }
-    SourceLease *lease = lease_acquire(session, source, error);
-    TRY(lease);
-    drain_readers(lease);
-    SourceConnection *connection = lease_connection_for(lease, NULL, error);
-    bool done = connection != NULL && source->ops->execute(connection, sql, error);
-    if (!done) lease_note_failure(lease, error);
-    lease_release(lease);
-    return done;
 }

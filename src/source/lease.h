@@ -15,8 +15,12 @@ typedef struct SourceLease {
     size_t holds;
     SourceConnection *connection; /* NULL until it is first needed */
     LeaseReader *readers;
-    const void *snapshot_owner; /* for whom the connection is in a snapshot, or NULL */
-    SourceConnection bare;      /* the connection of a source that has no pool */
+    const void *snapshot_owner;    /* for whom the connection is in a snapshot, or NULL */
+    SourceConnection bare;         /* the connection of a source that has no pool */
+    bool has_joined;               /* the connection is in the session's transaction, which has a hold of its own */
+    bool has_written, has_defined; /* in that transaction */
+    size_t savepoints;             /* how many of that transaction's the source has been told of */
+    size_t first_write_depth;      /* how many of them were made before its first write */
     struct SourceLease *next;
 } SourceLease;
 
@@ -27,8 +31,18 @@ void lease_release(SourceLease *lease);
 /* The connection, ready for a statement, in whatever snapshot it is in. */
 MUST_CHECK SourceConnection *lease_connection(SourceLease *lease, Error *error);
 
-/* The same in the snapshot of `owner`, or in autocommit for NULL. Another owner's snapshot ends. */
+/* The same for a scan: in the session's transaction if that needs it, else in the snapshot of `owner`, or in autocommit
+ * for NULL. Another owner's snapshot ends. */
 MUST_CHECK SourceConnection *lease_connection_for(SourceLease *lease, const void *owner, Error *error);
+
+/* The same with no stream open, and outside any snapshot. */
+MUST_CHECK SourceConnection *lease_connection_alone(SourceLease *lease, Error *error);
+
+/* Puts the connection in the session's transaction, unless it is already. */
+MUST_CHECK bool lease_join(SourceLease *lease, bool will_write, Error *error);
+
+/* Takes it out again, undoing whatever was not committed. This may free the lease. */
+void lease_leave(SourceLease *lease);
 
 /* Does nothing unless `owner` has the snapshot. */
 void lease_end_snapshot(SourceLease *lease, const void *owner);

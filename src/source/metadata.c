@@ -11,6 +11,13 @@ const char *metadata_schema_name(const Source *source, const char *schema, Arena
     return arena_printf(arena, error, "%s.%s", source->name, schema);
 }
 
+bool metadata_is_private(const SourceSession *session, const Source *source) {
+    for (const SourceLease *lease = session->leases; lease != NULL; lease = lease->next) {
+        if (lease->source == source) return lease->has_defined;
+    }
+    return false;
+}
+
 /* A lease whose connection is ready. */
 static SourceLease *lease_ready(SourceSession *session, Source *source, Error *error) {
     SourceLease *lease = lease_acquire(session, source, error);

@@ -14,5 +14,8 @@ MUST_CHECK bool metadata_list_names(SourceSession *session, Source *source, Name
 MUST_CHECK bool metadata_describe(SourceSession *session, Source *source, const char *schema, const char *name,
                                   Arena *arena, Table *out, Error *error);
 
+/* Whether the session's transaction has run DDL there, so that it sees other tables than everyone else. */
+bool metadata_is_private(const SourceSession *session, const Source *source);
+
 /* Weir's name for a remote schema, or for the default one if that is NULL: "crm.sales" or "crm". */
 MUST_CHECK const char *metadata_schema_name(const Source *source, const char *schema, Arena *arena, Error *error);

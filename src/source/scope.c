@@ -15,6 +15,18 @@ bool scope_needs_snapshot(const SourceScope *scope, const Source *source) {
     return entry != NULL && entry->scan_count > 1;
 }
 
+static bool add_scans(SourceScope *scope, Source *source, size_t count, Error *error) {
+    if (source == NULL || source->pool == NULL) return true;
+    ScopeSource *entry = find_source(scope, source);
+    if (entry == NULL) {
+        entry = arena_alloc(&scope->arena, sizeof *entry, error);
+        TRY(list_push_made(&scope->arena, &scope->sources, entry, error));
+        entry->source = source;
+    }
+    entry->scan_count += count;
+    return true;
+}
+
 /* A scan that `repeats` is run again for each round of a recursion. */
 static bool count_scans(SourceScope *scope, const Plan *plan, bool repeats, Error *error) {
     TRY(stack_check(error));
@@ -23,15 +35,7 @@ static bool count_scans(SourceScope *scope, const Plan *plan, bool repeats, Erro
     }
     if (plan->kind != PLAN_REMOTE && plan->kind != PLAN_SCAN) return true;
     Source *source = plan->kind == PLAN_REMOTE ? plan->remote.query.source : plan->scan.table->source;
-    if (source == NULL || source->pool == NULL) return true;
-    ScopeSource *entry = find_source(scope, source);
-    if (entry == NULL) {
-        entry = arena_alloc(&scope->arena, sizeof *entry, error);
-        TRY(list_push_made(&scope->arena, &scope->sources, entry, error));
-        entry->source = source;
-    }
-    entry->scan_count += repeats ? 2 : 1;
-    return true;
+    return add_scans(scope, source, repeats ? 2 : 1, error);
 }
 
 static int compare_addresses(const void *a, const void *b) {
@@ -52,11 +56,14 @@ static bool reserve_places(SourceScope *scope, Error *error) {
     return true;
 }
 
-SourceScope *source_scope_open(SourceSession *session, const Plan *plan, Error *error) {
+SourceScope *scope_open_with(SourceSession *session, const Plan *plan, Source *target, Error *error) {
     SourceScope *scope = memory_alloc(1, sizeof *scope, error);
     TRY(scope);
     scope->session = session;
-    if (plan == NULL || (count_scans(scope, plan, false, error) && reserve_places(scope, error))) return scope;
+    if (add_scans(scope, target, 1, error) && (plan == NULL || count_scans(scope, plan, false, error)) &&
+        reserve_places(scope, error)) {
+        return scope;
+    }
     source_scope_close(scope);
     return NULL;
 }
@@ -67,6 +74,10 @@ bool source_scope_expect_several(SourceScope *scope, const Source *source, Error
     entry->scan_count++;
     if (entry->lease == NULL) entry->lease = lease_acquire(scope->session, entry->source, error);
     return entry->lease != NULL;
+}
+
+SourceScope *source_scope_open(SourceSession *session, const Plan *plan, Error *error) {
+    return scope_open_with(session, plan, NULL, error);
 }
 
 void source_scope_close(SourceScope *scope) {

@@ -15,5 +15,8 @@ struct SourceScope {
     Arena arena;
 };
 
+/* As source_scope_open, with a place in the pool of one more source. */
+MUST_CHECK SourceScope *scope_open_with(SourceSession *session, const Plan *plan, Source *target, Error *error);
+
 /* Whether the scope sends the source more than one statement. */
 bool scope_needs_snapshot(const SourceScope *scope, const Source *source);

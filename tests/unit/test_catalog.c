@@ -19,7 +19,7 @@ static const Server servers[] = {
      "DROP COLLATION catalog_loose"},
     {"WEIR_TEST_H2",
      "catalog",
-     "CREATE TABLE catalog_text (plain varchar); SET IGNORECASE TRUE; ALTER TABLE catalog_text ADD loose varchar",
+     "SET IGNORECASE TRUE; CREATE TABLE catalog_text (plain varchar_casesensitive, loose varchar)",
      {"ignorecase", "collation=binary", "collation=ignorecase"},
      "SET IGNORECASE FALSE"},
     {NULL,

@@ -3,14 +3,18 @@
  * Traits of a table:
  *     version=2.1
  *     database_collation=none, database_collation=other     the latter after SET COLLATION
- *     ignorecase                                            after SET IGNORECASE TRUE, which also rules CAST AS VARCHAR
+ *     ignorecase             after SET IGNORECASE TRUE, which also rules CAST AS VARCHAR
  * Traits of a column:
- *     collation=binary, collation=ignorecase, collation=other     on every text column; other is the database's
- * COLLATION type=ignorecase        VARCHAR_IGNORECASE, whatever the database's COLLATION type=foreign           Weir
- * lacks the type, so it must be selected as CAST(c AS VARCHAR) type=enum              beside type=foreign type=blob
- * must be selected as CAST(c AS VARBINARY) type=array             must be selected as CAST(c AS JSON): the server
- * garbles an array's own text type=char, type=clob, type=tinyint, type=decfloat, type=json, type=interval nanoseconds
- * it may hold finer times than Weir reads generated, identity
+ *     collation=binary, collation=ignorecase, collation=other     on all text; the last after SET COLLATION
+ *     type=ignorecase        VARCHAR_IGNORECASE, whatever the database's collation
+ *     type=foreign           Weir lacks the type, so it must be selected as CAST(c AS VARCHAR)
+ *     type=enum              beside type=foreign
+ *     type=blob              must be selected as CAST(c AS VARBINARY)
+ *     type=array             must be selected as CAST(c AS JSON): the server garbles an array's own text
+ *     type=char, type=clob, type=tinyint, type=decfloat, type=json, type=interval
+ *     nanoseconds            it may hold finer times than Weir reads
+ *     pseudo                 the row identity _ROWID_, whose name must not be quoted
+ *     generated, identity, identity=always
  */
 #include "source/h2/describe.h"
 
@@ -70,7 +74,8 @@ bool h2_list_names(SourceConnection *base, NameFilter filter, Arena *arena, List
     "   WHEN 'character large object' THEN 'type=clob' WHEN 'binary large object' THEN 'type=blob' END," \
     "  CASE WHEN lower(data_type) IN ('enum', 'array', 'tinyint', 'decfloat', 'json', 'interval')" \
     "   THEN 'type=' || lower(data_type) END, CASE WHEN datetime_precision > 6 THEN 'nanoseconds' END," \
-    "  CASE WHEN is_generated = 'ALWAYS' THEN 'generated' END, CASE WHEN is_identity = 'YES' THEN 'identity' END)," \
+    "  CASE WHEN is_generated = 'ALWAYS' THEN 'generated' END, CASE WHEN is_identity = 'YES' THEN 'identity' END," \
+    "  CASE identity_generation WHEN 'ALWAYS' THEN 'identity=always' END)," \
     " data_type, character_maximum_length, numeric_precision, numeric_scale, datetime_precision," \
     " CASE WHEN lower(data_type) = 'array' THEN (SELECT e.data_type FROM information_schema.element_types e" \
     "   WHERE e.object_name = @name AND e.object_schema = @schema AND e.object_type = 'TABLE'" \

@@ -14,10 +14,33 @@ static void write_with_year(Text moment, long year, const char *era, Buffer *out
                   TEXT_ARGS(text_slice(moment, digits, moment.length)), era);
 }
 
+/* H2 has intervals of months, and intervals of days and time, each with one sign. */
+static bool write_interval(Interval interval, Buffer *out, Error *error) {
+    static const int64_t micros_per_day = INT64_C(86400000000);
+    Int128 micros = (Int128)interval.days * micros_per_day + interval.micros;
+    if (interval.months != 0 && micros != 0) {
+        return error_set(error, SQLSTATE_NOT_SUPPORTED, "H2 has no interval of both months and days or time");
+    }
+    Int128 size = micros < 0 ? -micros : micros;
+    int seconds = (int)(size % micros_per_day / 1000000);
+    if (interval.months != 0) {
+        buffer_printf(out, "INTERVAL '%d' MONTH", interval.months);
+    } else if (micros != 0) {
+        buffer_printf(out, "INTERVAL '%s%lld %d:%d:%d.%06d' DAY TO SECOND", micros < 0 ? "-" : "",
+                      (long long)(size / micros_per_day), seconds / 3600, seconds / 60 % 60, seconds % 60,
+                      (int)(size % 1000000));
+    } else {
+        buffer_append_char(out, '0');
+    }
+    return true;
+}
+
 static bool encode_parameter(LinkStream *stream, TypeId type, const Value *value, LinkParameter *out, Error *error) {
     out->is_binary = type == TYPE_BYTEA;
     out->type = out->is_binary ? type_info(type)->oid : 0;
     if (value->is_null) return true;
+    if (type_is_array(type)) return error_set(error, SQLSTATE_NOT_SUPPORTED, "an array cannot be sent to H2");
+    if (type == TYPE_INTERVAL) return write_interval(value->interval, &out->bytes, error);
     if (out->is_binary) return value_send(&stream->defaults, type, value, &out->bytes, error);
     TRY(value_format(&stream->defaults, type, value, &out->bytes, error) && buffer_string(&out->bytes, error));
     Buffer standard = out->bytes;

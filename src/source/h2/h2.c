@@ -1,6 +1,7 @@
 /* source/h2/h2.c: runs statements on H2. */
 #include "source/h2/h2.h"
 
+#include "source/describe.h"
 #include "source/h2/describe.h"
 #include "source/h2/forms.h"
 
@@ -18,14 +19,34 @@ static SourceStream *h2_open(SourceConnection *connection, const RemoteQuery *qu
     return link_stream_open(connection, &h2_codec, query, parameters, error);
 }
 
-static bool h2_begin_snapshot(SourceConnection *connection, Error *error) {
-    if (link_execute(connection, SET_ISOLATION "SNAPSHOT; BEGIN", error)) return true;
-    connection->is_broken = true; /* it may have begun all the same */
-    return false;
+/* H2's own REPEATABLE READ allows phantoms. */
+static bool h2_begin(SourceConnection *connection, SourceTransactionMode mode, bool will_write, Error *error) {
+    static const char *const statements[] = {"BEGIN", SET_ISOLATION "SNAPSHOT; BEGIN",
+                                             SET_ISOLATION "SERIALIZABLE; BEGIN"};
+    return link_begin((Link *)connection, statements[mode.isolation], error);
 }
 
-static void h2_end_snapshot(SourceConnection *connection) {
-    link_clean_up((Link *)connection, "ROLLBACK; " SET_ISOLATION "READ COMMITTED");
+static bool h2_commit(SourceConnection *connection, Error *error) {
+    return link_commit((Link *)connection, "COMMIT; " SET_ISOLATION "READ COMMITTED", error);
+}
+
+static void h2_rollback(SourceConnection *connection) {
+    link_rollback((Link *)connection, "ROLLBACK; " SET_ISOLATION "READ COMMITTED");
+}
+
+static bool h2_write(SourceConnection *connection, WriteRequest *request, Error *error) {
+    return link_write(connection, &h2_codec, request, error);
+}
+
+/* Text would go into a JSON column as one JSON string. */
+static void h2_write_placeholder(size_t number, const TableColumn *column, Buffer *out) {
+    buffer_printf(out, "$%zu%s", number, column->type.id == TYPE_JSON ? " FORMAT JSON" : "");
+}
+
+static bool h2_row_identity(const Table *table, Arena *arena, List *out, Error *error) {
+    if (table->kind != 'r') return true;
+    TableColumn *rowid = describe_identity(arena, "_ROWID_", TYPE_INT8, out, error);
+    return rowid != NULL && list_push(arena, &rowid->traits, "pseudo", error);
 }
 
 const SourceOps h2_ops = {
@@ -42,6 +63,10 @@ const SourceOps h2_ops = {
     .fetch = link_stream_fetch,
     .close = link_stream_close,
     .execute = link_execute,
-    .begin_snapshot = h2_begin_snapshot,
-    .end_snapshot = h2_end_snapshot,
+    .begin = h2_begin,
+    .commit = h2_commit,
+    .rollback = h2_rollback,
+    .write = h2_write,
+    .write_placeholder = h2_write_placeholder,
+    .row_identity = h2_row_identity,
 };

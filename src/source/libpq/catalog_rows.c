@@ -37,7 +37,7 @@ bool catalog_rows_query(Link *link, const char *template, CatalogTarget target, 
     }
     buffer_append_string(&sql, template);
     const char *text = buffer_finish_string(&sql, arena, error);
-    return text != NULL && link_query(link, text, arena, results, count, error);
+    return text != NULL && link_guard(link, error) && link_query(link, text, arena, results, count, error);
 }
 
 /* A name that the database's encoding cannot hold names nothing there. */
@@ -51,7 +51,8 @@ static bool copy_strings(const PGresult *result, Arena *arena, List *out, Error 
 bool catalog_rows_list_strings(Link *link, const char *sql, Arena *arena, List *out, Error *error) {
     Arena scratch = {0};
     const PGresult *result = NULL;
-    bool listed = link_query(link, sql, &scratch, &result, 1, error) && copy_strings(result, arena, out, error);
+    bool listed = link_guard(link, error) && link_query(link, sql, &scratch, &result, 1, error) &&
+                  copy_strings(result, arena, out, error);
     arena_free(&scratch);
     return listed;
 }

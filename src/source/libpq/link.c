@@ -77,10 +77,25 @@ static void report_result(Link *link, const PGresult *result, Error *error) {
     if (hint != NULL) error_write_hint(error, "%s", hint);
 }
 
+/* Takes a result that has arrived, and notes what is still to come. */
+static PGresult *take_result(Link *link) {
+    PGresult *result = PQgetResult(link->pg);
+    ExecStatusType status = result != NULL ? PQresultStatus(result) : PGRES_COMMAND_OK;
+    bool ends_pipeline = status == PGRES_PIPELINE_SYNC && --link->pending_syncs == 0;
+    if (ends_pipeline && !PQexitPipelineMode(link->pg)) link->base.is_broken = true;
+    link->is_busy =
+        (result != NULL && !ends_pipeline) || (link->pending_syncs > 0 && PQstatus(link->pg) == CONNECTION_OK);
+    link->in_copy = status == PGRES_COPY_OUT;
+    link->in_load = status == PGRES_COPY_IN;
+    return result;
+}
+
 /* Drops the results that have arrived. False if one was an error. */
 static bool discard_received(Link *link) {
     bool is_clean = true;
-    while (link->is_busy) {
+    while (link->is_busy && PQstatus(link->pg) == CONNECTION_OK) {
+        if (link->in_load && PQputCopyEnd(link->pg, "abandoned") != 1) break;
+        link->in_load = false;
         if (link->in_copy) {
             char *row = NULL;
             int length = PQgetCopyData(link->pg, &row, true);
@@ -90,9 +105,7 @@ static bool discard_received(Link *link) {
             continue;
         }
         if (PQisBusy(link->pg)) break;
-        PGresult *result = PQgetResult(link->pg);
-        link->is_busy = result != NULL && PQstatus(link->pg) == CONNECTION_OK;
-        link->in_copy = result != NULL && PQresultStatus(result) == PGRES_COPY_OUT;
+        PGresult *result = take_result(link);
         is_clean = is_clean && (result == NULL || PQresultStatus(result) != PGRES_FATAL_ERROR);
         PQclear(result);
     }
@@ -118,13 +131,10 @@ void link_clean_up(Link *link, const char *sql) {
     }
 }
 
-static void recover_snapshot(Link *link) {
-    if (link->base.is_broken || PQtransactionStatus(link->pg) != PQTRANS_INERROR) return;
-    if (!link->base.in_snapshot) {
-        link_clean_up(link, "ROLLBACK");
-    } else if (link->server->recovery_sql != NULL) {
-        link_clean_up(link, link->server->recovery_sql);
-    }
+/* A transaction that fails outside the guard stays failed, until its owner rolls it back. */
+static void recover(Link *link) {
+    if (link->base.is_broken || !link->is_guarded || PQtransactionStatus(link->pg) != PQTRANS_INERROR) return;
+    link_clean_up(link, "ROLLBACK TO " LINK_GUARD);
 }
 
 void link_abandon(Link *link) {
@@ -137,7 +147,7 @@ void link_abandon(Link *link) {
         if (is_confirmed) discard_until(link, deadline);
         if (!is_confirmed || link->is_busy) link->base.is_broken = true;
     }
-    recover_snapshot(link);
+    recover(link);
 }
 
 static bool wait_or_abandon(Link *link, short events, Error *error) {
@@ -158,11 +168,10 @@ bool link_sent(Link *link, int status, Error *error) {
 bool link_next_result(Link *link, PGresult **out, Error *error) {
     *out = NULL;
     while (PQisBusy(link->pg)) TRY(link_receive(link, error));
-    PGresult *result = PQgetResult(link->pg);
-    ExecStatusType status = result != NULL ? PQresultStatus(result) : PGRES_COMMAND_OK;
-    link->is_busy = result != NULL;
-    link->in_copy = status == PGRES_COPY_OUT;
-    if (status != PGRES_FATAL_ERROR && status != PGRES_BAD_RESPONSE && status != PGRES_COPY_IN) {
+    PGresult *result = take_result(link);
+    if (result == NULL && PQstatus(link->pg) != CONNECTION_OK) return link_lost(link, error);
+    if (result == NULL ||
+        (PQresultStatus(result) != PGRES_FATAL_ERROR && PQresultStatus(result) != PGRES_BAD_RESPONSE)) {
         *out = result;
         return true;
     }
@@ -171,7 +180,7 @@ bool link_next_result(Link *link, PGresult **out, Error *error) {
     if (link->base.is_broken) return false;
     discard_until(link, clock_monotonic() + CLEAN_UP_TIME);
     if (link->is_busy) link->base.is_broken = true;
-    recover_snapshot(link);
+    recover(link);
     return false;
 }
 
@@ -184,7 +193,7 @@ bool link_query(Link *link, const char *sql, Arena *arena, const PGresult **resu
         TRY(link_next_result(link, &result, error));
         if (kept == count || PQresultStatus(result) != PGRES_TUPLES_OK) {
             PQclear(result);
-            if (link->in_copy) return link_garbled(link, error);
+            if (link->in_copy || link->in_load) return link_garbled(link, error);
         } else if (arena_defer(arena, clear_result, result, error)) {
             results[kept++] = result;
         } else {
@@ -193,8 +202,4 @@ bool link_query(Link *link, const char *sql, Arena *arena, const PGresult **resu
         }
     }
     return kept == count || link_garbled(link, error);
-}
-
-bool link_execute(SourceConnection *base, const char *sql, Error *error) {
-    return link_query((Link *)base, sql, NULL, NULL, 0, error);
 }

@@ -7,23 +7,28 @@
 
 #include "source/driver.h"
 
+#define LINK_GUARD "weir_scan"
+
 /* How one kind of server differs. */
 typedef struct LinkServer {
-    bool needs_quick_acks;    /* it sends small packets without TCP_NODELAY, and so stalls on a delayed ACK */
-    bool has_own_sqlstates;   /* which the dialect translates */
-    const char *message_end;  /* what follows this in an error message is left out; or NULL */
-    const char *recovery_sql; /* makes a snapshot usable again after an error; or NULL */
+    bool needs_quick_acks;   /* it sends small packets without TCP_NODELAY, and so stalls on a delayed ACK */
+    bool has_own_sqlstates;  /* which the dialect translates */
+    const char *message_end; /* what follows this in an error message is left out; or NULL */
+    bool errors_abort;       /* an error fails the transaction, and skips the rest of a pipeline */
 } LinkServer;
 
 typedef struct Link {
     SourceConnection base;
     const LinkServer *server;
     PGconn *pg;
-    bool is_busy;     /* results of the last statement are still to come */
-    bool in_copy;     /* and they start with rows of a COPY */
-    int64_t deadline; /* on clock_monotonic(), for the waits of connecting; else 0 */
-    List traits;      /* of char: what holds for the whole database */
-    Arena arena;      /* lasts as long as the link */
+    bool is_busy;                     /* results of the last statement are still to come */
+    bool in_copy;                     /* and they start with rows of a COPY */
+    bool in_load;                     /* or it waits for the rows of a COPY */
+    size_t pending_syncs;             /* in a pipeline */
+    bool is_guarded, guard_has_locks; /* see link_guard */
+    int64_t deadline;                 /* on clock_monotonic(), for the waits of connecting; else 0 */
+    List traits;                      /* of char: what holds for the whole database */
+    Arena arena;                      /* lasts as long as the link */
 } Link;
 
 /* Runs on a new link, within connect_timeout. */
@@ -57,6 +62,18 @@ MUST_CHECK bool link_query(Link *link, const char *sql, Arena *arena, const PGre
                            Error *error);
 
 MUST_CHECK bool link_execute(SourceConnection *base, const char *sql, Error *error);
+
+/* Before a read. Closing a scan early cancels it, which would fail the transaction; so where errors abort, reads run
+ * under a savepoint, to which the link returns by itself. */
+MUST_CHECK bool link_guard(Link *link, Error *error);
+
+/* Before anything that must not be undone in that way. link_execute does so itself. */
+MUST_CHECK bool link_unguard(Link *link, Error *error);
+
+/* These take the server's own statements. */
+MUST_CHECK bool link_begin(Link *link, const char *sql, Error *error);
+MUST_CHECK bool link_commit(Link *link, const char *sql, Error *error);
+void link_rollback(Link *link, const char *sql);
 
 /* Runs a statement that undoes state, whether or not the session is cancelled. A failure breaks the link. */
 void link_clean_up(Link *link, const char *sql);

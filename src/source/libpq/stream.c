@@ -4,6 +4,7 @@
 
 LinkStream *link_stream_make(SourceConnection *connection, const LinkCodec *codec, const RemoteQuery *query,
                              Error *error) {
+    TRY(link_guard((Link *)connection, error));
     LinkStream *stream = memory_alloc(1, sizeof *stream, error);
     TRY(stream);
     *stream = (LinkStream){{connection}, codec, query};
@@ -17,15 +18,8 @@ void link_stream_close(SourceStream *base) {
     free(stream);
 }
 
-/* The arrays that PQsendQueryParams takes. */
-typedef struct Parameters {
-    Oid *types;
-    const char **values;
-    int *lengths, *formats;
-    Arena arena;
-} Parameters;
-
-static bool encode_one(LinkStream *stream, TypeId type, const Value *value, Parameters *out, size_t at, Error *error) {
+static bool encode_one(LinkStream *stream, TypeId type, const Value *value, LinkParameters *out, size_t at,
+                       Error *error) {
     LinkParameter parameter = {0};
     if (!stream->codec->encode(stream, type, value, &parameter, error)) {
         buffer_free(&parameter.bytes);
@@ -39,36 +33,45 @@ static bool encode_one(LinkStream *stream, TypeId type, const Value *value, Para
     return bytes != NULL;
 }
 
-static bool encode_all(LinkStream *stream, const Value *values, Parameters *out, Error *error) {
-    List expressions = stream->query->parameters;
-    if (expressions.count == 0) return true;
-    if (expressions.count > PQ_QUERY_PARAM_MAX_LIMIT) {
+bool link_stream_encode(LinkStream *stream, const TypeId *types, const Value *values, size_t count, LinkParameters *out,
+                        Error *error) {
+    if (count > PQ_QUERY_PARAM_MAX_LIMIT) {
         return error_set(error, SQLSTATE_LIMIT_EXCEEDED, "a remote statement can have at most %d parameters",
                          PQ_QUERY_PARAM_MAX_LIMIT);
     }
-    TRY(out->types = arena_array(&out->arena, expressions.count, sizeof *out->types, error));
-    TRY(out->values = arena_array(&out->arena, expressions.count, sizeof *out->values, error));
-    TRY(out->lengths = arena_array(&out->arena, expressions.count, sizeof *out->lengths, error));
-    TRY(out->formats = arena_array(&out->arena, expressions.count, sizeof *out->formats, error));
-    LIST_EACH (const Expr, expr, expressions)
-        TRY(encode_one(stream, expr->type.id, &values[expr_at], out, expr_at, error));
+    out->count = (int)count;
+    if (count == 0) return true;
+    TRY(out->types = arena_array(&out->arena, count, sizeof *out->types, error));
+    TRY(out->values = arena_array(&out->arena, count, sizeof *out->values, error));
+    TRY(out->lengths = arena_array(&out->arena, count, sizeof *out->lengths, error));
+    TRY(out->formats = arena_array(&out->arena, count, sizeof *out->formats, error));
+    for (size_t i = 0; i < count; i++) TRY(encode_one(stream, types[i], &values[i], out, i, error));
     return true;
 }
 
-static bool send_query(LinkStream *stream, const Parameters *parameters, Error *error) {
+bool link_stream_send(LinkStream *stream, const LinkParameters *parameters, Error *error) {
     Link *link = stream_link(stream);
-    int status = PQsendQueryParams(link->pg, stream->query->sql, (int)stream->query->parameters.count,
-                                   parameters->types, parameters->values, parameters->lengths, parameters->formats,
-                                   stream->codec->has_binary_results);
+    int status =
+        PQsendQueryParams(link->pg, stream->query->sql, parameters->count, parameters->types, parameters->values,
+                          parameters->lengths, parameters->formats, stream->codec->has_binary_results);
     return link_sent(link, status && PQsetSingleRowMode(link->pg), error);
+}
+
+static bool encode_query(LinkStream *stream, const Value *values, LinkParameters *out, Error *error) {
+    List expressions = stream->query->parameters;
+    if (expressions.count == 0) return true;
+    TypeId *types = arena_array(&out->arena, expressions.count, sizeof *types, error);
+    TRY(types);
+    LIST_EACH (const Expr, expr, expressions) types[expr_at] = expr->type.id;
+    return link_stream_encode(stream, types, values, expressions.count, out, error);
 }
 
 SourceStream *link_stream_open(SourceConnection *connection, const LinkCodec *codec, const RemoteQuery *query,
                                const Value *parameters, Error *error) {
     LinkStream *stream = link_stream_make(connection, codec, query, error);
     TRY(stream);
-    Parameters encoded = {0};
-    bool sent = encode_all(stream, parameters, &encoded, error) && send_query(stream, &encoded, error);
+    LinkParameters encoded = {0};
+    bool sent = encode_query(stream, parameters, &encoded, error) && link_stream_send(stream, &encoded, error);
     arena_free(&encoded.arena);
     if (sent) return &stream->base;
     link_stream_close(&stream->base);
@@ -84,19 +87,22 @@ bool link_stream_start(LinkStream *stream, const PGresult *result, Error *error)
     return stream->codec->check_columns == NULL || stream->codec->check_columns(stream, result, error);
 }
 
-static bool read_result(LinkStream *stream, const PGresult *result, RowSink *sink, Error *error) {
-    if (!stream->has_started) TRY(link_stream_start(stream, result, error));
-    if (PQresultStatus(result) != PGRES_SINGLE_TUPLE) return true;
+bool link_stream_read_row(LinkStream *stream, const PGresult *result, int tuple, RowSink *sink, Error *error) {
     size_t row = sink->row_count++;
     for (int i = 0; i < (int)sink->column_count; i++) {
-        Value value = {.is_null = PQgetisnull(result, 0, i)};
+        Value value = {.is_null = PQgetisnull(result, tuple, i)};
         if (!value.is_null) {
-            Text bytes = {PQgetvalue(result, 0, i), (size_t)PQgetlength(result, 0, i)};
+            Text bytes = {PQgetvalue(result, tuple, i), (size_t)PQgetlength(result, tuple, i)};
             TRY(stream->codec->decode(stream, stream->query->columns.items[i], bytes, sink->arena, &value, error));
         }
         vector_set(&sink->columns[i], row, &value);
     }
     return true;
+}
+
+static bool read_result(LinkStream *stream, const PGresult *result, RowSink *sink, Error *error) {
+    if (!stream->has_started) TRY(link_stream_start(stream, result, error));
+    return PQresultStatus(result) != PGRES_SINGLE_TUPLE || link_stream_read_row(stream, result, 0, sink, error);
 }
 
 bool link_stream_fetch(SourceStream *base, RowSink *sink, Error *error) {

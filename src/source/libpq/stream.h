@@ -43,3 +43,24 @@ void link_stream_close(SourceStream *base);
 
 /* Checks a result's columns against the query's. */
 MUST_CHECK bool link_stream_start(LinkStream *stream, const PGresult *result, Error *error);
+
+MUST_CHECK bool link_stream_read_row(LinkStream *stream, const PGresult *result, int tuple, RowSink *sink,
+                                     Error *error);
+
+/* The arrays that libpq takes. Start it zeroed, and free its arena. */
+typedef struct LinkParameters {
+    int count;
+    Oid *types;
+    const char **values;
+    int *lengths, *formats;
+    Arena arena;
+} LinkParameters;
+
+MUST_CHECK bool link_stream_encode(LinkStream *stream, const TypeId *types, const Value *values, size_t count,
+                                   LinkParameters *out, Error *error);
+
+/* Sends the stream's query, in single-row mode. */
+MUST_CHECK bool link_stream_send(LinkStream *stream, const LinkParameters *parameters, Error *error);
+
+/* Several runs go in one pipeline. */
+MUST_CHECK bool link_write(SourceConnection *connection, const LinkCodec *codec, WriteRequest *request, Error *error);

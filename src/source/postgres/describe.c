@@ -5,13 +5,14 @@
  *     version=15
  *     database_collation=c, database_collation=other      what a constant or an expression without a column gets
  *     has_c_utf8                                          COLLATE "C.utf8" can be used
+ *     rewritten                                           it has rules or row security, which COPY FROM ignores
  * Traits of a column:
  *     collation=c, collation=deterministic, collation=nondeterministic      also of arrays, and through a domain
  *     collation=own          not the database's default, so it may conflict with another column's
  *     type=foreign           Weir lacks the type, so it must be selected as ::text
  *     type=citext, type=enum beside type=foreign
  *     domain                 it has the domain's base type
- *     generated, identity
+ *     generated, identity, identity=always
  */
 #include "source/postgres/describe.h"
 
@@ -84,7 +85,8 @@ bool postgres_list_names(SourceConnection *base, NameFilter filter, Arena *arena
     " (CASE WHEN c.relkind IN ('r', 'm') THEN " ROWS_OF("c") " WHEN c.reltuples > 0 THEN c.reltuples" \
     "   WHEN c.relkind = 'p' THEN coalesce((SELECT nullif(sum(" ROWS_OF("p") "), 0) FROM pg_catalog.pg_inherits i" \
     "     JOIN pg_catalog.pg_class p ON p.oid = i.inhrelid WHERE i.inhparent = c.oid), -1) ELSE -1 END)::int8," \
-    " '', c.relhassubclass AND c.relkind <> 'p' FROM pg_catalog.pg_class c WHERE c.oid = " TABLE_OID ";"
+    " CASE WHEN c.relhasrules OR c.relrowsecurity THEN 'rewritten' END," \
+    " c.relhassubclass AND c.relkind <> 'p' FROM pg_catalog.pg_class c WHERE c.oid = " TABLE_OID ";"
 
 /* `b` follows each column through its domains to the base type. A foreign table does not enforce NOT NULL. */
 #define COLUMNS_SQL \
@@ -100,7 +102,8 @@ bool postgres_list_names(SourceConnection *base, NameFilter filter, Arena *arena
     "   FROM pg_catalog.pg_stats WHERE schemaname = @schema AND tablename = @name AND attname = a.attname LIMIT 1)," \
     " concat_ws(' ', CASE WHEN b.type <> a.atttypid THEN 'domain' END," \
     "  CASE WHEN t.typtype = 'e' THEN 'type=enum' WHEN t.typname = 'citext' THEN 'type=citext' END," \
-    "  CASE WHEN a.attgenerated <> '' THEN 'generated' END, CASE WHEN a.attidentity <> '' THEN 'identity' END," \
+    "  CASE WHEN a.attgenerated <> '' THEN 'generated' END, " \
+    "  CASE a.attidentity WHEN 'a' THEN 'identity identity=always' WHEN 'd' THEN 'identity' END," \
     "  (SELECT CASE WHEN NOT collisdeterministic THEN 'collation=nondeterministic'" \
     "     WHEN collprovider = 'c' AND collcollate IN ('C', 'POSIX') THEN 'collation=c'" \
     "     ELSE 'collation=deterministic' END || ' collation=own'" \

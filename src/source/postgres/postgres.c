@@ -1,16 +1,18 @@
 /* source/postgres/postgres.c: runs statements on PostgreSQL, with values in their binary forms. */
 #include "source/postgres/postgres.h"
 
+#include <stdio.h>
+
+#include "source/describe.h"
 #include "source/postgres/copy.h"
 #include "source/postgres/describe.h"
+#include "source/postgres/load.h"
 #include "types/numeric.h"
 
 /* Below this many expected rows, COPY does not repay planning the query twice. */
 enum { LEAST_COPY_ROWS = 2000 };
 
-/* Closing a scan early cancels it. The savepoint lets the snapshot outlive that. */
-static const char begin_snapshot_sql[] = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SAVEPOINT weir_scan";
-static const LinkServer postgres_server = {.recovery_sql = "ROLLBACK TO weir_scan"};
+static const LinkServer postgres_server = {.errors_abort = true};
 
 static SourceConnection *postgres_connect(Source *source, Environment *environment, Error *error) {
     return link_connect(source, environment, &postgres_server, postgres_set_up, error);
@@ -64,12 +66,39 @@ static bool postgres_fetch(SourceStream *base, RowSink *sink, Error *error) {
     return stream->is_copy ? postgres_copy_fetch(stream, sink, error) : link_stream_fetch(base, sink, error);
 }
 
-static void postgres_end_snapshot(SourceConnection *connection) { link_clean_up((Link *)connection, "ROLLBACK"); }
+static bool postgres_begin(SourceConnection *connection, SourceTransactionMode mode, bool will_write, Error *error) {
+    static const char *const levels[] = {"READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"};
+    Link *link = (Link *)connection;
+    char sql[128];
+    snprintf(sql, sizeof sql, "BEGIN ISOLATION LEVEL %s%s%s", levels[mode.isolation],
+             mode.read_only ? " READ ONLY" : "", will_write ? "" : "; SAVEPOINT " LINK_GUARD);
+    TRY(link_begin(link, sql, error));
+    link->is_guarded = !will_write;
+    return true;
+}
 
-static bool postgres_begin_snapshot(SourceConnection *connection, Error *error) {
-    if (link_execute(connection, begin_snapshot_sql, error)) return true;
-    connection->is_broken = true; /* it may have begun all the same */
-    return false;
+static bool postgres_commit(SourceConnection *connection, Error *error) {
+    return link_commit((Link *)connection, "COMMIT", error);
+}
+
+static void postgres_rollback(SourceConnection *connection) { link_rollback((Link *)connection, "ROLLBACK"); }
+
+static bool postgres_write(SourceConnection *connection, WriteRequest *request, Error *error) {
+    return link_write(connection, &postgres_codec, request, error);
+}
+
+static void postgres_write_placeholder(size_t number, const TableColumn *column, Buffer *out) {
+    buffer_printf(out, "$%zu", number);
+}
+
+/* A ctid repeats across partitions and child tables. */
+static bool postgres_row_identity(const Table *table, Arena *arena, List *out, Error *error) {
+    if (table->kind != 'r' && table->kind != 'p') return true;
+    TableColumn *position = NULL;
+    TRY(describe_identity(arena, "tableoid", TYPE_OID, out, error));
+    TRY(position = describe_identity(arena, "ctid", TYPE_TEXT, out, error));
+    position->remote_type = "tid";
+    return list_push(arena, &position->traits, "type=foreign", error);
 }
 
 const SourceOps postgres_ops = {
@@ -86,6 +115,11 @@ const SourceOps postgres_ops = {
     .fetch = postgres_fetch,
     .close = link_stream_close,
     .execute = link_execute,
-    .begin_snapshot = postgres_begin_snapshot,
-    .end_snapshot = postgres_end_snapshot,
+    .begin = postgres_begin,
+    .commit = postgres_commit,
+    .rollback = postgres_rollback,
+    .write = postgres_write,
+    .loader = &postgres_loader,
+    .write_placeholder = postgres_write_placeholder,
+    .row_identity = postgres_row_identity,
 };

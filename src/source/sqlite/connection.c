@@ -95,6 +95,8 @@ void sqlite_report(SqliteConnection *connection, Error *error) {
     } else if (string_equal(message, "integer overflow")) {
         error_write(error, 0, SQLSTATE_OUT_OF_RANGE, "bigint out of range");
     } else {
+        /* RESTRICT is reported with a trigger's code. */
+        if (string_equal(message, "FOREIGN KEY constraint failed")) sqlstate = SQLSTATE_FOREIGN_KEY_VIOLATION;
         error_write(error, 0, sqlstate != NULL ? sqlstate : sqlstate_of_message(message), "source \"%s\": %s",
                     connection->base.source->name, message);
     }

@@ -270,3 +270,35 @@ bool sqlite_value_bind(sqlite3_stmt *statement, int position, TypeId type, const
     if (code == SQLITE_OK) return made;
     return error_set(error, SQLSTATE_SOURCE_ERROR, "could not bind a value for SQLite: %s", sqlite3_errstr(code));
 }
+
+/* A numeric column keeps what is not an integer as a float. */
+static bool survives_as_float(const Numeric *number) {
+    if (!numeric_is_finite(number)) return false;
+    if (number->kind == NUMERIC_SMALL &&
+        (number->scale == 0 || fabs((double)number->coefficient) < exact_decimal_limit)) {
+        return number->scale < DBL_MAX_10_EXP;
+    }
+    Arena scratch = {0};
+    Error ignored;
+    Numeric stored;
+    bool survives = numeric_from_double(numeric_to_double(number), DBL_DIG, &scratch, &stored, &ignored) &&
+                    numeric_compare(&stored, number) == 0;
+    arena_free(&scratch);
+    return survives;
+}
+
+bool sqlite_value_check_storable(TypeId type, const Value *value, Error *error) {
+    if (value->is_null) return true;
+    if (type_storage(type) == STORAGE_FLOAT && isnan(value->real)) {
+        return error_set(error, SQLSTATE_OUT_OF_RANGE, "SQLite cannot store NaN");
+    }
+    if (type == TYPE_NUMERIC && !survives_as_float(&value->numeric)) {
+        error_write(error, 0, SQLSTATE_OUT_OF_RANGE,
+                    "SQLite can only store a numeric that is a bigint or has at most %d digits", DBL_DIG);
+        return error_hint(error, "Round the value.");
+    }
+    bool is_moment = type == TYPE_DATE || type == TYPE_TIMESTAMP || type == TYPE_TIMESTAMPTZ;
+    if (!is_moment || iso_can_spell(value->integer, type == TYPE_DATE)) return true;
+    return error_set(error, SQLSTATE_DATETIME_OVERFLOW, "SQLite can only store a %s in the years 1 to 9999",
+                     type_name(type));
+}

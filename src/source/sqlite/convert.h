@@ -29,3 +29,7 @@ MUST_CHECK bool sqlite_value_return(sqlite3_context *call, TypeId type, const Va
 
 /* `position` counts from 1. */
 MUST_CHECK bool sqlite_value_bind(sqlite3_stmt *statement, int position, TypeId type, const Value *value, Error *error);
+
+/* Fails with class 22 for a value that would not read back the same from a table: NaN, a decimal of more than 15
+ * digits, or a year outside 1 to 9999. */
+MUST_CHECK bool sqlite_value_check_storable(TypeId type, const Value *value, Error *error);

@@ -1,6 +1,11 @@
 #include "source/sqlite/iso_time.h"
 
-enum { DATE_LENGTH = 10, DAYS_FROM_YEAR_ONE_TO_2000 = 730119, MICROS_PER_SECOND = 1000000 };
+enum {
+    DATE_LENGTH = 10,
+    DAYS_FROM_YEAR_ONE_TO_2000 = 730119,
+    DAYS_FROM_2000_TO_10000 = 2921940,
+    MICROS_PER_SECOND = 1000000
+};
 
 typedef struct Scanner {
     const char *at, *end;
@@ -78,4 +83,9 @@ bool iso_read_timestamp(Text text, int64_t *micros) {
     }
     *micros = (((days * 24 + hour) * 60 + minute - offset) * 60 + second) * MICROS_PER_SECOND + fraction;
     return scanner.at == scanner.end;
+}
+
+bool iso_can_spell(int64_t moment, bool is_date) {
+    int64_t day = is_date ? 1 : INT64_C(86400) * MICROS_PER_SECOND;
+    return moment >= -DAYS_FROM_YEAR_ONE_TO_2000 * day && moment < DAYS_FROM_2000_TO_10000 * day;
 }

@@ -2,6 +2,7 @@
 #include "source/sqlite/sqlite.h"
 
 #include "base/memory.h"
+#include "source/describe.h"
 #include "source/path.h"
 #include "source/sqlite/connection.h"
 #include "source/sqlite/convert.h"
@@ -37,16 +38,12 @@ static void sqlite_close(SourceStream *base) {
     free(stream);
 }
 
-static bool start_stream(SqliteStream *stream, const RemoteQuery *query, const Value *parameters, Error *error) {
+static bool start_stream(SqliteStream *stream, const RemoteQuery *query, Error *error) {
     SqliteConnection *connection = (SqliteConnection *)stream->base.connection;
     TRY(stream->statement = sqlite_prepare(connection, query->sql, &stream->arena, error));
     if (query->columns.count > (size_t)sqlite3_column_count(stream->statement)) {
         return error_set(error, SQLSTATE_DATATYPE_MISMATCH, "source \"%s\" returned too few columns",
                          query->source->name);
-    }
-    LIST_EACH (const Expr, parameter, query->parameters) {
-        TRY(sqlite_value_bind(stream->statement, (int)parameter_at + 1, parameter->type.id, &parameters[parameter_at],
-                              error));
     }
     TRY(stream->targets = arena_array(&stream->arena, query->columns.count + 1, sizeof *stream->targets, error));
     LIST_EACH (const Column, column, query->columns) {
@@ -59,12 +56,19 @@ static bool start_stream(SqliteStream *stream, const RemoteQuery *query, const V
     return true;
 }
 
+static bool bind_query(SqliteStream *stream, const RemoteQuery *query, const Value *values, Error *error) {
+    LIST_EACH (const Expr, expr, query->parameters) {
+        TRY(sqlite_value_bind(stream->statement, (int)expr_at + 1, expr->type.id, &values[expr_at], error));
+    }
+    return true;
+}
+
 static SourceStream *sqlite_open(SourceConnection *base, const RemoteQuery *query, const Value *parameters,
                                  Error *error) {
     SqliteStream *stream = memory_alloc(1, sizeof *stream, error);
     TRY(stream);
     stream->base.connection = base;
-    if (start_stream(stream, query, parameters, error)) return &stream->base;
+    if (start_stream(stream, query, error) && bind_query(stream, query, parameters, error)) return &stream->base;
     sqlite_close(&stream->base);
     return NULL;
 }
@@ -107,11 +111,65 @@ static bool sqlite_execute(SourceConnection *base, const char *sql, Error *error
     return sqlite3_exec(connection->database, sql, NULL, NULL, NULL) == SQLITE_OK || sqlite_failed(connection, error);
 }
 
-static bool sqlite_begin_snapshot(SourceConnection *base, Error *error) { return sqlite_execute(base, "BEGIN", error); }
+static bool write_once(SqliteStream *stream, WriteRequest *request, const Value *values, Error *error) {
+    SqliteConnection *connection = (SqliteConnection *)stream->base.connection;
+    for (size_t i = 0; i < request->parameter_count; i++) {
+        if (request->stores_values) TRY(sqlite_value_check_storable(request->types[i], &values[i], error));
+        TRY(sqlite_value_bind(stream->statement, (int)i + 1, request->types[i], &values[i], error));
+    }
+    int code;
+    while ((code = sqlite3_step(stream->statement)) == SQLITE_ROW) {
+        if (request->columns.count > 0)
+            TRY(write_request_make_room(request, error) && read_row(stream, &request->sink, error));
+        request->count++;
+    }
+    if (code != SQLITE_DONE) return sqlite_failed(connection, error);
+    if (sqlite3_column_count(stream->statement) == 0)
+        request->count += (uint64_t)sqlite3_changes64(connection->database);
+    sqlite3_reset(stream->statement);
+    return true;
+}
 
-static void sqlite_end_snapshot(SourceConnection *base) {
+static bool sqlite_write(SourceConnection *base, WriteRequest *request, Error *error) {
+    SqliteStream stream = {{base}};
+    bool written =
+        start_stream(&stream, &(RemoteQuery){base->source, request->sql, .columns = request->columns}, error);
+    for (size_t run = 0; written && run < request->run_count; run++) {
+        written = write_once(&stream, request, request->values + run * request->parameter_count, error);
+    }
+    arena_free(&stream.arena);
+    return written;
+}
+
+static void sqlite_write_placeholder(size_t number, const TableColumn *column, Buffer *out) {
+    buffer_append_char(out, '?');
+}
+
+/* A column can hide each of the rowid's names. */
+static bool sqlite_row_identity(const Table *table, Arena *arena, List *out, Error *error) {
+    static const char *const names[] = {"_rowid_", "rowid", "oid"};
+    for (size_t i = 0; traits_have(table->traits, "rowid") && i < COUNT_OF(names); i++) {
+        if (describe_find_column(table, names[i]) >= 0) continue;
+        TableColumn *rowid = describe_identity(arena, names[i], TYPE_INT8, out, error);
+        return rowid != NULL && list_push(arena, &rowid->traits, "affinity=integer", error) &&
+               list_push(arena, &rowid->traits, "checked", error);
+    }
+    return true;
+}
+
+/* Every level is serializable. A writer takes its lock first, as SQLite cannot wait for it once it has read. */
+static bool sqlite_begin(SourceConnection *base, SourceTransactionMode mode, bool will_write, Error *error) {
+    return sqlite_execute(base, will_write ? "BEGIN IMMEDIATE" : "BEGIN", error);
+}
+
+static bool sqlite_commit(SourceConnection *base, Error *error) { return sqlite_execute(base, "COMMIT", error); }
+
+static void sqlite_rollback(SourceConnection *base) {
+    Environment *environment = base->environment;
+    base->environment = NULL; /* so that it cannot be cancelled */
     sqlite3 *database = ((SqliteConnection *)base)->database;
     if (!sqlite3_get_autocommit(database)) sqlite3_exec(database, "ROLLBACK", NULL, NULL, NULL);
+    base->environment = environment;
     base->is_broken = !sqlite3_get_autocommit(database);
 }
 
@@ -131,6 +189,10 @@ const SourceOps sqlite_ops = {
     .fetch = sqlite_fetch,
     .close = sqlite_close,
     .execute = sqlite_execute,
-    .begin_snapshot = sqlite_begin_snapshot,
-    .end_snapshot = sqlite_end_snapshot,
+    .begin = sqlite_begin,
+    .commit = sqlite_commit,
+    .rollback = sqlite_rollback,
+    .write = sqlite_write,
+    .write_placeholder = sqlite_write_placeholder,
+    .row_identity = sqlite_row_identity,
 };
