@@ -79,7 +79,7 @@ enum { SMALL_ROWS = 50, SCHEMAS = 10, RELATIONS = 10000, LOADED_ROWS = 1000000 }
 
 static double estimate_rows(const SystemTable *table) {
     if (table->fill == NULL) return 1;
-    if (table->kinds != NULL) return table->flags & TABLE_LOADS ? LOADED_ROWS : RELATIONS;
+    if (table->kinds != NULL) return table->flags & (TABLE_LOADS | TABLE_MAY_LOAD) ? LOADED_ROWS : RELATIONS;
     return table->flags & TABLE_PER_SCHEMA ? SCHEMAS : SMALL_ROWS;
 }
 

@@ -319,6 +319,10 @@ bool inventory_loaded_relation(Inventory *inventory, uint32_t oid, InventoryRela
     return true;
 }
 
+const char *inventory_view_text(const InventoryRelation *relation) {
+    return relation->view != NULL ? relation->view->query_text : NULL;
+}
+
 InventoryRelation *inventory_index(Inventory *inventory, const InventoryRelation *table, const TableIndex *index,
                                    Error *error) {
     InventoryRelation made = {table->schema, index->name, 0, 'i', table->name}, *relation;

@@ -74,6 +74,9 @@ MUST_CHECK bool inventory_load(Inventory *inventory, InventoryRelation *relation
 /* Finds and loads it. Sets NULL unless both succeed. */
 MUST_CHECK bool inventory_loaded_relation(Inventory *inventory, uint32_t oid, InventoryRelation **out, Error *error);
 
+/* The query of a loaded view; NULL if it is not known. */
+const char *inventory_view_text(const InventoryRelation *relation);
+
 /* An index of a loaded table. */
 MUST_CHECK InventoryRelation *inventory_index(Inventory *inventory, const InventoryRelation *table,
                                               const TableIndex *index, Error *error);

@@ -21,6 +21,7 @@ typedef struct TablePrivilege {
     const char *word;
     char letter;
     const char *needs; /* the privilege of Weir's that allows it; NULL if only an administrator has it */
+    bool applies_to_columns;
 } TablePrivilege;
 
 extern const TablePrivilege table_privileges[];
