@@ -3,8 +3,9 @@
 
 #include "system/tables/tables.h"
 
-static const SystemTable *const catalog_groups[] = {relation_tables, key_tables,    type_tables,  routine_tables,
-                                                    database_tables, server_tables, empty_tables, NULL};
+static const SystemTable *const catalog_groups[] = {relation_tables, key_tables,      type_tables,
+                                                    routine_tables,  database_tables, server_tables,
+                                                    zone_tables,     empty_tables,    NULL};
 static const SystemTable *const standard_groups[] = {standard_tables, standard_key_tables, empty_standard_tables, NULL};
 static const SystemTable *const weir_groups[] = {weir_tables, NULL};
 

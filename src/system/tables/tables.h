@@ -7,7 +7,7 @@
 
 /* pg_catalog */
 extern const SystemTable relation_tables[], key_tables[], type_tables[], routine_tables[], database_tables[],
-    server_tables[], empty_tables[];
+    server_tables[], zone_tables[], empty_tables[];
 
 /* information_schema */
 extern const SystemTable standard_tables[], standard_key_tables[], empty_standard_tables[];
