@@ -57,6 +57,9 @@ typedef enum Limit {
 /* A built-in dialect by its name, or a file by its path. It lives in the arena. An error gives the file and line. */
 MUST_CHECK const Dialect *dialect_load(const char *name_or_path, Arena *arena, Error *error);
 
+/* The name of each built-in dialect, and then NULL. */
+const char *dialect_built_in(size_t index);
+
 const char *dialect_name(const Dialect *dialect);
 
 bool dialect_has(const Dialect *dialect, Feature feature);

@@ -90,6 +90,7 @@ struct Dialect {
     size_t limits[LIMIT_COUNT];
     Map sqlstates;                 /* of char */
     Map families;                  /* of TypeSet */
+    List odbc_lines;               /* of char: what follows "odbc" on each such line, inherited ones first */
     List entries;                  /* of Entry, in the order in which they are tried */
     Map by_name[ENTRY_KIND_COUNT]; /* of List of Entry, likewise */
 };

@@ -127,13 +127,20 @@ static bool read_sqlstate(File *file, Text rest) {
     return true;
 }
 
+static bool read_odbc(File *file, Text rest) {
+    Reader *reader = &file->reader;
+    return list_push_made(reader->arena, &reader->dialect->odbc_lines, arena_string(reader->arena, rest, reader->error),
+                          reader->error);
+}
+
 static bool read_directive(File *file, Text line) {
     static const struct {
         const char *word;
         bool (*read)(File *file, Text rest);
     } settings[] = {
-        {"extends", read_extends}, {"quote", read_quote}, {"marker", read_marker}, {"has", read_has},
-        {"lacks", read_lacks},     {"limit", read_limit}, {"family", read_family}, {"sqlstate", read_sqlstate},
+        {"extends", read_extends}, {"quote", read_quote},       {"marker", read_marker},
+        {"has", read_has},         {"lacks", read_lacks},       {"limit", read_limit},
+        {"family", read_family},   {"sqlstate", read_sqlstate}, {"odbc", read_odbc},
     };
     Reader *reader = &file->reader;
     Text rest = line, word = take_word(&rest);
@@ -187,6 +194,8 @@ static bool read_path(const char *path, Buffer *out, Error *error) {
     return error_set(error, cause == ENOENT ? SQLSTATE_UNDEFINED_FILE : SQLSTATE_IO_ERROR,
                      "could not read dialect file \"%s\": %s", path, strerror_r(cause, reason, sizeof reason));
 }
+
+const char *dialect_built_in(size_t index) { return index < COUNT_OF(built_in) ? built_in[index].name : NULL; }
 
 static bool find_built_in(const char *name, Text *out, Error *error) {
     Buffer names = {0};
