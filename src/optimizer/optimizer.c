@@ -34,7 +34,7 @@ static const Rule *const placing_rules[] = {
 };
 
 static const Rule *const splitting_rules[] = {&rule_merge_projects, &rule_aggregate_into_union,
-                                              &rule_aggregate_below_join, NULL};
+                                              &rule_aggregate_below_join, &rule_narrow_joined_groups, NULL};
 
 /* As in PostgreSQL, 1 / 0 is an error even if no row comes, unless nothing reads it. A constant that only arises from
  * later rewrites was not written by the user, and raises nothing until a row reaches it. */

@@ -41,6 +41,10 @@ typedef struct ForeignKey {
     char on_update, on_delete;                /* as in pg_constraint */
 } ForeignKey;
 
+typedef struct TableCheck {
+    const char *name, *expression;
+} TableCheck;
+
 typedef struct Table {
     Source *source;
     uint32_t oid;
@@ -52,7 +56,8 @@ typedef struct Table {
     const char *comment;
     TableColumn *columns;
     size_t column_count;
-    List indexes, foreign_keys;
+    const char *definition; /* a view's query, in the source's own SQL; else NULL */
+    List indexes, foreign_keys, checks;
     List traits; /* of char: the source's and the table's own */
     double rows; /* an estimate; negative if unknown */
 } Table;

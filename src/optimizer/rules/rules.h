@@ -17,6 +17,7 @@ extern const Rule rule_limit_through_project;
 extern const Rule rule_mark_join_to_semi;
 extern const Rule rule_merge_filters;
 extern const Rule rule_merge_projects;
+extern const Rule rule_narrow_joined_groups;
 extern const Rule rule_not_distinct_to_equals;
 extern const Rule rule_outer_join_to_inner;
 extern const Rule rule_project_above_join;
