@@ -85,6 +85,17 @@ bool catalog_names_table(List parts, const Table *table);
 MUST_CHECK bool catalog_find_index(const CatalogLookup *lookup, RelationName name, const Table **table,
                                    const TableIndex **index, Error *error);
 
+/* Where CREATE TABLE puts a table. */
+typedef struct TablePlace {
+    Source *source;
+    const char *remote_schema; /* as the source spells it; NULL for its default one */
+    const char *schema;        /* in Weir */
+    const char *name;
+} TablePlace;
+
+/* In the source named, or else the first on the search path. Fails with 3F000 if there is none. */
+MUST_CHECK bool catalog_place_new_table(const CatalogLookup *lookup, RelationName name, TablePlace *out, Error *error);
+
 /* ---- Listings: always fresh, and they load no table ---- */
 
 typedef struct SchemaEntry {
@@ -97,6 +108,7 @@ typedef struct RelationEntry {
     const char *table; /* an index's table; else NULL */
     char kind;         /* as pg_class.relkind */
     uint32_t oid;
+    const char *comment; /* NULL for none */
 } RelationEntry;
 
 /* These append, in order of name. A source's default schema comes first. */
@@ -104,6 +116,9 @@ MUST_CHECK bool catalog_list_schemas(const CatalogLookup *lookup, Source *source
 MUST_CHECK bool catalog_list_tables(const CatalogLookup *lookup, const char *schema, List *out, Error *error);
 MUST_CHECK bool catalog_list_indexes(const CatalogLookup *lookup, const char *schema, List *out, Error *error);
 MUST_CHECK bool catalog_list_views(const CatalogLookup *lookup, List *out, Error *error); /* of View */
+
+/* Of RelationEntry: the tables of the same source that have a foreign key to this one. */
+MUST_CHECK bool catalog_list_referrers(const CatalogLookup *lookup, const Table *table, List *out, Error *error);
 
 /* ---- OIDs: stable for as long as the catalog is open ---- */
 

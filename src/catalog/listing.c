@@ -37,6 +37,13 @@ static bool add_entry(const CatalogLookup *lookup, RelationEntry entry, List *ou
     return list_push_made(lookup->arena, out, arena_copy(lookup->arena, &entry, sizeof entry, error), error);
 }
 
+static bool add_remote_entry(const CatalogLookup *lookup, const Source *source, const RemoteName *name, List *out,
+                             Error *error) {
+    RelationEntry entry = {.name = name->name, .table = name->table, .kind = name->kind, .comment = name->comment};
+    TRY(entry.schema = metadata_schema_name(source, name->schema, lookup->arena, error));
+    return add_entry(lookup, entry, out, error);
+}
+
 static bool list_views(const CatalogLookup *lookup, List *out, Error *error) {
     List names = {0};
     TRY(views_list_names(lookup, &names, error));
@@ -56,9 +63,7 @@ static bool list_schema(const CatalogLookup *lookup, const char *schema, bool in
     sort_list(names, compare_names);
     LIST_EACH (const RemoteName, each, names) {
         if (each->schema != NULL && !string_equal(each->schema, place->schema)) continue;
-        RelationEntry entry = {NULL, each->name, each->table, each->kind};
-        TRY(entry.schema = metadata_schema_name(place->source, each->schema, lookup->arena, error));
-        TRY(add_entry(lookup, entry, out, error));
+        TRY(add_remote_entry(lookup, place->source, each, out, error));
     }
     return true;
 }
@@ -69,6 +74,14 @@ bool catalog_list_tables(const CatalogLookup *lookup, const char *schema, List *
 
 bool catalog_list_indexes(const CatalogLookup *lookup, const char *schema, List *out, Error *error) {
     return list_schema(lookup, schema, true, out, error);
+}
+
+bool catalog_list_referrers(const CatalogLookup *lookup, const Table *table, List *out, Error *error) {
+    List names = {0};
+    TRY(metadata_list_referrers(lookup->session, table, lookup->arena, &names, error));
+    sort_list(names, compare_names);
+    LIST_EACH (const RemoteName, each, names) TRY(add_remote_entry(lookup, table->source, each, out, error));
+    return true;
 }
 
 /* Loads the table afresh, as the index may be newer than the cache. */

@@ -73,6 +73,26 @@ bool places_of_name(const CatalogLookup *lookup, List parts, Places *out, Error 
     return add_schema(lookup, schema, out, error);
 }
 
+bool catalog_place_new_table(const CatalogLookup *lookup, RelationName name, TablePlace *out, Error *error) {
+    Places places;
+    TRY(places_of_name(lookup, name.parts, &places, error));
+    LIST_EACH (const Place, place, places.all) {
+        if (place->source == NULL || place->source->uri[0] == '\0') continue; /* public, or built in */
+        *out = (TablePlace){place->source, place->schema, .name = places.name};
+        if (place->schema != NULL)
+            TRY(metadata_find_schema(lookup->session, out->source, &out->remote_schema, lookup->arena, error));
+        out->schema = metadata_schema_name(out->source, out->remote_schema, lookup->arena, error);
+        return out->schema != NULL;
+    }
+    if (places.qualifier == NULL) {
+        error_write(error, 0, SQLSTATE_INVALID_SCHEMA_NAME, "no source has been selected to create in");
+    } else {
+        const char *fault = places.all.count == 0 ? "does not exist" : "cannot hold tables";
+        error_write(error, 0, SQLSTATE_INVALID_SCHEMA_NAME, "schema \"%s\" %s", places.qualifier, fault);
+    }
+    return error_hint(error, "Name an attached source, as in SOURCE.%s.", places.name);
+}
+
 static bool name_matches(const char *written, const char *actual, bool folds) {
     if (actual == NULL) return false;
     return folds && name_is_lower_case(text_of(written)) ? string_equal_folded(written, actual)

@@ -79,6 +79,6 @@ TableColumn *describe_identity(Arena *arena, const char *name, TypeId type, List
 
 bool describe_name(Arena *arena, RemoteName name, List *out, Error *error) {
     TRY(copy_string(arena, name.schema, &name.schema, error) && copy_string(arena, name.name, &name.name, error));
-    TRY(copy_string(arena, name.table, &name.table, error));
+    TRY(copy_string(arena, name.table, &name.table, error) && copy_string(arena, name.comment, &name.comment, error));
     return list_push_made(arena, out, arena_copy(arena, &name, sizeof name, error), error);
 }

@@ -67,8 +67,9 @@ typedef struct LoadOps {
 typedef struct RemoteName {
     const char *schema; /* NULL where the source has no schemas */
     const char *name;
-    const char *table; /* an index's table; else NULL */
-    char kind;         /* as pg_class.relkind */
+    const char *table;   /* an index's table; else NULL */
+    char kind;           /* as pg_class.relkind */
+    const char *comment; /* NULL for none */
 } RemoteName;
 
 /* Which names to list. They match without regard to ASCII case; the caller narrows further. */
@@ -102,6 +103,8 @@ struct SourceOps {
     /* Metadata goes in the arena. `list_schemas` gives strings, and is NULL where the source has no schemas. */
     bool (*list_schemas)(SourceConnection *connection, Arena *arena, List *out, Error *error);
     bool (*list_names)(SourceConnection *connection, NameFilter filter, Arena *arena, List *out, Error *error);
+    /* Optional. Of RemoteName: the tables, in any schema, that have a foreign key to this one. */
+    bool (*list_referrers)(SourceConnection *connection, const Table *table, Arena *arena, List *out, Error *error);
     /* By exact name, and with a NULL schema for the default one. Leaves `out->name` NULL if there is no such table.
      * The caller sets `source` and `schema`, and `oid` if it stays 0. */
     bool (*describe)(SourceConnection *connection, const char *schema, const char *name, Arena *arena, Table *out,
@@ -114,7 +117,8 @@ struct SourceOps {
     bool (*fetch)(SourceStream *stream, RowSink *sink, Error *error); /* adds a row or more, or sets `at_end` */
     void (*close)(SourceStream *stream);                              /* at any point */
 
-    /* These run only while no stream is open. A source that has no `begin` is only read. */
+    /* These run only while no stream is open. What needs one that is NULL fails with 0A000; but without
+     * `begin`, a source is still read, in autocommit. */
     bool (*execute)(SourceConnection *connection, const char *sql, Error *error);
     bool (*begin)(SourceConnection *connection, SourceTransactionMode mode, bool will_write, Error *error);
     bool (*commit)(SourceConnection *connection, Error *error); /* `rollback` follows a failure */

@@ -39,6 +39,28 @@ bool metadata_list_schemas(SourceSession *session, Source *source, Arena *arena,
     return listed;
 }
 
+static bool match_schema(SourceConnection *connection, const char **schema, Arena *arena, Error *error) {
+    const Source *source = connection->source;
+    List all = {0};
+    if (source->ops->list_schemas != NULL) TRY(source->ops->list_schemas(connection, arena, &all, error));
+    const char *match = NULL;
+    LIST_EACH (const char, each, all) {
+        if (match == NULL ? string_equal_folded(each, *schema) : string_equal(each, *schema)) match = each;
+    }
+    if (match == NULL)
+        return error_set(error, SQLSTATE_INVALID_SCHEMA_NAME, "schema \"%s.%s\" does not exist", source->name, *schema);
+    *schema = is_default_schema(connection, match) ? NULL : match;
+    return true;
+}
+
+bool metadata_find_schema(SourceSession *session, Source *source, const char **schema, Arena *arena, Error *error) {
+    SourceLease *lease = lease_ready(session, source, error);
+    TRY(lease);
+    bool found = match_schema(lease->connection, schema, arena, error);
+    lease_release(lease);
+    return found;
+}
+
 bool metadata_list_names(SourceSession *session, Source *source, NameFilter filter, Arena *arena, List *out,
                          Error *error) {
     if (filter.schema != NULL && source->ops->list_schemas == NULL) return true;
@@ -49,6 +71,18 @@ bool metadata_list_names(SourceSession *session, Source *source, NameFilter filt
     LIST_EACH (RemoteName, name, all) {
         if (is_default_schema(lease->connection, name->schema)) name->schema = NULL;
         if (filter.schema != NULL || name->schema == NULL) listed = listed && list_push(arena, out, name, error);
+    }
+    lease_release(lease);
+    return listed;
+}
+
+bool metadata_list_referrers(SourceSession *session, const Table *table, Arena *arena, List *out, Error *error) {
+    if (table->source->ops->list_referrers == NULL) return true;
+    SourceLease *lease = lease_ready(session, table->source, error);
+    TRY(lease);
+    bool listed = table->source->ops->list_referrers(lease->connection, table, arena, out, error);
+    LIST_EACH (RemoteName, name, *out) {
+        if (is_default_schema(lease->connection, name->schema)) name->schema = NULL;
     }
     lease_release(lease);
     return listed;

@@ -3,12 +3,19 @@
 
 #include "source/driver.h"
 
-/* Of char: every schema but the default one, which is empty for a source without schemas. */
+/* Of char: every schema but the default one. */
 MUST_CHECK bool metadata_list_schemas(SourceSession *session, Source *source, Arena *arena, List *out, Error *error);
 
-/* Of RemoteName, whose `schema` is NULL for the default one. */
+/* The schema as the source spells it, or NULL for the default one. With no such schema, it fails with 3F000. */
+MUST_CHECK bool metadata_find_schema(SourceSession *session, Source *source, const char **schema, Arena *arena,
+                                     Error *error);
+
+/* These two give RemoteName, whose `schema` is NULL for the default one. */
 MUST_CHECK bool metadata_list_names(SourceSession *session, Source *source, NameFilter filter, Arena *arena, List *out,
                                     Error *error);
+
+MUST_CHECK bool metadata_list_referrers(SourceSession *session, const Table *table, Arena *arena, List *out,
+                                        Error *error);
 
 /* Sets all but the OID, or leaves `out->name` NULL if there is no such table. */
 MUST_CHECK bool metadata_describe(SourceSession *session, Source *source, const char *schema, const char *name,

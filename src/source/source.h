@@ -48,7 +48,8 @@ struct Source {
     const char *display_uri; /* the same without the password */
     List options;            /* of SourceOption, as given, with paths made absolute */
     SourceSettings settings;
-    const Dialect *dialect; /* NULL if it takes no SQL, and is read by PLAN_SCAN */
+    /* NULL if it takes no SQL, and is read by PLAN_SCAN. A driver may pick a better one when it first connects. */
+    const Dialect *_Atomic dialect;
     const SourceOps *ops;
     void *context; /* for a built-in source's operations */
 

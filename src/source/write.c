@@ -7,7 +7,7 @@
 #include "source/write_state.h"
 
 static bool check_writable(const SourceSession *session, const Source *source, Error *error) {
-    if (source->settings.read_only || source->ops->begin == NULL) {
+    if (source->settings.read_only) {
         return error_set(error, SQLSTATE_READ_ONLY_TRANSACTION, "source \"%s\" is read-only", source->name);
     }
     if (session->transaction.is_open && session->transaction.mode.read_only) {
@@ -22,6 +22,12 @@ static bool check_writable(const SourceSession *session, const Source *source, E
     return error_hint(error, "A transaction can write to only one source. Commit first.");
 }
 
+static bool cannot_write(const Source *source, Error *error) {
+    return error_set(error, SQLSTATE_NOT_SUPPORTED,
+                     "cannot write to source \"%s\": that is not supported for %s sources", source->name,
+                     source_kind(source));
+}
+
 static bool enter(SourceWrite *write, Source *source, const Plan *input, Error *error) {
     TRY(write->scope = scope_open_with(write->session, input, source, error));
     SourceLease *lease = write->lease = lease_acquire(write->session, source, error);
@@ -33,6 +39,7 @@ static bool enter(SourceWrite *write, Source *source, const Plan *input, Error *
 
 SourceWrite *source_write_begin(SourceSession *session, Source *source, const Plan *input, Error *error) {
     TRY(check_writable(session, source, error));
+    TRY(source->ops->write != NULL || cannot_write(source, error));
     SourceWrite *write = memory_alloc(1, sizeof *write, error);
     TRY(write);
     write->session = session;
@@ -173,13 +180,15 @@ bool source_write_define(SourceWrite *write, const char *sql, Error *error) {
 }
 
 bool source_execute(SourceSession *session, Source *source, const char *sql, Error *error) {
-    if (session->transaction.is_open) {
+    bool cannot_join = source->ops->write == NULL && session->transaction.mode.is_implicit;
+    if (session->transaction.is_open && !cannot_join) {
         SourceWrite *write = source_write_begin(session, source, NULL, error);
         if (write != NULL && source_write_define(write, sql, error)) return source_write_finish(write, error);
         source_write_abort(write);
         return false;
     }
     TRY(check_writable(session, source, error));
+    TRY(source->ops->execute != NULL || cannot_write(source, error));
     SourceLease *lease = lease_acquire(session, source, error);
     TRY(lease);
     bool done = execute(lease, sql, error);

@@ -78,7 +78,12 @@ static void keys_and_defaults_are_read(void **state) {
     execute(fixture, "CREATE TABLE catalog_child (x integer, y integer,"
                      " FOREIGN KEY (y, x) REFERENCES catalog_parent (b, a) ON DELETE CASCADE ON UPDATE SET NULL)");
     const Table *parent = find(fixture, "catalog_parent"), *child = find(fixture, "catalog_child");
+    List referrers = {0};
+    assert_done(fixture, catalog_list_referrers(&fixture->lookup, parent, &referrers, &fixture->error));
     execute(fixture, "DROP TABLE catalog_child");
+
+    assert_int_equal(referrers.count, 1);
+    assert_int_equal(((RelationEntry *)referrers.items[0])->oid, child->oid);
 
     assert_true(parent->rows >= 2 && parent->columns[0].not_null && !child->columns[0].not_null);
     assert_string_equal(parent->columns[1].default_text, "7");

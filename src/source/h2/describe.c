@@ -47,9 +47,10 @@ bool h2_list_schemas(SourceConnection *base, Arena *arena, List *out, Error *err
 
 bool h2_list_names(SourceConnection *base, NameFilter filter, Arena *arena, List *out, Error *error) {
     static const char tables[] = "SELECT table_schema, table_name, NULL, " TABLE_KIND
-                                 " FROM information_schema.tables" NAME_FILTER("table_name");
+                                 ", nullif(remarks, '') FROM information_schema.tables" NAME_FILTER("table_name");
     static const char indexes[] =
-        "SELECT table_schema, index_name, table_name, 'i' FROM information_schema.indexes" NAME_FILTER("index_name");
+        "SELECT table_schema, index_name, table_name, 'i', NULL FROM information_schema.indexes" NAME_FILTER(
+            "index_name");
     return catalog_rows_list_names((Link *)base, filter.indexes ? indexes : tables, filter, arena, out, error);
 }
 
@@ -101,6 +102,17 @@ bool h2_list_names(SourceConnection *base, NameFilter filter, Arena *arena, List
     " ORDER BY stringtoutf8(k.constraint_name), k.ordinal_position"
 
 /* clang-format on */
+
+bool h2_list_referrers(SourceConnection *base, const Table *table, Arena *arena, List *out, Error *error) {
+    static const char sql[] =
+        "SELECT DISTINCT f.table_schema, f.table_name, NULL, 'r', NULL FROM information_schema.table_constraints t"
+        " LEFT JOIN information_schema.referential_constraints r ON r.unique_constraint_name = t.constraint_name"
+        "  AND r.unique_constraint_schema = t.constraint_schema LEFT JOIN information_schema.table_constraints f"
+        "  ON f.constraint_name = r.constraint_name AND f.constraint_schema = r.constraint_schema"
+        " WHERE f.table_name IS NOT NULL AND" OF_TABLE("t");
+    NameFilter filter = {.schema = table->remote_schema, .name = table->name};
+    return catalog_rows_list_names((Link *)base, sql, filter, arena, out, error);
+}
 
 enum {
     FIELD_TYPE = CATALOG_COLUMN_OWN_FIELDS,

@@ -8,5 +8,6 @@ MUST_CHECK bool h2_set_up(Link *link, Error *error);
 
 MUST_CHECK bool h2_list_schemas(SourceConnection *base, Arena *arena, List *out, Error *error);
 MUST_CHECK bool h2_list_names(SourceConnection *base, NameFilter filter, Arena *arena, List *out, Error *error);
+MUST_CHECK bool h2_list_referrers(SourceConnection *base, const Table *table, Arena *arena, List *out, Error *error);
 MUST_CHECK bool h2_describe(SourceConnection *base, const char *schema, const char *name, Arena *arena, Table *out,
                             Error *error);

@@ -58,6 +58,7 @@ const SourceOps h2_ops = {
     .is_alive = link_is_alive,
     .list_schemas = h2_list_schemas,
     .list_names = h2_list_names,
+    .list_referrers = h2_list_referrers,
     .describe = h2_describe,
     .open = h2_open,
     .fetch = link_stream_fetch,

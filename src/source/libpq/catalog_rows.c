@@ -59,7 +59,8 @@ bool catalog_rows_list_strings(Link *link, const char *sql, Arena *arena, List *
 
 static bool copy_names(const PGresult *result, Arena *arena, List *out, Error *error) {
     CATALOG_ROWS_EACH(row, result) {
-        RemoteName name = {row_text(row, 0), row_text(row, 1), row_text_or_null(row, 2), *row_text(row, 3)};
+        RemoteName name = {row_text(row, 0), row_text(row, 1), row_text_or_null(row, 2), *row_text(row, 3),
+                           row_text_or_null(row, 4)};
         TRY(describe_name(arena, name, out, error));
     }
     return true;

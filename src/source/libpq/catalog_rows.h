@@ -16,7 +16,7 @@ MUST_CHECK bool catalog_rows_query(Link *link, const char *template, CatalogTarg
 /* For a query of one column. */
 MUST_CHECK bool catalog_rows_list_strings(Link *link, const char *sql, Arena *arena, List *out, Error *error);
 
-/* For a query of a RemoteName's schema, name, table and kind. */
+/* For a query of a RemoteName's schema, name, table, kind and comment. */
 MUST_CHECK bool catalog_rows_list_names(Link *link, const char *template, NameFilter filter, Arena *arena, List *out,
                                         Error *error);
 

@@ -58,12 +58,16 @@ bool postgres_list_schemas(SourceConnection *base, Arena *arena, List *out, Erro
     " JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE lower(n.nspname) = lower(@schema::name)" \
     " AND (@name::name IS NULL OR lower(c.relname) = lower(@name::name))"
 
+#define COMMENT_OF_C                                                                                                  \
+    "(SELECT description FROM pg_catalog.pg_description WHERE objoid = c.oid AND classoid = c.tableoid AND objsubid " \
+    "= 0)"
+
 #define READABLE_KINDS "('r', 'v', 'm', 'f', 'p')"
 
 bool postgres_list_names(SourceConnection *base, NameFilter filter, Arena *arena, List *out, Error *error) {
-    static const char tables[] = "SELECT n.nspname, c.relname, NULL, c.relkind FROM pg_catalog.pg_class c" NAME_FILTER
-                                 " AND c.relkind IN " READABLE_KINDS;
-    static const char indexes[] = "SELECT n.nspname, c.relname, t.relname, 'i' FROM pg_catalog.pg_index i"
+    static const char tables[] = "SELECT n.nspname, c.relname, NULL, c.relkind, " COMMENT_OF_C
+                                 " FROM pg_catalog.pg_class c" NAME_FILTER " AND c.relkind IN " READABLE_KINDS;
+    static const char indexes[] = "SELECT n.nspname, c.relname, t.relname, 'i', NULL FROM pg_catalog.pg_index i"
                                   " JOIN pg_catalog.pg_class c ON c.oid = i.indexrelid"
                                   " JOIN pg_catalog.pg_class t ON t.oid = i.indrelid" NAME_FILTER " AND i.indisvalid";
     return catalog_rows_list_names((Link *)base, filter.indexes ? indexes : tables, filter, arena, out, error);
@@ -80,8 +84,7 @@ bool postgres_list_names(SourceConnection *base, NameFilter filter, Arena *arena
     " AND " c ".reltuples > 0 THEN " c ".reltuples / " c ".relpages ELSE 8000 / (28 + 12 * " c ".relnatts) + 1 END"
 
 #define TABLE_SQL \
-    "SELECT @schema, c.relname, c.relkind, (SELECT description FROM pg_catalog.pg_description" \
-    "   WHERE objoid = c.oid AND classoid = c.tableoid AND objsubid = 0)," \
+    "SELECT @schema, c.relname, c.relkind, " COMMENT_OF_C "," \
     " (CASE WHEN c.relkind IN ('r', 'm') THEN " ROWS_OF("c") " WHEN c.reltuples > 0 THEN c.reltuples" \
     "   WHEN c.relkind = 'p' THEN coalesce((SELECT nullif(sum(" ROWS_OF("p") "), 0) FROM pg_catalog.pg_inherits i" \
     "     JOIN pg_catalog.pg_class p ON p.oid = i.inhrelid WHERE i.inhparent = c.oid), -1) ELSE -1 END)::int8," \
@@ -139,6 +142,14 @@ bool postgres_list_names(SourceConnection *base, NameFilter filter, Arena *arena
     " WHERE f.conrelid = " TABLE_OID " AND f.contype = 'f' AND (f.conparentid = 0 OR NOT t.relispartition)" \
     " ORDER BY 1, k.position"
 /* clang-format on */
+
+bool postgres_list_referrers(SourceConnection *base, const Table *table, Arena *arena, List *out, Error *error) {
+    static const char sql[] = "SELECT n.nspname, c.relname, NULL, c.relkind, NULL FROM pg_catalog.pg_class c"
+                              " JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE c.oid IN"
+                              " (SELECT conrelid FROM pg_catalog.pg_constraint WHERE confrelid = " TABLE_OID ")";
+    NameFilter filter = {.schema = table->remote_schema, .name = table->name};
+    return catalog_rows_list_names((Link *)base, sql, filter, arena, out, error);
+}
 
 /* The types after jsonb mean something only in their own database, or have no binary form. */
 static Type read_column_type(CatalogRow column) {

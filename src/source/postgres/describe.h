@@ -8,5 +8,7 @@ MUST_CHECK bool postgres_set_up(Link *link, Error *error);
 
 MUST_CHECK bool postgres_list_schemas(SourceConnection *base, Arena *arena, List *out, Error *error);
 MUST_CHECK bool postgres_list_names(SourceConnection *base, NameFilter filter, Arena *arena, List *out, Error *error);
+MUST_CHECK bool postgres_list_referrers(SourceConnection *base, const Table *table, Arena *arena, List *out,
+                                        Error *error);
 MUST_CHECK bool postgres_describe(SourceConnection *base, const char *schema, const char *name, Arena *arena,
                                   Table *out, Error *error);

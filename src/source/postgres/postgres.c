@@ -110,6 +110,7 @@ const SourceOps postgres_ops = {
     .is_alive = link_is_alive,
     .list_schemas = postgres_list_schemas,
     .list_names = postgres_list_names,
+    .list_referrers = postgres_list_referrers,
     .describe = postgres_describe,
     .open = postgres_open,
     .fetch = postgres_fetch,

@@ -30,4 +30,6 @@ MUST_CHECK sqlite3_stmt *sqlite_prepare(SqliteConnection *connection, const char
 
 MUST_CHECK bool sqlite_describe(SourceConnection *base, const char *schema, const char *name, Arena *arena, Table *out,
                                 Error *error);
+MUST_CHECK bool sqlite_list_referrers(SourceConnection *base, const Table *table, Arena *arena, List *out,
+                                      Error *error);
 MUST_CHECK bool sqlite_list_names(SourceConnection *base, NameFilter filter, Arena *arena, List *out, Error *error);

@@ -292,10 +292,21 @@ static bool read_name(Describer *describer, sqlite3_stmt *row) {
                          describer->description.error);
 }
 
-bool sqlite_list_names(SourceConnection *base, NameFilter filter, Arena *arena, List *out, Error *error) {
+static bool list_names(SourceConnection *base, const char *sql, const char *name, Arena *arena, List *out,
+                       Error *error) {
     Lister lister = {{{base->source, NULL, arena, error}, (SqliteConnection *)base}, out};
-    bool listed =
-        for_each_row(&lister.describer, filter.indexes ? list_indexes_sql : list_tables_sql, filter.name, read_name);
+    bool listed = for_each_row(&lister.describer, sql, name, read_name);
     arena_free(&lister.describer.scratch);
     return listed;
+}
+
+bool sqlite_list_names(SourceConnection *base, NameFilter filter, Arena *arena, List *out, Error *error) {
+    return list_names(base, filter.indexes ? list_indexes_sql : list_tables_sql, filter.name, arena, out, error);
+}
+
+bool sqlite_list_referrers(SourceConnection *base, const Table *table, Arena *arena, List *out, Error *error) {
+    static const char sql[] =
+        "SELECT name, NULL, 'r' FROM sqlite_schema s WHERE type = 'table' AND sql LIKE '%references%'"
+        " AND EXISTS (SELECT 1 FROM pragma_foreign_key_list(s.name) WHERE \"table\" = ?1 COLLATE NOCASE)";
+    return list_names(base, sql, table->name, arena, out, error);
 }

@@ -184,6 +184,7 @@ const SourceOps sqlite_ops = {
     .disconnect = sqlite_disconnect,
     .is_alive = sqlite_is_alive,
     .list_names = sqlite_list_names,
+    .list_referrers = sqlite_list_referrers,
     .describe = sqlite_describe,
     .open = sqlite_open,
     .fetch = sqlite_fetch,
