@@ -49,7 +49,7 @@ static const Sql *write_junction(Writer *writer, List scope, const Expr *expr, b
 
 static const Sql *write_positive(Writer *writer, List scope, const Expr *expr, bool *is_exact) {
     if (stack_is_low()) TRY(writer_refuse(writer, "the condition is too deep"));
-    TRY(expr = expr_in_plain_form(writer->builder, expr));
+    TRY(expr = expr_in_plain_form(writer, expr));
     if (expr->kind == EXPR_AND || expr->kind == EXPR_OR) return write_junction(writer, scope, expr, is_exact);
     bool is_test =
         expr->kind == EXPR_CALL || expr->kind == EXPR_IN || expr->kind == EXPR_NOT_DISTINCT || expr->kind == EXPR_ANY;

@@ -4,6 +4,8 @@
 #include "types/container/array.h"
 #include "types/datetime/zone.h"
 
+enum { MOST_LISTED_ELEMENTS = 15 };
+
 const Binding *scope_find_binding(List scope, const Column *column) {
     LIST_EACH (const Binding, binding, scope) {
         if (binding->column == column) return binding;
@@ -25,13 +27,18 @@ static bool prints_differently(const Environment *environment, TypeId type) {
                               : type_storage(type) == STORAGE_FLOAT && environment->rounds_floats;
 }
 
+static bool is_temporal(TypeId type) { return type_element(type) >= TYPE_DATE && type_element(type) <= TYPE_INTERVAL; }
+
 /* A source computes in UTC and with PostgreSQL's default styles. */
 static bool check_settings(Writer *writer, const Expr *call) {
     if (dialect_has(writer->dialect, FEATURE_SHARED_SETTINGS)) return true;
     const Environment *environment = writer->environment;
     bool is_utc = environment->zone == NULL || zone_is_utc(environment->zone);
-    bool differs = (call->function->flags & FUNCTION_STABLE) && !(is_utc && has_default_styles(environment));
+    bool reads_clock_settings =
+        (call->function->flags & FUNCTION_STABLE) && !(is_utc && has_default_styles(environment));
+    bool differs = reads_clock_settings && is_temporal(call->type.id);
     LIST_EACH (const Expr, arg, call->args) {
+        differs |= reads_clock_settings && is_temporal(arg->type.id);
         differs |= type_storage(call->type.id) == STORAGE_TEXT && prints_differently(environment, arg->type.id);
     }
     return !differs || writer_refuse(writer, "%s depends on a setting of the session, such as TimeZone",
@@ -151,7 +158,14 @@ static bool is_known_at_run_time(const Expr *expr, const void *context) {
     return expr->kind == EXPR_PARAMETER || (expr->function != NULL && (expr->function->flags & FUNCTION_STABLE));
 }
 
-const Expr *expr_in_plain_form(Builder *builder, const Expr *expr) {
+/* A long array is cheaper to send whole, but only a list of strings keeps every kind of index. */
+static bool is_sent_whole(const Writer *writer, const Array *array) {
+    return array->count > MOST_LISTED_ELEMENTS && array->storage != STORAGE_TEXT &&
+           dialect_entries_named(writer->dialect, ENTRY_EXACT, "any=").count > 0;
+}
+
+const Expr *expr_in_plain_form(Writer *writer, const Expr *expr) {
+    Builder *builder = writer->builder;
     bool is_any = expr->kind == EXPR_ANY && string_equal(expr->function->name, "=");
     if (!is_any && !(expr->kind == EXPR_ALL && string_equal(expr->function->name, "<>"))) return expr;
     const Expr *tested = expr_arg(expr, 0), *given = expr_arg(expr, 1);
@@ -159,7 +173,7 @@ const Expr *expr_in_plain_form(Builder *builder, const Expr *expr) {
     Array array = array_open(given->constant.text);
     bool is_alike =
         array.element == tested->type.id || (type_is_integer(array.element) && type_is_integer(tested->type.id));
-    if (array.count == 0 || !is_alike) return expr;
+    if (array.count == 0 || !is_alike || is_sent_whole(writer, &array)) return expr;
     List args = {0};
     TRY(builder_push(builder, &args, tested));
     for (size_t i = 0; i < array.count; i++) {
@@ -183,7 +197,7 @@ static const Term *write_node(Writer *writer, List scope, const Expr *expr, bool
         if (!expr_any(expr, is_known_at_run_time, NULL)) TRY(writer_refuse(writer, "a constant expression may fail"));
         if (!is_lazy) return term_fixed(writer, expr);
     }
-    TRY(expr = expr_in_plain_form(writer->builder, expr));
+    TRY(expr = expr_in_plain_form(writer, expr));
     if (expr->kind == EXPR_AND || expr->kind == EXPR_OR || expr->kind == EXPR_NOT) {
         return write_logic(writer, scope, expr, is_lazy);
     }

@@ -24,7 +24,7 @@ MUST_CHECK const Sql *write_sort_key(Writer *writer, const Term *term, SortDirec
 /* A condition whose only use is to keep rows. Unless it is exact it keeps too many, and `reasons` says why. */
 MUST_CHECK const Sql *write_condition(Writer *writer, List scope, const Expr *expr, bool *is_exact);
 
-/* For write_condition: the steps of write_expr. `site` gains the name and arguments, and these may be approximate. */
-MUST_CHECK const Expr *expr_in_plain_form(Builder *builder, const Expr *expr);
+/* The steps of write_expr. The first turns `= ANY` of a constant array into IN, and the second writes the arguments. */
+MUST_CHECK const Expr *expr_in_plain_form(Writer *writer, const Expr *expr);
 MUST_CHECK bool write_site(Writer *writer, List scope, const Expr *expr, Site *site);
 MUST_CHECK const Term *write_call(Writer *writer, const Site *site);

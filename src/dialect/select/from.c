@@ -39,6 +39,29 @@ static void compose_sample_clause(Composer *composer, const char *clause, const 
                 clause_write(writer, clause, SQLS(term_value(writer, write_expr(writer, (List){0}, argument)))));
 }
 
+/* A source without row locks has no clause for them. */
+static bool write_lock(Writer *writer, const Plan *scan, Select *select) {
+    static const char *const strengths[] = {[LOCK_KEY_SHARE] = "lock_key_share",
+                                            [LOCK_SHARE] = "lock_share",
+                                            [LOCK_NO_KEY_UPDATE] = "lock_no_key_update",
+                                            [LOCK_UPDATE] = "lock_update"};
+    RowLock lock = scan->scan.lock;
+    if (lock.strength == LOCK_NONE) return true;
+    const Sql *strength = clause_write(writer, strengths[lock.strength], NULL, 0);
+    if (strength == NULL) return writer_forget(writer);
+    Composer composer = {writer};
+    compose_text(&composer, " ");
+    compose_sql(&composer, strength);
+    if (lock.wait != LOCK_WAIT) {
+        compose_text(&composer, " ");
+        compose_sql(&composer, clause_write(writer, lock.wait == LOCK_SKIP ? "lock_skip" : "lock_nowait", NULL, 0));
+    }
+    if ((select->lock = compose_finish(&composer, false)) != NULL) return true;
+    return writer_forget(writer) &&
+           error_set(writer->builder->error, SQLSTATE_NOT_SUPPORTED, "dialect %s does not support %s",
+                     writer->dialect->name, lock.wait == LOCK_SKIP ? "SKIP LOCKED" : "NOWAIT");
+}
+
 const Select *select_scan(Writer *writer, const Plan *scan, const Sample *sample) {
     const Table *table = writer->table = scan->scan.table;
     if (sample != NULL && strchr("rmp", table->kind) == NULL)
@@ -53,7 +76,7 @@ const Select *select_scan(Writer *writer, const Plan *scan, const Sample *sample
         compose_sample_clause(&composer, "sample_repeatable", sample->seed);
     }
     Select *select = select_of_item(writer, compose_finish_unlimited(&composer, true));
-    TRY(select);
+    TRY(select && write_lock(writer, scan, select));
     select->table_count = 1;
     select->rows = select->rows_read = table->rows < 0 ? UNKNOWN_TABLE_ROWS : table->rows;
     LIST_EACH (const Column, column, scan->columns) {
@@ -99,6 +122,7 @@ static size_t key_position(const Select *select, const OrderItem *key, size_t *n
 }
 
 static NamedQuery *export_query(Writer *writer, const Select *select) {
+    if (select->lock != NULL) TRY(writer_refuse(writer, "its input locks rows"));
     if (select->reads_working_table) TRY(writer_refuse(writer, "a recursive step would need a subquery"));
     List items = {0};
     LIST_EACH (const Binding, binding, select->columns) TRY(export_term(writer, binding->term, &items));

@@ -25,6 +25,7 @@ struct Select {
     List where, group_by, having; /* of Sql */
     List order;                   /* of OrderItem */
     const Sql *limit;
+    const Sql *lock;                  /* FOR UPDATE or the like, which only the outermost query can have */
     List definitions;                 /* of NamedQuery: the CTEs that it reads, each after those that it reads itself */
     bool is_one_group;                /* aggregated without GROUP BY */
     bool has_full_join, has_subquery; /* in its FROM */

@@ -128,6 +128,7 @@ static bool compose_statement(Composer *composer, const Select *select) {
         if (definition_at + 1 == select->definitions.count) compose_text(composer, " ");
     }
     compose_query(composer, select, items, false);
+    if (select->lock != NULL) compose_sql(composer, select->lock);
     return true;
 }
 

@@ -166,11 +166,10 @@ static const Select *narrow(Builder *builder, Piece *piece, const Select *select
     return select_keep(&piece->target->writer, select, needed, piece->rows);
 }
 
-static bool take_reasons(Piece *piece) {
+static void take_reasons(Piece *piece) {
     Writer *writer = &piece->target->writer;
     piece->reasons = writer->reasons;
     writer->reasons = (List){0};
-    return true;
 }
 
 /* A repeatable sample is sent even without pushdown, as a local one would pick other rows. */
@@ -185,6 +184,7 @@ static bool write_scan(Cutter *cutter, Piece *piece) {
     TRY(piece->target = cutter_target(cutter, source));
     Writer *writer = &piece->target->writer;
     piece->reads_sql_source = true;
+    piece->locks_rows = scan->scan.lock.strength != LOCK_NONE;
     const Select *select = NULL;
     if (sample != NULL && (cutter->optimizer->pushdown || sample->seed != NULL)) {
         TRY((select = select_scan(writer, scan, sample)) != NULL || writer_recover(writer));
@@ -192,7 +192,13 @@ static bool write_scan(Cutter *cutter, Piece *piece) {
     if (select == NULL && sample != NULL)
         TRY(builder_push(builder, &piece->recheck, sample_condition(builder, sample)));
     TRY(select != NULL || (select = select_scan(writer, scan, NULL)) != NULL);
-    return (piece->select = narrow(builder, piece, select)) != NULL && take_reasons(piece);
+    take_reasons(piece);
+    return (piece->select = narrow(builder, piece, select)) != NULL;
+}
+
+static bool keeps_table_rows(const Plan *plan) {
+    return plan->kind == PLAN_FILTER || plan->kind == PLAN_PROJECT || plan->kind == PLAN_SORT ||
+           plan->kind == PLAN_LIMIT;
 }
 
 /* Sets the target, or else returns why there is none. */
@@ -208,6 +214,8 @@ static const char *find_target(Cutter *cutter, Piece *piece) {
         if (input->select == NULL) return piece->inputs.count == 1 ? "its input is local" : "an input is local";
         if (target != NULL && input->target != target) return "its inputs are in different sources";
         if (input->recheck.count > 0) return "its input is filtered locally";
+        if (input->locks_rows && !keeps_table_rows(piece->plan)) return "its input locks rows";
+        piece->locks_rows |= input->locks_rows;
         if (input->is_closed) return "its input calls a volatile function";
         target = input->target;
     }
@@ -242,9 +250,12 @@ bool piece_write(Cutter *cutter, Piece *piece) {
 
     Writer *writer = &piece->target->writer;
     const Select *select = narrow(builder, piece, write_node(cutter, piece));
-    if (select == NULL || !select_check(writer, select)) return writer_recover(writer) && take_reasons(piece);
+    bool is_written = select_check(writer, select);
+    TRY(is_written || writer_recover(writer));
+    take_reasons(piece);
+    if (!is_written) return true;
     piece->select = select;
     piece->is_inflated = can_inflate && piece->rows > TOLERATED_GROWTH * piece->shipped + TOLERATED_ROWS;
     if (!piece->is_inflated) piece->shipped = piece->rows;
-    return take_reasons(piece);
+    return true;
 }

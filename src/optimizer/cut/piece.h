@@ -27,6 +27,7 @@ typedef struct Piece {
     List pending_reasons; /* of char */
     size_t pending_depth; /* how many projections have been merged into `pending` */
     bool is_closed;       /* nothing above may join the statement */
+    bool locks_rows;      /* so the statement must give rows of its one table */
     bool is_inflated;     /* its inputs together would ship far fewer rows */
     List open_ctes;       /* of Cte: those that it reads, and that are defined above it */
 
