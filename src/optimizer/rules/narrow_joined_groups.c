@@ -26,7 +26,7 @@ static bool search(Builder *builder, const Plan *plan, const Column *column, Nar
     if (!list_contains(plan->columns, column) || plan->inputs.count == 0) return true;
     const Plan *first = plan_input(plan, 0);
     if (plan->kind == PLAN_FILTER && first->kind == PLAN_SCAN) {
-        double share = plan->estimated_rows / first->estimated_rows;
+        double share = estimate_selectivity(first, plan->condition);
         bool is_better = share < best->share && first->scan.table->source == best->source && !plan_is_volatile(plan);
         if (is_better) *best = (Narrowest){best->source, plan, column, share};
         return true;
