@@ -1,4 +1,4 @@
-/* types/json/scan.h: the scanner that grammar/json.re generates. */
+/* types/json/scan.h: the scanner that scan.re generates. */
 #pragma once
 
 #include "base/text.h"

@@ -1,4 +1,4 @@
-/* grammar/json.re: the tokens of JSON (RFC 8259). */
+/* types/json/scan.re: the tokens of JSON (RFC 8259). */
 #include "types/json/scan.h"
 
 JsonToken json_scan(Text text, size_t *offset, Text *token) {
