@@ -29,6 +29,11 @@ int api_fail(weir_conn *conn, const char *sql) {
     return WEIR_ERROR;
 }
 
+int api_fail_statement(weir_conn *conn, const char *sql) {
+    transaction_fail(conn->connection);
+    return api_fail(conn, sql);
+}
+
 static bool open_engine(weir_conn *conn, const char *target, Error *error) {
     if (target != NULL && strstr(target, "://") != NULL)
         return error_set(error, SQLSTATE_NOT_SUPPORTED, "connecting to a running gateway is not supported");
@@ -71,14 +76,13 @@ size_t weir_statement_length(const char *sql) {
 }
 
 static bool run_to_end(Statement *statement, Error *error) {
-    if (statement->parameters.count > 0)
-        return error_set(error, SQLSTATE_UNDEFINED_PARAMETER, "there is no parameter $1");
+    
     Portal *portal = portal_open(statement, NULL, error);
     Batch batch = {.row_count = 1};
     bool ok = portal != NULL;
     while (ok && batch.row_count > 0) ok = portal_fetch(portal, &batch, error);
     portal_close(portal);
-    return ok;
+    return ok && transaction_end_implicit(statement->connection, error);
 }
 
 int weir_exec(weir_conn *conn, const char *sql) {
@@ -92,12 +96,12 @@ int weir_exec(weir_conn *conn, const char *sql) {
             return api_fail(conn, NULL);
         connection_start_request(connection);
         size_t length = sql_split(rest).end;
-        Statement *statement = statement_prepare(connection, text_slice(rest, 0, length), (ParameterTypes){0}, error);
+        Statement *statement = statement_prepare_plain(connection, text_slice(rest, 0, length), error);
         bool ran = statement != NULL && run_to_end(statement, error);
         statement_release(statement);
         if (!ran) {
             if (error->position > 0) error->position += (int)(rest.data - sql);
-            return api_fail(conn, sql);
+ return api_fail_statement(conn, sql);
         }
         rest = text_slice(rest, length, rest.length);
     }
@@ -134,5 +138,29 @@ int weir_on_progress(weir_conn *conn, WeirProgressCallback *callback, void *cont
     if (conn == NULL || conn->connection == NULL) return WEIR_ERROR;
     conn->connection->on_progress = callback;
     conn->connection->progress_context = context;
+    return WEIR_OK;
+}
+
+static bool fail_copy(Error *error) { return error_set(error, SQLSTATE_IO_ERROR, "the application stopped the COPY"); }
+
+static bool write_copy_data(void *context, Text row, Error *error) {
+    const weir_conn *conn = context;
+    return conn->copy_out(conn->copy_context, row.data, row.length) == WEIR_OK || fail_copy(error);
+}
+
+static bool read_copy_data(void *context, Text *chunk, Error *error) {
+    const weir_conn *conn = context;
+    *chunk = (Text){0};
+    return conn->copy_in(conn->copy_context, &chunk->data, &chunk->length) == WEIR_OK || fail_copy(error);
+}
+
+static bool begin_copy(void *context, bool is_in, bool is_binary, size_t column_count, Error *error) { return true; }
+
+int weir_on_copy(weir_conn *conn, WeirCopyOutCallback *out, WeirCopyInCallback *in, void *context) {
+    if (conn == NULL || conn->connection == NULL) return WEIR_ERROR;
+    conn->copy_out = out;
+    conn->copy_in = in;
+    conn->copy_context = context;
+    conn->connection->copy = (CopyChannel){begin_copy, out != NULL ? write_copy_data : NULL, in != NULL ? read_copy_data : NULL, conn};
     return WEIR_OK;
 }

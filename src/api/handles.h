@@ -8,6 +8,9 @@ struct weir_conn {
     Engine *engine;
     Connection *connection; /* NULL if weir_open failed */
     weir_stmt *statements;  /* chained */
+    WeirCopyOutCallback *copy_out;
+    WeirCopyInCallback *copy_in;
+    void *copy_context;
     bool failed;            /* the error below is current */
     Error error;            /* its position counts characters */
 };
@@ -50,6 +53,9 @@ MUST_CHECK bool api_start(weir_conn *conn);
 
 /* Makes the connection's Error current, and returns WEIR_ERROR. `sql` is the text that its position is in, or NULL. */
 int api_fail(weir_conn *conn, const char *sql);
+
+/* The same for a statement, whose failure is also its transaction's. */
+int api_fail_statement(weir_conn *conn, const char *sql);
 
 /* Fails for a call that breaks the rules of weir.h. */
 #define api_misuse(conn, sqlstate, ...) (error_write(&(conn)->error, 0, sqlstate, __VA_ARGS__), api_fail(conn, NULL))

@@ -29,7 +29,7 @@ int weir_prepare(weir_conn *conn, const char *sql, weir_stmt **out) {
     conn->statements = stmt;
     if (!prepare(stmt, sql, &conn->error)) {
         weir_finalize(stmt);
-        return api_fail(conn, sql);
+ return api_fail_statement(conn, sql);
     }
     *out = stmt;
     return WEIR_OK;
@@ -37,6 +37,10 @@ int weir_prepare(weir_conn *conn, const char *sql, weir_stmt **out) {
 
 static void stop(weir_stmt *stmt, StepState state) {
     portal_close(stmt->portal);
+    /* A query that is left half read has changed nothing in a source, so its commit has nothing to report. */
+    Error ignored;
+    bool is_abandoned = stmt->state == STEP_ON_ROW && state == STEP_READY;
+    if (is_abandoned && !transaction_end_implicit(stmt->owner->connection, &ignored)) transaction_fail(stmt->owner->connection);
     stmt->portal = NULL;
     stmt->state = state;
 }
@@ -56,13 +60,10 @@ static bool make_room_for_texts(weir_stmt *stmt, size_t count, Error *error) {
  */
 static void start_run(weir_stmt *stmt) {
     Connection *connection = stmt->owner->connection;
-    bool follows_prepare = connection->clock.timestamp == stmt->prepare_timestamp;
-    connection_start_request(connection);
-    StatementClock clock = connection->clock;
-    if (follows_prepare && clock.started - stmt->prepare_ended < SAME_REQUEST_MICROSECONDS) {
-        clock.timestamp = stmt->prepare_timestamp;
-        connection_resume(connection, clock);
-    }
+    if (connection->clock.timestamp == stmt->prepare_timestamp && clock_monotonic() - stmt->prepare_ended < SAME_REQUEST_MICROSECONDS)
+        connection_start_request_at(connection, stmt->prepare_timestamp);
+    else
+        connection_start_request(connection);
     stmt->prepare_timestamp = 0;
 }
 
@@ -70,7 +71,15 @@ static bool open_portal(weir_stmt *stmt, Error *error) {
     start_run(stmt);
     const Value *parameters = api_parameter_values(stmt, error);
     TRY(parameters && (stmt->portal = portal_open(stmt->statement, parameters, error)));
-    return make_room_for_texts(stmt, stmt->portal->binding->outputs.count, error);
+    TRY(make_room_for_texts(stmt, stmt->portal->binding->outputs.count, error));
+    /* What does not stream has done its work, which must not wait on the reading of its rows. */
+    return stmt->portal->produce != NULL || transaction_end_implicit(stmt->owner->connection, error);
+}
+
+static bool fetch(weir_stmt *stmt, Error *error) {
+    if (stmt->state == STEP_READY) TRY(open_portal(stmt, error));
+    TRY(portal_fetch(stmt->portal, &stmt->batch, error));
+    return stmt->batch.row_count > 0 || transaction_end_implicit(stmt->owner->connection, error);
 }
 
 static int step_to_next_batch(weir_stmt *stmt) {
@@ -78,10 +87,9 @@ static int step_to_next_batch(weir_stmt *stmt) {
     if (stmt->state == STEP_DONE) return WEIR_DONE;
     if (stmt->state == STEP_FAILED)
         return api_misuse(conn, SQLSTATE_WRONG_STATE, "the statement has failed, and must be reset");
-    if ((stmt->state == STEP_READY && !open_portal(stmt, &conn->error)) ||
-        !portal_fetch(stmt->portal, &stmt->batch, &conn->error)) {
+    if (!fetch(stmt, &conn->error)) {
         stop(stmt, STEP_FAILED);
-        return api_fail(conn, stmt->sql);
+        return api_fail_statement(conn, stmt->sql);
     }
     stmt->state = STEP_ON_ROW;
     stmt->batch_position = 0;
@@ -105,7 +113,7 @@ int weir_reset(weir_stmt *stmt) {
 }
 
 void api_detach_statement(weir_stmt *stmt) {
-    stop(stmt, STEP_FAILED);
+    stop(stmt, STEP_READY);
     statement_release(stmt->statement);
     *(stmt->previous != NULL ? &stmt->previous->next : &stmt->owner->statements) = stmt->next;
     if (stmt->next != NULL) stmt->next->previous = stmt->previous;

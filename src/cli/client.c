@@ -39,11 +39,12 @@ static bool can_show_progress(void) {
 }
 
 bool client_open(Client *client, const Options *options) {
-    *client = (Client){.format = options->format};
+    *client = (Client){.format = options->format, .copy.input = stdin};
     if (weir_open(options->catalog, &client->connection) != WEIR_OK)
         return report_failure(client->connection, (Origin){0});
     interrupt_watch(client->connection);
     weir_on_notice(client->connection, show_notice, client);
+    weir_on_copy(client->connection, copy_stream_write, copy_stream_read, &client->copy);
     if (can_show_progress()) weir_on_progress(client->connection, show_progress, client);
     for (size_t i = 0; i < options->source_count; i++) {
         int status = weir_attach(client->connection, options->sources[i].name, options->sources[i].uri);
@@ -56,6 +57,7 @@ bool client_open(Client *client, const Options *options) {
 void client_close(Client *client) {
     interrupt_watch(NULL);
     weir_close(client->connection);
+    copy_stream_free(&client->copy);
 }
 
 static int step(Client *client, weir_stmt *statement) {
@@ -84,7 +86,9 @@ static bool print_rows(Client *client, Output *output, int *status, Error *error
 static bool print_result(Client *client, weir_stmt *statement, EmptyResult empty, int *status, Error *error) {
     TRY(check_interrupt(error));
     *status = step(client, statement);
-    if (*status == WEIR_ERROR || (*status == WEIR_DONE && empty == EMPTY_HIDDEN)) return true;
+    bool printed_copy = client->copy.has_written;
+    TRY(copy_stream_finish(&client->copy, *status != WEIR_ERROR, error));
+    if (printed_copy || *status == WEIR_ERROR || (*status == WEIR_DONE && empty == EMPTY_HIDDEN)) return true;
     if (!weir_returns_rows(statement)) {
         const char *tag = weir_command_tag(statement);
         return !client->format->prints_tags || tag[0] == '\0' || output_printf(error, "%s\n", tag);

@@ -2,12 +2,14 @@
  * A call that returns false has already printed why. */
 #pragma once
 
+#include "cli/copy_stream.h"
 #include "cli/options.h"
 #include "cli/report.h"
 
 typedef struct Client {
     weir_conn *connection;
     const Format *format;
+    CopyStream copy;
     bool timing;         /* print how long each statement took */
     bool quit;           /* the user asked to stop */
     bool muted;          /* drop notices and progress, while the shell asks questions of its own */

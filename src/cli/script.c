@@ -40,8 +40,10 @@ static bool run_statement(Script *script, char *sql, size_t length) {
     char next = sql[length];
     sql[length] = '\0';
     Origin origin = {.sql = sql, .file = script->file, .line = script->lines_done + 1};
+    script->client->copy.lines_read = 0;
     bool ok = client_run(script->client, sql, origin, EMPTY_SHOWN);
     sql[length] = next;
+    script->lines_done += script->client->copy.lines_read;
     return ok;
 }
 
@@ -121,7 +123,9 @@ static bool feed_input(Script *script, Input input) {
     script->file = input.text;
     FILE *stream = fopen(input.text, "re");
     if (stream == NULL) return fail_to_read(input.text);
-    bool ok = feed_stream(script, stream);
+    script->client->copy.input = stream;
+    bool ok = feed_stream(script, stream) && script_finish(script);
+    script->client->copy.input = stdin;
     (void)fclose(stream);
     return ok;
 }

@@ -40,6 +40,11 @@ Binding *binding_create(Connection *connection, ParameterTypes parameters, Error
     return binding;
 }
 
+Binding *binding_retain(Binding *binding) {
+    binding->references++;
+    return binding;
+}
+
 void binding_release(Binding *binding) {
     if (binding == NULL || --binding->references > 0) return;
     arena_free(&binding->arena);
@@ -48,15 +53,30 @@ void binding_release(Binding *binding) {
 
 bool binding_bind(Binding *binding, const AstStatement *ast, Error *error) {
     const Command *command = command_find(ast, error);
-    TRY(command);
+    TRY(command && command_check_transaction(command, binding->connection, error));
     binding->command = command;
     binding->ast = ast;
     return command->bind == NULL || command->bind(binding, ast, error);
 }
 
+bool binding_bind_query(Binding *binding, const AstQuery *ast) {
+    TRY(binder_bind_query(&binding->binder, ast, &binding->query));
+    binding->returns_rows = true;
+    binding->outputs = binding->query.outputs;
+    return true;
+}
+
+static void release_inner(void *inner) { binding_release(inner); }
+
+bool binding_keep_inner(Binding *binding, Binding *inner, Error *error) {
+    TRY(arena_defer(&binding->arena, release_inner, inner, error));
+    binding->inner = inner;
+    return true;
+}
+
 bool binding_is_current(const Binding *binding) {
     const Connection *connection = binding->connection;
-    if (binding->is_spoilt || binding->connection_version != connection->version ||
+    if (binding->is_single_use || (binding->inner != NULL && !binding_is_current(binding->inner)) || binding->connection_version != connection->version ||
         binding->catalog_version != catalog_version(connection->engine->catalog))
         return false;
     LIST_EACH (const RelationUse, use, binding->binder.uses) {
@@ -73,7 +93,7 @@ bool binding_optimize(Binding *binding, Error *error) {
                            .pushdown = !binding->connection->settings.without_pushdown};
     binding->builder.error = error;
     binding->is_optimized = optimizer_run(&optimizer, &binding->query);
-    binding->is_spoilt = !binding->is_optimized;
+    binding->is_single_use |= !binding->is_optimized;
     binding->rules_fired = optimizer.fired;
     binding->planning_micros = clock_monotonic() - started;
     return binding->is_optimized;

@@ -18,14 +18,16 @@ typedef struct Binding {
     List arguments; /* of Expr: EXECUTE's, whose values are the parameters of what runs */
     bool returns_rows;
     List outputs; /* of Output */
+    bool is_binary; /* it is the query of a BINARY cursor */
 
+    struct Binding *inner; /* DECLARE's query, or that of the cursor that FETCH reads */
     Query query; /* where there is one; it is optimized when it first runs */
     bool is_optimized;
     List rules_fired; /* of char */
     int64_t planning_micros;
 
     size_t references;
-    bool is_spoilt; /* optimizing failed half way */
+    bool is_single_use; /* it depends on more than the versions below, or optimizing failed half way */
     uint64_t catalog_version, connection_version;
 } Binding;
 
@@ -37,10 +39,17 @@ typedef struct ParameterTypes {
 
 /* Has one reference, and means nothing until it is given to binding_bind. */
 MUST_CHECK Binding *binding_create(Connection *connection, ParameterTypes parameters, Error *error);
+Binding *binding_retain(Binding *binding);
 void binding_release(Binding *binding); /* accepts NULL */
 
 /* The tree must outlive the binding. */
 MUST_CHECK bool binding_bind(Binding *binding, const AstStatement *ast, Error *error);
+
+/* Makes the query's rows the binding's own. Failures fill the Error that the binding was made with. */
+MUST_CHECK bool binding_bind_query(Binding *binding, const AstQuery *ast);
+
+/* Takes over a reference to `inner`, also on failure. */
+MUST_CHECK bool binding_keep_inner(Binding *binding, Binding *inner, Error *error);
 
 bool binding_is_current(const Binding *binding);
 MUST_CHECK bool binding_optimize(Binding *binding, Error *error);

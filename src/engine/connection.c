@@ -6,8 +6,9 @@
 
 #include "base/memory.h"
 #include "base/utf8.h"
+#include "engine/cursor.h"
 #include "engine/secret.h"
-#include "engine/statement.h"
+
 #include "types/datetime/zone.h"
 
 enum { PROGRESS_INTERVAL_MICROSECONDS = 100000, NOTICE_SIZE = 1024 };
@@ -33,14 +34,18 @@ Connection *connection_open(Engine *engine, const char *user, Error *error) {
         (Environment){.cancel = &connection->cancel, .functions = engine->functions, .connection = connection};
     connection->session.environment = &connection->environment;
     connection->user = arena_strdup(&connection->arena, user, error);
-    if (connection->user != NULL) return connection;
+    if (connection->user != NULL && activity_register(connection, error)) return connection;
     connection_close(connection);
     return NULL;
 }
 
 void connection_close(Connection *connection) {
     if (connection == NULL) return;
+    activity_unregister(connection);
     connection->on_progress = NULL;
+    connection->on_notice = NULL;
+    cursors_close_after(connection, 0);
+    transaction_rollback(connection);
     statement_forget_all(connection);
     source_session_close(&connection->session);
     settings_free(&connection->settings);
@@ -49,10 +54,13 @@ void connection_close(Connection *connection) {
     free(connection);
 }
 
-void connection_start_request(Connection *connection) {
+void connection_start_request(Connection *connection) { connection_start_request_at(connection, timestamp_now()); }
+
+void connection_start_request_at(Connection *connection, int64_t timestamp) {
+    transaction_note_request(connection, timestamp);
     cancel_arm(&connection->cancel, connection->settings.statement_timeout);
     atomic_store(&connection->session.rows_received, 0);
-    connection_resume(connection, (StatementClock){.timestamp = timestamp_now(),
+    connection_resume(connection, (StatementClock){.timestamp = timestamp, .transaction_timestamp = connection->transaction.timestamp,
                                                    .started = clock_monotonic(),
                                                    .deadline = atomic_load(&connection->cancel.deadline)});
 }
@@ -60,7 +68,8 @@ void connection_start_request(Connection *connection) {
 void connection_resume(Connection *connection, StatementClock clock) {
     connection->clock = clock;
     connection->thread = pthread_self();
-    connection->environment.statement_time = connection->environment.transaction_time = clock.timestamp;
+    connection->environment.statement_time = clock.timestamp;
+    connection->environment.transaction_time = clock.transaction_timestamp;
     atomic_store(&connection->cancel.deadline, clock.deadline);
 }
 

@@ -53,6 +53,14 @@ static bool backend_pid(const Call *call, const Value *args, Value *result, Erro
     return true;
 }
 
+static bool signal_connection(const Call *call, const Value *args, Value *result, Error *error) {
+    bool found = false;
+    TRY(activity_signal(caller(call), (int32_t)args[0].integer, call->function->variant, &found, error));
+    if (!found) connection_notice(caller(call), SEVERITY_WARNING, SQLSTATE_WARNING, "there is no connection %d", (int)args[0].integer);
+    result->integer = found;
+    return cancel_check(call->environment->cancel, error);
+}
+
 static bool add_schema(const Call *call, ArrayBuilder *schemas, const char *name, Error *error) {
     for (size_t i = 0; i < schemas->count; i++)
         if (text_is(schemas->elements[i].text, name)) return true;
@@ -135,6 +143,8 @@ const Function connection_functions[] = {
     {"current_schema", {TYPE_NONE}, TYPE_NAME, FUNCTION_STABLE, .row = current_schema},
     {"current_schemas", {TYPE_BOOL}, ARRAY_OF(TYPE_NAME), FUNCTION_STABLE, .row = current_schemas},
     {"pg_backend_pid", {TYPE_NONE}, TYPE_INT4, FUNCTION_STABLE, .row = backend_pid},
+    {"pg_cancel_backend", {TYPE_INT4}, TYPE_BOOL, FUNCTION_VOLATILE, .row = signal_connection},
+    {"pg_terminate_backend", {TYPE_INT4}, TYPE_BOOL, FUNCTION_VOLATILE, .row = signal_connection, .variant = true},
     {"pg_sleep", {TYPE_FLOAT8}, TYPE_VOID, FUNCTION_VOLATILE, .row = sleep_seconds},
     {"pg_sleep_for", {TYPE_INTERVAL}, TYPE_VOID, FUNCTION_VOLATILE, .row = sleep_interval},
     {0},

@@ -7,6 +7,7 @@
 Engine *engine_open(const char *catalog_path, Error *error) {
     Engine *engine = memory_alloc(1, sizeof *engine, error);
     TRY(engine);
+    monitor_init(&engine->monitor);
     engine->functions = registry_create(error);
     if (engine->functions != NULL && registry_add(engine->functions, connection_functions, error))
         engine->catalog = catalog_open(catalog_path, error);
@@ -19,6 +20,7 @@ void engine_close(Engine *engine) {
     if (engine == NULL) return;
     catalog_close(engine->catalog);
     if (engine->functions != NULL) registry_destroy(engine->functions);
+    monitor_free(&engine->monitor);
     free(engine);
 }
 

@@ -1,12 +1,13 @@
 /* engine/engine.h: what the connections of one gateway share. Any number of threads may use it at once. */
 #pragma once
 
-#include "catalog/catalog.h"
+#include "catalog/users.h"
+#include "engine/activity.h"
 #include "functions/registry.h"
 
-/* The one database, and the user of a connection inside the host's process. */
+/* The name of the one database. */
 #define ENGINE_DATABASE "weir"
-#define ENGINE_ADMINISTRATOR "weir"
+#define ENGINE_ADMINISTRATOR USER_ADMINISTRATOR
 
 /* The release of PostgreSQL whose answers Weir gives, as text and as a number. */
 #define ENGINE_POSTGRES_VERSION "15.0"
@@ -16,6 +17,7 @@ typedef struct Engine {
     Catalog *catalog;
     FunctionRegistry *functions;
     _Atomic int32_t connections_opened;
+    Monitor monitor;
 } Engine;
 
 /* With a NULL path the catalog lasts until the engine is closed. */

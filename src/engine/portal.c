@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "engine/access.h"
 #include "engine/commands/command.h"
 
 static bool copy_parameters(Portal *portal, const Value *given, Error *error) {
@@ -19,85 +20,116 @@ static bool copy_parameters(Portal *portal, const Value *given, Error *error) {
     return true;
 }
 
+static Portal *make(Statement *statement, Binding *binding, const Value *parameters, Error *error) {
+    Portal *portal = memory_alloc(1, sizeof *portal, error);
+    TRY(portal);
+    portal->connection = statement->connection;
+    portal->statement = statement_retain(statement);
+    portal->binding = binding_retain(binding);
+    portal->clock = statement->connection->clock;
+    if (copy_parameters(portal, parameters, error) && portal_check_transaction(portal, error)) return portal;
+    portal_close(portal);
+    return NULL;
+}
+
+Portal *portal_create(Statement *statement, const Value *parameters, Error *error) {
+    TRY(statement_refresh(statement, error));
+    return make(statement, statement->binding, parameters, error);
+}
+
+bool portal_check_transaction(const Portal *portal, Error *error) {
+    return portal->binding->command == NULL || command_check_transaction(portal->binding->command, portal->connection, error);
+}
+
 static bool evaluate_arguments(Portal *portal, Error *error) {
     List arguments = portal->binding->arguments;
     if (arguments.count == 0) return true;
     Value *values = arena_array(&portal->arena, arguments.count, sizeof *values, error);
     TRY(values);
-    LIST_EACH (const Expr, argument, arguments) {
+    LIST_EACH (const Expr, argument, arguments)
         TRY(eval_constant(&portal->context, argument, &portal->arena, &values[argument_at], error));
-    }
     portal->context.parameters = values;
     portal->context.parameter_count = arguments.count;
     return true;
 }
 
-static bool start(Portal *portal, const Value *parameters, Error *error) {
-    TRY(statement_refresh(portal->statement, error));
-    Binding *binding = portal->binding = portal->statement->binding;
-    binding->references++;
+static bool run_command(Portal *portal, Error *error) {
+    Connection *connection = portal->connection;
+    const Binding *binding = portal->binding;
     if (binding->ast == NULL) return true;
-    portal_set_tag(portal, ast_statement_name(binding->ast->kind));
-    return copy_parameters(portal, parameters, error) && evaluate_arguments(portal, error) &&
-           binding->command->run(portal, binding->ast, error);
+    unsigned flags = binding->command->flags;
+    const char *name = ast_statement_name(binding->ast->kind);
+    portal_set_tag(portal, name);
+    portal->totals.calls = 1;
+    activity_start(connection, portal->statement->shown);
+    TRY(portal_check_transaction(portal, error));
+    if (!(flags & COMMAND_READS_NO_SOURCE)) transaction_start_query(connection);
+    if (flags & COMMAND_FOR_ADMINISTRATORS) TRY(access_require_administrator(connection, name, error));
+    if (flags & COMMAND_CHANGES_CATALOG) TRY(transaction_check_writable(connection, name, error));
+    TRY(access_require_reads(connection, binding->binder.uses, error) && evaluate_arguments(portal, error));
+    TRY(binding->command->run(portal, binding->ast, error));
+    if (flags & COMMAND_CHANGES_CATALOG) connection->transaction.catalog_changes++;
+    return true;
 }
 
-/* A cancel is spent on the statement that it stops, and leaves the connection's other portals alone. */
-static bool fail(Portal *portal) {
-    cancel_arm(&portal->connection->cancel, 0);
-    return false;
+static bool hand_out_rows(Portal *portal, Batch *out, Error *error) {
+    size_t columns = portal->binding->outputs.count, first = (size_t)portal->totals.rows;
+    size_t count = MIN(portal->rows.count - first, (size_t)BATCH_CAPACITY);
+    if (portal->vectors == NULL && count > 0) TRY(portal->vectors = portal_make_vectors(portal, count, error));
+    for (size_t row = 0; row < count; row++) {
+        const Value *values = portal->rows.items[first + row];
+        for (size_t i = 0; i < columns; i++) vector_set(&portal->vectors[i], row, &values[i]);
+    }
+    *out = (Batch){portal->vectors, columns, batch_all_rows, count};
+    return true;
+}
+
+static bool next_rows(Portal *portal, Batch *out, Error *error) {
+    if (portal->produce == NULL)
+        TRY(hand_out_rows(portal, out, error));
+    else
+        TRY(cancel_check(&portal->connection->cancel, error) && portal->produce(portal, out, error));
+    portal->totals.rows += out->row_count;
+    portal->is_finished = out->row_count == 0;
+    if (portal->is_finished && portal->produce != NULL) portal_count_in_tag(portal, portal->totals.rows);
+    return true;
+}
+
+/* Runs the command if it has not run, fetches if `out` is not NULL, and accounts for both. */
+static bool advance(Portal *portal, Batch *out, Error *error) {
+    Connection *connection = portal->connection;
+    connection_resume(connection, portal->clock);
+    int64_t started = clock_monotonic();
+    uint64_t received = atomic_load(&connection->session.rows_received);
+    bool was_started = portal->is_started;
+    portal->is_started = true;
+    if (was_started && !connection->activity.is_active) activity_start(connection, portal->statement->shown);
+    bool ok = (was_started || run_command(portal, error)) && (out == NULL || next_rows(portal, out, error));
+    portal->totals.total_micros += clock_monotonic() - started;
+    portal->totals.source_rows += atomic_load(&connection->session.rows_received) - received;
+    portal->totals.failures = !ok;
+    /* A cancel is spent on the statement that it stops, and leaves the connection's other portals alone. */
+    if (!ok) cancel_arm(&connection->cancel, 0);
+    return ok;
 }
 
 Portal *portal_open(Statement *statement, const Value *parameters, Error *error) {
-    Portal *portal = memory_alloc(1, sizeof *portal, error);
-    TRY(portal);
-    portal->connection = statement->connection;
-    portal->statement = statement_retain(statement);
-    portal->clock = statement->connection->clock;
-    if (start(portal, parameters, error) || fail(portal)) return portal;
+    Portal *portal = portal_create(statement, parameters, error);
+    if (portal == NULL || advance(portal, NULL, error)) return portal;
     portal_close(portal);
     return NULL;
 }
 
-static bool fetch_added_rows(Portal *portal, Batch *out, Error *error) {
-    List outputs = portal->binding->outputs;
-    size_t count = MIN(portal->rows.count - portal->row_count, (size_t)BATCH_CAPACITY);
-    if (portal->vectors == NULL && count > 0) {
-        TRY(portal->vectors = arena_array(&portal->arena, outputs.count, sizeof *portal->vectors, error));
-        LIST_EACH (const Output, output, outputs) {
-            TRY(vector_init(&portal->vectors[output_at], output->type.id, count, &portal->arena, error));
-        }
-    }
-    for (size_t row = 0; row < count; row++) {
-        const Value *values = portal->rows.items[portal->row_count + row];
-        for (size_t i = 0; i < outputs.count; i++) vector_set(&portal->vectors[i], row, &values[i]);
-    }
-    *out =
-        (Batch){.columns = portal->vectors, .column_count = outputs.count, .rows = batch_all_rows, .row_count = count};
-    return true;
-}
-
 bool portal_fetch(Portal *portal, Batch *out, Error *error) {
-    connection_resume(portal->connection, portal->clock);
-    bool fetched = portal->execution == NULL
-                       ? fetch_added_rows(portal, out, error)
-                       : cancel_check(&portal->connection->cancel, error) && exec_next(portal->execution, out, error);
-    if (!fetched) return fail(portal);
-    portal->row_count += out->row_count;
-    if (out->row_count == 0 && portal->execution != NULL) {
-        size_t length = strlen(portal->tag);
-        (void)snprintf(portal->tag + length, sizeof portal->tag - length, " %" PRIu64, portal->row_count);
-    }
-    return true;
+    *out = (Batch){0};
+    return portal->is_finished || advance(portal, out, error);
 }
 
 void portal_close(Portal *portal) {
     if (portal == NULL) return;
     exec_close(portal->execution);
-    /* Each statement is a transaction. A setting that memory is too short to restore is tried again after the next. */
-    Error ignored;
-    bool restored = settings_end_transaction(portal->connection, &ignored);
-    (void)restored;
+    portal->totals.query = portal->statement->shown;
+    if (portal->totals.calls > 0) activity_count(portal->connection, portal->totals);
     arena_free(&portal->arena);
     binding_release(portal->binding);
     statement_release(portal->statement);
@@ -106,9 +138,26 @@ void portal_close(Portal *portal) {
 
 Execution *portal_execute(Portal *portal, bool measures_time, Error *error) {
     TRY(binding_optimize(portal->binding, error));
-    ExecOptions options = {
-        .context = portal->context, .session = &portal->connection->session, .measures_time = measures_time};
+    ExecOptions options = {.context = portal->context, .session = &portal->connection->session, .measures_time = measures_time};
     return exec_start(&portal->binding->query, &options, error);
+}
+
+static bool produce_from_execution(Portal *portal, Batch *out, Error *error) { return exec_next(portal->execution, out, error); }
+
+bool portal_stream_query(Portal *portal, Error *error) {
+    portal->produce = produce_from_execution;
+    portal->execution = portal_execute(portal, false, error);
+    return portal->execution != NULL;
+}
+
+Portal *portal_branch(const Portal *portal, Binding *query, Error *error) {
+    Portal *branch = make(portal->statement, query, portal->context.parameters, error);
+    TRY(branch);
+    branch->is_started = true;
+    portal_set_tag(branch, ast_statement_name(STATEMENT_QUERY));
+    if (access_require_reads(portal->connection, query->binder.uses, error) && portal_stream_query(branch, error)) return branch;
+    portal_close(branch);
+    return NULL;
 }
 
 bool portal_add_row(Portal *portal, const char *const *values, Error *error) {
@@ -122,4 +171,18 @@ bool portal_add_row(Portal *portal, const char *const *values, Error *error) {
     return true;
 }
 
+Vector *portal_make_vectors(Portal *portal, size_t capacity, Error *error) {
+    List outputs = portal->binding->outputs;
+    Vector *vectors = arena_array(&portal->arena, outputs.count, sizeof *vectors, error);
+    TRY(vectors);
+    LIST_EACH (const Output, output, outputs)
+        TRY(vector_init(&vectors[output_at], output->type.id, capacity, &portal->arena, error));
+    return vectors;
+}
+
 void portal_set_tag(Portal *portal, const char *tag) { (void)snprintf(portal->tag, sizeof portal->tag, "%s", tag); }
+
+void portal_count_in_tag(Portal *portal, uint64_t rows) {
+    size_t length = strlen(portal->tag);
+    (void)snprintf(portal->tag + length, sizeof portal->tag - length, " %" PRIu64, rows);
+}

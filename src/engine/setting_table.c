@@ -1,7 +1,7 @@
 /* engine/setting_table.c: every setting, with the values that it takes and what it changes. */
 #include <inttypes.h>
 
-#include "engine/connection.h"
+#include "engine/access.h"
 #include "types/datetime/zone.h"
 #include "types/float.h"
 #include "types/integer.h"
@@ -142,9 +142,11 @@ static bool apply_encoding(Connection *connection, const Setting *setting, const
                            Error *error) {
     for (const char *at = value; *at != '\0'; at++)
         if (ascii_is_alpha(*at) || ascii_is_digit(*at)) buffer_append_char(shown, *at);
-    if (find_word(WORDS("utf8", "unicode"), buffer_text(shown)) < 0) return fail_unsupported(setting, value, error);
+    /* SQL_ASCII asks for no conversion, which is what every client gets. */
+    bool is_raw = text_is_folded(buffer_text(shown), "sqlascii");
+    if (!is_raw && find_word(WORDS("utf8", "unicode"), buffer_text(shown)) < 0) return fail_unsupported(setting, value, error);
     buffer_clear(shown);
-    return apply_text(connection, setting, setting->initial, shown, error);
+    return apply_text(connection, setting, is_raw ? "SQL_ASCII" : setting->initial, shown, error);
 }
 
 static bool apply_pushdown(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
@@ -264,19 +266,55 @@ static bool apply_search_path(Connection *connection, const Setting *setting, co
     return apply_text(connection, setting, value, shown, error);
 }
 
+static bool apply_application(Connection *connection, const Setting *setting, const char *value, Buffer *shown, Error *error) {
+    activity_set_application(connection, value);
+    return apply_text(connection, setting, value, shown, error);
+}
+
+/* Sets the part of a mode that the setting's name ends with. */
+static bool read_mode(const Setting *setting, const char *value, TransactionMode *mode, Buffer *shown, Error *error) {
+    Text name = text_of(setting->name);
+    if (text_ends_with(name, "read_only")) return read_boolean(setting, value, &mode->read_only, shown, error);
+    if (text_ends_with(name, "deferrable")) return read_boolean(setting, value, &mode->deferrable, shown, error);
+    int choice = 0;
+    TRY(read_choice(setting, value, isolation_names, &choice, shown, error));
+    mode->isolation = (Isolation)choice;
+    return true;
+}
+
+static bool apply_default_mode(Connection *connection, const Setting *setting, const char *value, Buffer *shown, Error *error) {
+    TransactionMode mode = connection->settings.default_mode;
+    TRY(read_mode(setting, value, &mode, shown, error));
+    connection->settings.default_mode = mode;
+    return true;
+}
+
+static bool apply_mode(Connection *connection, const Setting *setting, const char *value, Buffer *shown, Error *error) {
+    TransactionMode mode = connection->transaction.mode;
+    return read_mode(setting, value, &mode, shown, error) && transaction_set_mode(connection, mode, error);
+}
+
+static const char *on_or_off(bool on) { return on ? "on" : "off"; }
+static const char *show_isolation(Connection *connection) { return isolation_names[connection->transaction.mode.isolation]; }
+static const char *show_read_only(Connection *connection) { return on_or_off(connection->transaction.mode.read_only); }
+static const char *show_deferrable(Connection *connection) { return on_or_off(connection->transaction.mode.deferrable); }
+static const char *show_superuser(Connection *connection) { return on_or_off(access_is_administrator(connection)); }
+static const char *show_user(Connection *connection) { return connection->user; }
+
 const Setting setting_table[] = {
-    {"application_name", "", apply_text, "What the client calls itself."},
+    {"application_name", "", apply_application, "What the client calls itself.", SETTING_REPORTED},
     {"bytea_output", "hex", apply_bytea_output, "How bytea values print."},
-    {"client_encoding", "UTF8", apply_encoding, "The encoding of the client's text."},
+    {"client_encoding", "UTF8", apply_encoding, "The encoding of the client's text.", SETTING_REPORTED},
     {"client_min_messages", "notice", apply_min_messages, "The least severe message that the client is sent."},
-    {"DateStyle", "ISO, MDY", apply_date_style, "How dates print, and how ambiguous ones are read.", SETTING_LIST},
-    {"default_transaction_isolation", "read committed", NULL, "The isolation level that a transaction starts with."},
-    {"default_transaction_read_only", "off", NULL, "Whether a transaction starts as read-only."},
+    {"DateStyle", "ISO, MDY", apply_date_style, "How dates print, and how ambiguous ones are read.", SETTING_LIST | SETTING_REPORTED},
+    {"default_transaction_deferrable", "off", apply_default_mode, "Whether a transaction starts as DEFERRABLE."},
+    {"default_transaction_isolation", "read committed", apply_default_mode, "The isolation level that a transaction starts with."},
+    {"default_transaction_read_only", "off", apply_default_mode, "Whether a transaction starts as read-only.", SETTING_REPORTED},
     {"extra_float_digits", "1", apply_float_digits, "Below 1, floats print rounded."},
-    {"in_hot_standby", "off", NULL, "Weir is never a standby."},
-    {"integer_datetimes", "on", NULL, "Times are stored as integers."},
-    {"IntervalStyle", "postgres", apply_interval_style, "How intervals print."},
-    {"is_superuser", "on", NULL, "Whether the user is an administrator."},
+    {"in_hot_standby", "off", NULL, "Weir is never a standby.", SETTING_REPORTED},
+    {"integer_datetimes", "on", NULL, "Times are stored as integers.", SETTING_REPORTED},
+    {"IntervalStyle", "postgres", apply_interval_style, "How intervals print.", SETTING_REPORTED},
+    {"is_superuser", NULL, NULL, "Whether the user is an administrator.", SETTING_REPORTED, show_superuser},
     {"jit", "off", apply_unused_switch, "Has no effect; some drivers set it."},
     {"lc_collate", "C", NULL, "Text sorts by code point."},
     {"lc_ctype", "C.UTF-8", NULL, "The locale that gives letters their case and class."},
@@ -286,17 +324,19 @@ const Setting setting_table[] = {
     {"lc_time", "C", NULL, "The locale for dates in to_char."},
     {"max_identifier_length", "63", NULL, "The longest name, in bytes."},
     {"max_index_keys", "32", NULL, "The most keys that an index can have."},
+    {"password_encryption", "scram-sha-256", NULL, "How passwords are stored."},
     {"search_path", DEFAULT_SEARCH_PATH, apply_search_path, "Where a bare table name is looked for.",
      SETTING_LIST | SETTING_QUOTES_ITEMS},
-    {"server_encoding", "UTF8", NULL, "The encoding of all text."},
-    {"server_version", ENGINE_POSTGRES_VERSION, NULL, "The release of PostgreSQL whose SQL Weir speaks."},
+    {"server_encoding", "UTF8", NULL, "The encoding of all text.", SETTING_REPORTED},
+    {"server_version", ENGINE_POSTGRES_VERSION, NULL, "The release of PostgreSQL whose SQL Weir speaks.", SETTING_REPORTED},
     {"server_version_num", ENGINE_POSTGRES_VERSION_NUMBER, NULL, "That release as a number."},
-    {"session_authorization", NULL, NULL, "The connection's user."},
-    {"standard_conforming_strings", "on", apply_always_on, "A backslash in a plain string is an ordinary character."},
+    {"session_authorization", NULL, NULL, "The connection's user.", SETTING_REPORTED, show_user},
+    {"standard_conforming_strings", "on", apply_always_on, "A backslash in a plain string is an ordinary character.", SETTING_REPORTED},
     {"statement_timeout", "0", apply_timeout, "How long a statement may take; 0 for no limit."},
-    {"TimeZone", "UTC", apply_zone, "The zone in which timestamps are read and printed."},
-    {"transaction_isolation", "read committed", NULL, "The current transaction's isolation level."},
-    {"transaction_read_only", "off", NULL, "Whether the current transaction is read-only."},
+    {"TimeZone", "UTC", apply_zone, "The zone in which timestamps are read and printed.", SETTING_REPORTED},
+    {"transaction_deferrable", "off", apply_mode, "Has no effect on the sources.", .show = show_deferrable},
+    {"transaction_isolation", "read committed", apply_mode, "The current transaction's isolation level.", .show = show_isolation},
+    {"transaction_read_only", "off", apply_mode, "Whether the current transaction is read-only.", .show = show_read_only},
     {"weir.pushdown", "on", apply_pushdown, "When off, sources are sent nothing but plain column scans."},
     {0},
 };

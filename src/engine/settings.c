@@ -11,8 +11,16 @@ typedef struct SettingValue {
     struct SettingValue *next;
     char *value;
     char *outer; /* what a local value hides; NULL unless it is local */
+    char *reset; /* what RESET gives; NULL for the table's */
     char name[];
 } SettingValue;
+
+/* How a value was before a transaction changed it. */
+typedef struct SettingChange {
+    struct SettingChange *older;
+    SettingValue *entry;
+    char *value, *outer;
+} SettingChange;
 
 const Setting *settings_find(const char *name) {
     for (const Setting *setting = setting_table; setting->name != NULL; setting++)
@@ -26,12 +34,12 @@ static SettingValue *find_value(const Settings *settings, const char *name) {
     return entry;
 }
 
-const char *settings_get(const Connection *connection, const char *name) {
+const char *settings_get(Connection *connection, const char *name) {
     const SettingValue *entry = find_value(&connection->settings, name);
     if (entry != NULL) return entry->value;
     const Setting *setting = settings_find(name);
     if (setting == NULL) return NULL;
-    return setting->initial != NULL ? setting->initial : connection->user;
+    return setting->show != NULL ? setting->show(connection) : setting->initial;
 }
 
 static bool fail_unknown(const char *name, Error *error) {
@@ -42,7 +50,7 @@ static bool fail_unknown(const char *name, Error *error) {
     return suggestion.best != NULL && error_hint(error, "Did you mean \"%s\"?", suggestion.best);
 }
 
-const char *settings_require(const Connection *connection, const char *name, Error *error) {
+const char *settings_require(Connection *connection, const char *name, Error *error) {
     const char *value = settings_get(connection, name);
     TRY(value != NULL || fail_unknown(name, error));
     return value;
@@ -87,16 +95,33 @@ static char *apply(Connection *connection, const Setting *setting, const char *v
     return NULL;
 }
 
-bool settings_set(Connection *connection, const char *name, const char *value, bool is_local, Error *error) {
-    const Setting *setting = settings_find(name);
-    if (setting == NULL) TRY(check_custom_name(name, error));
-    if (setting != NULL && setting->apply == NULL)
-        return error_set(error, SQLSTATE_CANNOT_CHANGE_SETTING, "parameter \"%s\" cannot be changed", setting->name);
-    const char *initial = setting != NULL ? setting->initial : "";
-    SettingValue *entry = claim_value(connection, name, initial, error);
-    TRY(entry);
+static void free_change(SettingChange *change) {
+    free(change->value);
+    free(change->outer);
+    free(change);
+}
+
+/* One change since the last mark is enough to go back to it. */
+static bool log_change(Settings *settings, SettingValue *entry, Error *error) {
+    const SettingChange *logged = settings->changes;
+    for (size_t i = settings->last_mark; i < settings->change_count; i++, logged = logged->older)
+        if (logged->entry == entry) return true;
+    SettingChange *change = memory_alloc(1, sizeof *change, error);
+    TRY(change);
+    *change = (SettingChange){.older = settings->changes, .entry = entry, .value = memory_strdup(entry->value, error)};
+    if (change->value == NULL || (entry->outer != NULL && (change->outer = memory_strdup(entry->outer, error)) == NULL)) {
+        free_change(change);
+        return false;
+    }
+    settings->changes = change;
+    settings->change_count++;
+    return true;
+}
+
+static bool store(Connection *connection, SettingValue *entry, const char *value, bool is_local, Error *error) {
+    TRY(log_change(&connection->settings, entry, error));
     connection->version++;
-    char *shown = apply(connection, setting, value != NULL ? value : initial, error);
+    char *shown = apply(connection, settings_find(entry->name), value, error);
     TRY(shown);
     if (is_local && entry->outer == NULL)
         entry->outer = entry->value;
@@ -110,24 +135,88 @@ bool settings_set(Connection *connection, const char *name, const char *value, b
     return true;
 }
 
+bool settings_set(Connection *connection, const char *name, const char *value, bool is_local, Error *error) {
+    const Setting *setting = settings_find(name);
+    if (setting == NULL) TRY(check_custom_name(name, error));
+    if (setting != NULL && setting->apply == NULL)
+        return error_set(error, SQLSTATE_CANNOT_CHANGE_SETTING, "parameter \"%s\" cannot be changed", setting->name);
+    const char *initial = setting != NULL ? setting->initial : "";
+    if (setting != NULL && setting->show != NULL) {
+        char *shown = apply(connection, setting, value != NULL ? value : initial, error);
+        bool applied = shown != NULL;
+        free(shown);
+        return applied;
+    }
+    SettingValue *entry = claim_value(connection, name, initial, error);
+    TRY(entry);
+    if (value == NULL) value = entry->reset != NULL ? entry->reset : initial;
+    return store(connection, entry, value, is_local, error);
+}
+
+bool settings_set_default(Connection *connection, const char *name, const char *value, Error *error) {
+    TRY(settings_set(connection, name, value, false, error));
+    settings_commit(connection);
+    SettingValue *entry = find_value(&connection->settings, name);
+    if (entry == NULL) return true;
+    free(entry->reset);
+    entry->reset = memory_strdup(entry->value, error);
+    return entry->reset != NULL;
+}
+
 bool settings_reset_all(Connection *connection, Error *error) {
     for (SettingValue *entry = connection->settings.values; entry != NULL; entry = entry->next)
         TRY(settings_set(connection, entry->name, NULL, false, error));
     return true;
 }
 
-bool settings_end_transaction(Connection *connection, Error *error) {
-    for (SettingValue *entry = connection->settings.values; entry != NULL; entry = entry->next)
-        if (entry->outer != NULL) TRY(settings_set(connection, entry->name, entry->outer, false, error));
-    return true;
+size_t settings_mark(Settings *settings) { return settings->last_mark = settings->change_count; }
+
+/* Takes over both strings. The value was accepted before, so only a lack of memory could keep it from taking effect. */
+static void restore(Connection *connection, SettingValue *entry, char *value, char *outer) {
+    Error ignored;
+    free(apply(connection, settings_find(entry->name), value, &ignored));
+    free(entry->value);
+    entry->value = value;
+    entry->outer = outer;
+    connection->version++;
+}
+
+static SettingChange *pop_change(Settings *settings) {
+    SettingChange *change = settings->changes;
+    settings->changes = change->older;
+    settings->change_count--;
+    return change;
+}
+
+void settings_roll_back(Connection *connection, size_t mark) {
+    Settings *settings = &connection->settings;
+    while (settings->change_count > mark) {
+        SettingChange *change = pop_change(settings);
+        free(change->entry->outer);
+        restore(connection, change->entry, change->value, change->outer);
+        free(change);
+    }
+    settings->last_mark = mark;
+}
+
+void settings_commit(Connection *connection) {
+    Settings *settings = &connection->settings;
+    while (settings->change_count > 0) {
+        SettingChange *change = pop_change(settings);
+        if (change->entry->outer != NULL) restore(connection, change->entry, change->entry->outer, NULL);
+        free_change(change);
+    }
+    settings->last_mark = 0;
 }
 
 void settings_free(Settings *settings) {
+    while (settings->change_count > 0) free_change(pop_change(settings));
     while (settings->values != NULL) {
         SettingValue *entry = settings->values;
         settings->values = entry->next;
         free(entry->value);
         free(entry->outer);
+        free(entry->reset);
         free(entry);
     }
     arena_free(&settings->search_path_arena);

@@ -3,8 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/list.h"
-
-typedef struct Connection Connection;
+#include "engine/transaction.h"
 
 /* A zeroed one has the defaults. The settings that types and functions read are in the connection's Environment. */
 typedef struct Settings {
@@ -13,12 +12,16 @@ typedef struct Settings {
     int least_severity;        /* of the notices that the client is sent */
     const List *search_path;   /* of char; NULL for the default */
     Arena search_path_arena;
+    TransactionMode default_mode;
     struct SettingValue *values; /* those that have been set */
+    struct SettingChange *changes; /* made in this transaction, newest first */
+    size_t change_count, last_mark;
 } Settings;
 
 typedef enum SettingFlag {
     SETTING_LIST = 1 << 0,         /* SET may give it several values */
     SETTING_QUOTES_ITEMS = 1 << 1, /* which are names */
+    SETTING_REPORTED = 1 << 2, /* the protocol tells the client its value */
 } SettingFlag;
 
 typedef struct Setting Setting;
@@ -29,10 +32,11 @@ typedef bool SettingApply(Connection *connection, const Setting *setting, const 
 
 struct Setting {
     const char *name;
-    const char *initial; /* NULL stands for the connection's user */
+    const char *initial;
     SettingApply *apply; /* NULL if it cannot be changed */
     const char *description;
     unsigned flags;
+    const char *(*show)(Connection *connection); /* for one whose value is kept elsewhere */
 };
 
 /* In order of name, ending with a zeroed entry. A custom setting, whose name has a dot, is not among them. */
@@ -42,14 +46,23 @@ extern const Setting setting_table[];
 const Setting *settings_find(const char *name);
 
 /* NULL if there is no such setting. The value lasts until the setting changes. */
-const char *settings_get(const Connection *connection, const char *name);
+const char *settings_get(Connection *connection, const char *name);
 
 /* The same, but fails with 42704. */
-MUST_CHECK const char *settings_require(const Connection *connection, const char *name, Error *error);
+MUST_CHECK const char *settings_require(Connection *connection, const char *name, Error *error);
 
 /* A NULL value is the default. A local one lasts until the transaction ends. */
 MUST_CHECK bool settings_set(Connection *connection, const char *name, const char *value, bool is_local, Error *error);
 MUST_CHECK bool settings_reset_all(Connection *connection, Error *error);
-MUST_CHECK bool settings_end_transaction(Connection *connection, Error *error);
+
+/* Sets it for good, and makes that the value that RESET goes back to: for a client's startup parameters. */
+MUST_CHECK bool settings_set_default(Connection *connection, const char *name, const char *value, Error *error);
+
+/* A mark is a point in the transaction to which the settings can go back; 0 is its start. */
+size_t settings_mark(Settings *settings);
+void settings_roll_back(Connection *connection, size_t mark);
+
+/* Keeps the transaction's changes, except the local ones. */
+void settings_commit(Connection *connection);
 
 void settings_free(Settings *settings);

@@ -2,12 +2,14 @@
 #include "engine/statement.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
+#include "engine/secret.h"
 #include "sql/parse.h"
 
 static bool bind(Statement *statement, Error *error) {
     Binding *binding = binding_create(statement->connection, statement->parameters, error);
     TRY(binding);
-    binding->binder.adds_parameters = statement->binding == NULL;
+    binding->binder.adds_parameters = statement->takes_parameters && statement->binding == NULL;
     if (statement->ast != NULL && !binding_bind(binding, statement->ast, error)) {
         binding_release(binding);
         return false;
@@ -41,14 +43,53 @@ static bool parse(Statement *statement, Text sql, Error *error) {
     return true;
 }
 
-Statement *statement_prepare(Connection *connection, Text sql, ParameterTypes declared, Error *error) {
+static bool keep_result_types(Statement *statement, Error *error) {
+    List outputs = statement->binding->outputs;
+    TRY(statement->result_types = arena_array(&statement->arena, outputs.count, sizeof(TypeId), error));
+    LIST_EACH (const Output, output, outputs) statement->result_types[output_at] = output->type.id;
+    statement->result_count = outputs.count;
+    return true;
+}
+
+bool statement_check_result_types(const Statement *statement, Error *error) {
+    List outputs = statement->binding->outputs;
+    bool same = outputs.count == statement->result_count;
+    LIST_EACH (const Output, output, outputs) same = same && output->type.id == statement->result_types[output_at];
+    return same || statement->ast->kind == STATEMENT_FETCH ||
+           error_set(error, SQLSTATE_NOT_SUPPORTED, "cached plan must not change result type");
+}
+
+static bool keep_shown_text(Statement *statement, Error *error) {
+    const AstStatement *ast = statement->ast;
+    if (ast == NULL) return true;
+    bool has_password = ast->kind == STATEMENT_ATTACH || ast->kind == STATEMENT_CREATE_USER || ast->kind == STATEMENT_ALTER_USER;
+    const char *text = has_password ? ast_statement_name(ast->kind) : ast->text;
+    /* Twice as much is searched as is kept, so that the cut cannot disguise a password. */
+    char *shown = arena_string(&statement->arena, (Text){text, strnlen(text, 2 * ACTIVITY_QUERY_SIZE)}, error);
+    TRY(statement->shown = shown);
+    secret_mask(shown);
+    shown[utf8_valid_length((Text){shown, strnlen(shown, ACTIVITY_QUERY_SIZE - 1)})] = '\0';
+    return true;
+}
+
+static Statement *prepare(Statement start, Text sql, Error *error) {
     Statement *statement = memory_alloc(1, sizeof *statement, error);
     TRY(statement);
-    *statement = (Statement){.connection = connection, .parameters = declared, .references = 1};
-    if (parse(statement, sql, error) && bind(statement, error) && keep_parameter_types(statement, error))
+    *statement = start;
+    statement->references = 1;
+    if (parse(statement, sql, error) && bind(statement, error) && keep_parameter_types(statement, error) &&
+        keep_result_types(statement, error) && keep_shown_text(statement, error))
         return statement;
     statement_release(statement);
     return NULL;
+}
+
+Statement *statement_prepare(Connection *connection, Text sql, ParameterTypes declared, Error *error) {
+    return prepare((Statement){.connection = connection, .parameters = declared, .takes_parameters = true}, sql, error);
+}
+
+Statement *statement_prepare_plain(Connection *connection, Text sql, Error *error) {
+    return prepare((Statement){.connection = connection}, sql, error);
 }
 
 Statement *statement_retain(Statement *statement) {

@@ -8,8 +8,12 @@ typedef struct Statement {
     Connection *connection;
     Arena arena;
     const AstStatement *ast; /* NULL for text without a statement */
+    const char *shown; /* its text for others to see: short, and without passwords */
     ParameterTypes parameters;
+    bool takes_parameters;
     Binding *binding; /* has the result's columns */
+    TypeId *result_types; /* as they were first described */
+    size_t result_count;
     size_t references;
 
     const char *name; /* NULL unless the connection keeps it */
@@ -19,11 +23,17 @@ typedef struct Statement {
 /* `sql` holds at most one statement. It may use more parameters than are `declared`. */
 MUST_CHECK Statement *statement_prepare(Connection *connection, Text sql, ParameterTypes declared, Error *error);
 
+/* For a statement that comes without values, in which $1 is 42P02. */
+MUST_CHECK Statement *statement_prepare_plain(Connection *connection, Text sql, Error *error);
+
 Statement *statement_retain(Statement *statement);
 void statement_release(Statement *statement); /* accepts NULL */
 
 /* Binds it again if it has gone stale. On failure it keeps its old binding. */
 MUST_CHECK bool statement_refresh(Statement *statement, Error *error);
+
+/* Fails with 0A000 if its columns no longer have the types that it was prepared with. */
+MUST_CHECK bool statement_check_result_types(const Statement *statement, Error *error);
 
 /* Has the connection keep the statement under a name, as PREPARE does. A name in use is 42P05. */
 MUST_CHECK bool statement_keep(Statement *statement, const char *name, Error *error);

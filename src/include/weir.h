@@ -54,7 +54,8 @@ void weir_close(weir_conn *conn);
  * With a NULL `name`, the source is named after its file or database. */
 int weir_attach(weir_conn *conn, const char *name, const char *uri);
 
-/* Runs each statement of `sql` in turn and discards its rows. Stops at the first that fails. */
+/* Runs each statement of `sql` in turn and discards its rows. Stops at the first that fails.
+ * Here and in weir_step, a statement commits by itself unless it comes after BEGIN. weir_close rolls back. */
 int weir_exec(weir_conn *conn, const char *sql);
 
 /* Makes the statement in progress fail with SQLSTATE 57014, and stops its work in the sources. It has no effect on
@@ -143,6 +144,12 @@ int weir_on_notice(weir_conn *conn, WeirNoticeCallback *callback, void *context)
  * of rows that the sources have sent since. */
 typedef void WeirProgressCallback(void *context, double seconds, int64_t source_rows);
 int weir_on_progress(weir_conn *conn, WeirProgressCallback *callback, void *context);
+
+/* COPY ... TO STDOUT gives its bytes to `out`, a row at a time. COPY ... FROM STDIN asks `in` for any number of bytes,
+ * which must last until it asks again; a size of 0 is the end. Each returns WEIR_OK, or else the statement fails. */
+typedef int WeirCopyOutCallback(void *context, const char *data, size_t size);
+typedef int WeirCopyInCallback(void *context, const char **data, size_t *size);
+int weir_on_copy(weir_conn *conn, WeirCopyOutCallback *out, WeirCopyInCallback *in, void *context);
 
 #ifdef __cplusplus
 }

@@ -3,36 +3,63 @@
 
 #define SQLSTATE_SUCCESS "00000"
 
+enum {
+    CONTROLS = COMMAND_READS_NO_SOURCE,
+    RECOVERS = COMMAND_READS_NO_SOURCE | COMMAND_ENDS_FAILURE,
+    ADMINISTERS = COMMAND_FOR_ADMINISTRATORS | COMMAND_CHANGES_CATALOG,
+};
+
 static const Command commands[] = {
     [STATEMENT_QUERY] = {query_statement_run, query_statement_bind},
+    [STATEMENT_COPY] = {copy_run, copy_bind},
     [STATEMENT_EXPLAIN] = {explain_run, explain_bind},
-    [STATEMENT_CREATE_VIEW] = {create_view_run},
+    [STATEMENT_CREATE_VIEW] = {create_view_run, .flags = ADMINISTERS},
     [STATEMENT_CREATE_INDEX] = {create_index_run},
-    [STATEMENT_DROP_VIEW] = {drop_view_run},
+    [STATEMENT_DROP_VIEW] = {drop_view_run, .flags = ADMINISTERS},
     [STATEMENT_DROP_INDEX] = {drop_index_run},
     [STATEMENT_SHOW_COLUMNS] = {show_columns_run, show_columns_bind},
     [STATEMENT_SHOW_INDEXES] = {show_indexes_run, show_indexes_bind},
     [STATEMENT_SHOW_TABLES] = {show_tables_run, show_tables_bind},
     [STATEMENT_SHOW_SOURCES] = {show_sources_run, show_sources_bind},
     [STATEMENT_REFRESH] = {refresh_run},
-    [STATEMENT_ATTACH] = {attach_run},
-    [STATEMENT_DETACH] = {detach_run},
-    [STATEMENT_SET] = {set_run},
-    [STATEMENT_RESET] = {set_run},
+    [STATEMENT_ATTACH] = {attach_run, .flags = ADMINISTERS},
+    [STATEMENT_DETACH] = {detach_run, .flags = ADMINISTERS},
+    [STATEMENT_CREATE_USER] = {create_user_run, .flags = ADMINISTERS},
+    [STATEMENT_ALTER_USER] = {alter_user_run, .flags = COMMAND_CHANGES_CATALOG},
+    [STATEMENT_DROP_USER] = {drop_user_run, .flags = ADMINISTERS},
+    [STATEMENT_GRANT] = {grant_run, .flags = ADMINISTERS},
+    [STATEMENT_REVOKE] = {grant_run, .flags = ADMINISTERS},
+    [STATEMENT_SET] = {set_run, .flags = CONTROLS},
+    [STATEMENT_RESET] = {set_run, .flags = CONTROLS},
+    [STATEMENT_BEGIN] = {begin_run, .flags = CONTROLS},
+    [STATEMENT_COMMIT] = {end_run, .flags = RECOVERS},
+    [STATEMENT_ROLLBACK] = {end_run, .flags = RECOVERS},
+    [STATEMENT_SET_TRANSACTION] = {set_transaction_run, .flags = CONTROLS},
+    [STATEMENT_SET_CHARACTERISTICS] = {set_characteristics_run, .flags = CONTROLS},
+    [STATEMENT_DECLARE] = {declare_run, declare_bind},
+    [STATEMENT_FETCH] = {fetch_run, fetch_bind, CONTROLS},
+    [STATEMENT_MOVE] = {move_run, .flags = CONTROLS},
     [STATEMENT_PREPARE] = {prepare_run},
     [STATEMENT_EXECUTE] = {.bind = execute_bind},
     [STATEMENT_DISCARD] = {discard_run},
-    [STATEMENT_SHOW] = {show_run, show_bind},
+    [STATEMENT_SAVEPOINT] = {savepoint_run, .flags = CONTROLS},
+    [STATEMENT_RELEASE] = {release_run, .flags = CONTROLS},
+    [STATEMENT_ROLLBACK_TO] = {rollback_to_run, .flags = RECOVERS},
+    [STATEMENT_SHOW] = {show_run, show_bind, CONTROLS},
+    [STATEMENT_CLOSE] = {close_run},
     [STATEMENT_DEALLOCATE] = {deallocate_run},
+    [STATEMENT_UNLISTEN] = {unlisten_run, .flags = CONTROLS},
 };
 
 const Command *command_find(const AstStatement *ast, Error *error) {
     const Command *command = ast->kind < COUNT_OF(commands) ? &commands[ast->kind] : NULL;
     if (command != NULL && (command->run != NULL || command->bind != NULL)) return command;
-    bool sets_transaction = ast->kind == STATEMENT_SET_TRANSACTION || ast->kind == STATEMENT_SET_CHARACTERISTICS;
-    error_write(error, ast->position, SQLSTATE_NOT_SUPPORTED, "%s is not supported",
-                sets_transaction ? "SET TRANSACTION" : ast_statement_name(ast->kind));
+    error_write(error, ast->position, SQLSTATE_NOT_SUPPORTED, "%s is not supported", ast_statement_name(ast->kind));
     return NULL;
+}
+
+bool command_check_transaction(const Command *command, const Connection *connection, Error *error) {
+    return (command->flags & COMMAND_ENDS_FAILURE) || transaction_check_usable(connection, error);
 }
 
 bool command_skip(Portal *portal, bool skips, const Error *error) {

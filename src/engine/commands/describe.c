@@ -1,4 +1,5 @@
 /* engine/commands/describe.c: SHOW SOURCES, TABLES, COLUMNS and INDEXES. */
+#include "engine/access.h"
 #include "engine/commands/command.h"
 #include "engine/commands/view.h"
 #include "engine/names.h"
@@ -12,8 +13,9 @@ bool show_sources_run(Portal *portal, const AstStatement *ast, Error *error) {
     List sources = {0};
     TRY(catalog_list_sources(&lookup, &sources, error));
     LIST_EACH (const Source, source, sources) {
+        const char *uri = access_is_administrator(portal->connection) ? source->display_uri : NULL;
         const char *dialect = source->dialect != NULL ? dialect_name(source->dialect) : NULL;
-        TRY(portal_add_row(portal, NAMES(source->name, source_kind(source), dialect, source->display_uri), error));
+        TRY(portal_add_row(portal, NAMES(source->name, source_kind(source), dialect, uri), error));
     }
     return true;
 }

@@ -48,7 +48,8 @@ static bool read_options(List given, ExplainOptions *out, Error *error) {
 bool explain_bind(Binding *binding, const AstStatement *ast, Error *error) {
     const Command *explain = binding->command;
     ExplainOptions options;
-    TRY(binding_bind(binding, ast->explain.statement, error) && read_options(ast->explain.options, &options, error));
+    const AstStatement *inner = ast->explain.statement;
+    TRY((inner->kind == STATEMENT_DECLARE ? binding_bind_query(binding, inner->declare.query) : binding_bind(binding, inner, error)) && read_options(ast->explain.options, &options, error));
     if (binding->query.plan == NULL)
         return error_set(error, SQLSTATE_NOT_SUPPORTED, "EXPLAIN of %s is not supported",
                          ast_statement_name(binding->ast->kind));

@@ -3,6 +3,7 @@
 
 #include "base/utf8.h"
 #include "dialect/index_ddl.h"
+#include "engine/access.h"
 #include "engine/commands/command.h"
 #include "engine/names.h"
 #include "optimizer/optimizer.h"
@@ -121,7 +122,8 @@ static const char *make_up_name(Arena *arena, const AstCreateIndex *create, cons
 bool create_index_run(Portal *portal, const AstStatement *ast, Error *error) {
     const AstCreateIndex *create = &ast->create_index;
     const Table *table = resolve_table(portal, create->table, error);
-    TRY(table && check_clauses(create, error));
+    TRY(table && check_clauses(create, error) && access_require_on_table(portal->connection, table, PRIVILEGE_CREATE, error));
+    TRY(transaction_start_write(portal->connection, "CREATE INDEX", true, error));
     IndexDefinition index = {
         .table = table, .name = create->name, .method = create->method, .is_unique = create->unique};
     Binder *binder = command_binder(portal, error);
@@ -190,6 +192,8 @@ static bool find_indexes(Portal *portal, const AstDrop *drop, List *out, Error *
             error_write(error, 0, SQLSTATE_UNDEFINED_OBJECT, "index \"%s\" does not exist",
                         (const char *)list_last(name->name));
             TRY(command_skip(portal, drop->if_exists, error));
+        } else if (!access_require_on_table(portal->connection, found.table, PRIVILEGE_CREATE, error)) {
+ return false;
         } else if (found.index->is_constraint || found.index->is_primary) {
             return error_set(error, SQLSTATE_DEPENDENT_OBJECTS,
                              "cannot drop index %s because a constraint on table %s requires it", found.index->name,
@@ -206,7 +210,7 @@ bool drop_index_run(Portal *portal, const AstStatement *ast, Error *error) {
         return error_set(error, SQLSTATE_NOT_SUPPORTED, "DROP INDEX CONCURRENTLY is not supported");
     Builder builder = {.arena = &portal->arena, .functions = portal->connection->engine->functions, .error = error};
     List indexes = {0};
-    TRY(find_indexes(portal, &ast->drop, &indexes, error));
+    TRY(find_indexes(portal, &ast->drop, &indexes, error) && transaction_start_write(portal->connection, "DROP INDEX", true, error));
     LIST_EACH (const FoundIndex, found, indexes) {
         const char *sql = dialect_drop_index(found->table->source->dialect, &builder, found->table, found->index->name);
         TRY(run_in_source(portal, found->table, sql, error));

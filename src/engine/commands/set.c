@@ -39,7 +39,7 @@ bool set_run(Portal *portal, const AstStatement *ast, Error *error) {
     const AstSet *set = &ast->set;
     Connection *connection = portal->connection;
     if (set->name == NULL) return settings_reset_all(connection, error);
-    if (set->local)
+    if (set->local && !transaction_is_block(connection))
         connection_notice(connection, SEVERITY_WARNING, SQLSTATE_NO_ACTIVE_TRANSACTION,
                           "SET LOCAL can only be used in transaction blocks");
     Buffer value = {0};

@@ -1,0 +1,113 @@
+/* engine/commands/copy_encoder.c: rows in COPY's three formats. */
+#include "engine/commands/copy_encoder.h"
+
+enum { COUNT_BYTES = 2, LENGTH_BYTES = 4, FLAGS_AND_EXTENSION_BYTES = 8 };
+
+static const char escaped_controls[] = "\b\f\n\r\t\v", control_letters[] = "bfnrtv";
+
+static bool force_quotes(CopyEncoder *encoder, const char *name, Error *error) {
+    LIST_EACH (const Output, output, encoder->outputs) {
+        if (!string_equal(output->name, name)) continue;
+        encoder->always_quoted[output_at] = true;
+        return true;
+    }
+    return error_set(error, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" does not exist", name);
+}
+
+bool copy_encoder_start(CopyEncoder *encoder, Arena *arena, Error *error) {
+    const CopyOptions *options = &encoder->options;
+    bool is_csv = options->format == COPY_CSV;
+    for (const char *at = is_csv ? "\n\r" : escaped_controls; *at != '\0'; at++) encoder->is_special[(unsigned char)*at] = true;
+    encoder->is_special[(unsigned char)options->delimiter] = true;
+    encoder->is_special[(unsigned char)(is_csv ? options->quote : '\\')] = true;
+
+    TRY(encoder->always_quoted = arena_array(arena, encoder->outputs.count, sizeof(bool), error));
+    for (size_t i = 0; i < encoder->outputs.count; i++) encoder->always_quoted[i] = options->quotes_all;
+    LIST_EACH (const char, name, options->force_quote) TRY(force_quotes(encoder, name, error));
+    return true;
+}
+
+void copy_encoder_free(CopyEncoder *encoder) {
+    buffer_free(&encoder->out);
+    buffer_free(&encoder->field);
+}
+
+static size_t next_special(const CopyEncoder *encoder, Text text, size_t at) {
+    while (at < text.length && !encoder->is_special[(unsigned char)text.data[at]]) at++;
+    return at;
+}
+
+static void append_escaped(CopyEncoder *encoder, Text text) {
+    for (size_t start = 0; start < text.length;) {
+        size_t at = next_special(encoder, text, start);
+        buffer_append_text(&encoder->out, text_slice(text, start, at));
+        if (at == text.length) return;
+        const char *control = strchr(escaped_controls, text.data[at]);
+        char escape[] = {'\\', control != NULL ? control_letters[control - escaped_controls] : text.data[at]};
+        buffer_append(&encoder->out, escape, sizeof escape);
+        start = at + 1;
+    }
+}
+
+static void append_csv(CopyEncoder *encoder, Text text, bool is_forced) {
+    const CopyOptions *options = &encoder->options;
+    bool looks_like_the_end = encoder->outputs.count == 1 && text_is(text, "\\.");
+    if (!is_forced && !looks_like_the_end && !text_is(text, options->null) && next_special(encoder, text, 0) == text.length) {
+        buffer_append_text(&encoder->out, text);
+        return;
+    }
+    buffer_append_char(&encoder->out, options->quote);
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.data[i] == options->quote || text.data[i] == options->escape) buffer_append_char(&encoder->out, options->escape);
+        buffer_append_char(&encoder->out, text.data[i]);
+    }
+    buffer_append_char(&encoder->out, options->quote);
+}
+
+static void append_field(CopyEncoder *encoder, Text text, bool forces_quotes) {
+    if (encoder->options.format == COPY_CSV)
+        append_csv(encoder, text, forces_quotes);
+    else
+        append_escaped(encoder, text);
+}
+
+void copy_encode_header(CopyEncoder *encoder) {
+    if (encoder->options.format == COPY_BINARY) {
+        buffer_append(&encoder->out, COPY_SIGNATURE, sizeof COPY_SIGNATURE);
+        buffer_append_repeated(&encoder->out, '\0', FLAGS_AND_EXTENSION_BYTES);
+    }
+    if (encoder->options.header == COPY_NO_HEADER) return;
+    LIST_EACH (const Output, output, encoder->outputs) {
+        if (output_at > 0) buffer_append_char(&encoder->out, encoder->options.delimiter);
+        append_field(encoder, text_of(output->name), false);
+    }
+    buffer_append_char(&encoder->out, '\n');
+}
+
+bool copy_encode_row(CopyEncoder *encoder, const Batch *batch, size_t row, Error *error) {
+    Buffer *out = &encoder->out, *field = &encoder->field;
+    bool is_binary = encoder->options.format == COPY_BINARY;
+    if (is_binary) buffer_append_big_endian(out, encoder->outputs.count, COUNT_BYTES);
+    LIST_EACH (const Output, output, encoder->outputs) {
+        Value value = vector_get(&batch->columns[output_at], row);
+        buffer_clear(field);
+        if (!value.is_null)
+            TRY((is_binary ? value_send : value_format)(encoder->environment, output->type.id, &value, field, error) && buffer_check(field, error));
+        if (is_binary) {
+            buffer_append_big_endian(out, value.is_null ? UINT64_MAX : field->length, LENGTH_BYTES);
+            buffer_append_text(out, buffer_text(field));
+            continue;
+        }
+        if (output_at > 0) buffer_append_char(out, encoder->options.delimiter);
+        if (value.is_null)
+            buffer_append_string(out, encoder->options.null);
+        else
+            append_field(encoder, buffer_text(field), encoder->always_quoted[output_at]);
+    }
+    if (!is_binary) buffer_append_char(out, '\n');
+    return true;
+}
+
+void copy_encode_trailer(CopyEncoder *encoder) {
+    if (encoder->options.format == COPY_BINARY) buffer_append_big_endian(&encoder->out, UINT64_MAX, COUNT_BYTES);
+}
