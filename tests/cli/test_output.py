@@ -17,6 +17,9 @@ QUERIES = [
     "SELECT FROM generate_series(1, 2)",
     "SET TimeZone = 'UTC'",
 ]
+AWKWARD = r"""(VALUES (1, E'tab\t, line\n, back\\ "q" |', NULL), (2, '', '\.'), (NULL, 'nil', 'é'))"""
+COPY_OPTIONS = ["", "(HEADER, DELIMITER '|', NULL 'nil')", "CSV HEADER", "(FORMAT csv, FORCE_QUOTE *)",
+                "(FORMAT csv, QUOTE '|', ESCAPE '\\', NULL 'nil', FORCE_QUOTE (column1))"]
 MANY_ROWS = "SELECT n FROM generate_series(1, 100000) AS n"
 
 
@@ -30,6 +33,20 @@ class OutputTest(CommandTest):
         for query in QUERIES:
             with self.subTest(query):
                 self.assertEqual(self.csv("-c", query), psql("--csv", "-c", query))
+
+    def test_copy_is_postgresqls(self):
+        for options in COPY_OPTIONS:
+            with self.subTest(options):
+                statement = f"COPY {AWKWARD} TO STDOUT {options}"
+                self.assertEqual(self.output("-c", statement), psql("-c", statement))
+
+    def test_binary_copy_to_a_file_is_postgresqls(self):
+        self.assertEqual(self.output("-c", f"COPY {AWKWARD} TO 'ours' (FORMAT binary)"), "COPY 3\n")
+        psql("-o", self.folder / "theirs", "-c", f"COPY {AWKWARD} TO STDOUT (FORMAT binary)")
+        self.assertEqual((self.folder / "ours").read_bytes(), (self.folder / "theirs").read_bytes())
+
+    def test_copy_of_a_table(self):
+        self.assertEqual(self.output("shop.db", "-c", "COPY orders (remark, id) TO STDOUT"), "gift\t1\n\\N\t2\n")
 
     def test_json_keeps_kinds(self):
         query = r"""SELECT -1 AS i, 1.5 AS n, 'NaN'::float8 AS f, true AS b, NULL AS nothing, E'"\\\n\001é' AS t,
@@ -54,6 +71,6 @@ class OutputTest(CommandTest):
                 self.failure("22012", "--format", name, "-c", "SELECT 1 / (5000 - n) FROM generate_series(1, 5000) n")
 
     def test_full_disk_is_an_error(self):
-        for arguments in (["-c", "SELECT 1"], ["-c", "RESET ALL"], ["--help"]):
+        for arguments in (["-c", "SELECT 1"], ["-c", "RESET ALL"], ["-c", "COPY (SELECT 1) TO STDOUT"], ["--help"]):
             with self.subTest(arguments), open("/dev/full", "wb") as full:
                 self.assertIn("standard output", self.failure("53100", *arguments, stdout=full))

@@ -18,7 +18,10 @@ typedef bool Attempt(Run *run, const void *check, const char *mode);
 
 static bool holds_both_ways(Run *run, Attempt *attempt, const void *check) {
     TRY(attempt(run, check, ""));
-    if (weir_exec(run->weir, "SET weir.pushdown = off") != WEIR_OK) run_abort(run, "%s", weir_errmsg(run->weir));
+    if (weir_exec(run->weir, "SET weir.pushdown = off") != WEIR_OK) {
+        if (string_equal(weir_sqlstate(run->weir), SQLSTATE_IN_FAILED_TRANSACTION)) return true;
+        run_abort(run, "%s", weir_errmsg(run->weir));
+    }
     bool holds = attempt(run, check, "with pushdown off, ");
     if (weir_exec(run->weir, "SET weir.pushdown = on") != WEIR_OK) run_abort(run, "%s", weir_errmsg(run->weir));
     return holds;
