@@ -66,10 +66,16 @@ bool binding_bind_query(Binding *binding, const AstQuery *ast) {
     return true;
 }
 
-static void release_inner(void *inner) { binding_release(inner); }
+static void release_deferred(void *binding) { binding_release(binding); }
+
+Binder *binding_scratch(Connection *connection, Arena *arena, Error *error) {
+    Binding *binding = binding_create(connection, (ParameterTypes){0}, error);
+    TRY(binding && arena_defer(arena, release_deferred, binding, error));
+    return &binding->binder;
+}
 
 bool binding_keep_inner(Binding *binding, Binding *inner, Error *error) {
-    TRY(arena_defer(&binding->arena, release_inner, inner, error));
+    TRY(arena_defer(&binding->arena, release_deferred, inner, error));
     binding->inner = inner;
     return true;
 }

@@ -42,6 +42,9 @@ MUST_CHECK Binding *binding_create(Connection *connection, ParameterTypes parame
 Binding *binding_retain(Binding *binding);
 void binding_release(Binding *binding); /* accepts NULL */
 
+/* A binder without parameters, for binding outside any statement. It lasts as long as the arena. */
+MUST_CHECK Binder *binding_scratch(Connection *connection, Arena *arena, Error *error);
+
 /* The tree must outlive the binding. */
 MUST_CHECK bool binding_bind(Binding *binding, const AstStatement *ast, Error *error);
 

@@ -72,6 +72,7 @@ static Cursor *make(Portal *portal, const char *name, const int16_t *formats, si
         cursor_close(cursor);
         return NULL;
     }
+    cursor->made_at = connection->clock.timestamp;
     cursor->serial = ++connection->cursors_made;
     connection->cursors = cursor;
     return cursor;

@@ -15,6 +15,7 @@ typedef struct Cursor {
     const int16_t *formats; /* a WireFormat for each column */
     bool is_scrollable, is_held;
 
+    int64_t made_at; /* a timestamptz */
     uint64_t serial;  /* counts the connection's cursors, in order of their making */
     bool is_running;  /* a fetch is in progress, so the statement that it runs may not close it */
     bool has_failed;

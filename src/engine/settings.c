@@ -163,6 +163,11 @@ bool settings_set_default(Connection *connection, const char *name, const char *
     return entry->reset != NULL;
 }
 
+const char *settings_reset_value(const Connection *connection, const char *name) {
+    const SettingValue *entry = find_value(&connection->settings, name);
+    return entry != NULL ? entry->reset : NULL;
+}
+
 bool settings_reset_all(Connection *connection, Error *error) {
     for (SettingValue *entry = connection->settings.values; entry != NULL; entry = entry->next)
         TRY(settings_set(connection, entry->name, NULL, false, error));

@@ -58,6 +58,9 @@ MUST_CHECK bool settings_reset_all(Connection *connection, Error *error);
 /* Sets it for good, and makes that the value that RESET goes back to: for a client's startup parameters. */
 MUST_CHECK bool settings_set_default(Connection *connection, const char *name, const char *value, Error *error);
 
+/* What settings_set_default made it, or NULL. */
+const char *settings_reset_value(const Connection *connection, const char *name);
+
 /* A mark is a point in the transaction to which the settings can go back; 0 is its start. */
 size_t settings_mark(Settings *settings);
 void settings_roll_back(Connection *connection, size_t mark);

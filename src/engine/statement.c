@@ -77,6 +77,7 @@ static Statement *prepare(Statement start, Text sql, Error *error) {
     TRY(statement);
     *statement = start;
     statement->references = 1;
+    statement->prepared_at = start.connection->clock.timestamp;
     if (parse(statement, sql, error) && bind(statement, error) && keep_parameter_types(statement, error) &&
         keep_result_types(statement, error) && keep_shown_text(statement, error))
         return statement;

@@ -16,6 +16,8 @@ typedef struct Statement {
     size_t result_count;
     size_t references;
 
+    int64_t prepared_at; /* a timestamptz */
+    bool is_from_sql; /* PREPARE made it */
     const char *name; /* NULL unless the connection keeps it */
     struct Statement *next;
 } Statement;

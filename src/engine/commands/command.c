@@ -67,10 +67,4 @@ bool command_skip(Portal *portal, bool skips, const Error *error) {
     return skips;
 }
 
-static void release_binding(void *binding) { binding_release(binding); }
-
-Binder *command_binder(Portal *portal, Error *error) {
-    Binding *binding = binding_create(portal->connection, (ParameterTypes){0}, error);
-    TRY(binding && arena_defer(&portal->arena, release_binding, binding, error));
-    return &binding->binder;
-}
+Binder *command_binder(Portal *portal, Error *error) { return binding_scratch(portal->connection, &portal->arena, error); }

@@ -121,7 +121,7 @@ bool show_columns_run(Portal *portal, const AstStatement *ast, Error *error) {
         return true;
     }
     List outputs = {0};
-    TRY(view_outputs(portal, relation.view, &outputs, error));
+    TRY(view_outputs(portal->connection, relation.view, &portal->arena, &outputs, error));
     LIST_EACH (const Output, output, outputs) {
         TRY(add_column(portal, &(TableColumn){.name = output->name, .type = output->type}, error));
     }

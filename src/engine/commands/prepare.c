@@ -15,6 +15,7 @@ bool prepare_run(Portal *portal, const AstStatement *ast, Error *error) {
     }
     Statement *statement = statement_prepare(portal->connection, text_of(prepare->statement->text), declared, error);
     if (statement == NULL && error->position > 0) error->position += prepare->statement->position - 1;
+    if (statement != NULL) statement->is_from_sql = true;
     bool kept = statement != NULL && statement_keep(statement, prepare->name, error);
     statement_release(statement);
     return kept;

@@ -6,14 +6,14 @@
 #include "engine/names.h"
 #include "sql/parse.h"
 
-bool view_outputs(Portal *portal, const View *view, List *out, Error *error) {
+bool view_outputs(Connection *connection, const View *view, Arena *arena, List *out, Error *error) {
     Buffer buffer = {0};
     buffer_append_string(&buffer, "TABLE " NAMES_OWN_SCHEMA ".");
     names_append_quoted(&buffer, view->name);
     Text sql = {0};
-    TRY(buffer_finish(&buffer, &portal->arena, &sql, error));
-    const AstQuery *ast = sql_parse_query(&portal->arena, sql, error);
-    Binder *binder = ast != NULL ? command_binder(portal, error) : NULL;
+    TRY(buffer_finish(&buffer, arena, &sql, error));
+    const AstQuery *ast = sql_parse_query(arena, sql, error);
+    Binder *binder = ast != NULL ? binding_scratch(connection, arena, error) : NULL;
     Query query = {0};
     if (binder == NULL || !binder_bind_query(binder, ast, &query)) {
         error->position = 0;
@@ -112,7 +112,7 @@ static bool check_replacement(Portal *portal, const View *view, List outputs, Er
     }
     List old_outputs = {0};
     /* A view whose tables are gone has no types to keep, and replacing it is the way to mend it. */
-    if (!view_outputs(portal, old, &old_outputs, error)) return error_is(error, "42");
+    if (!view_outputs(portal->connection, old, &portal->arena, &old_outputs, error)) return error_is(error, "42");
     for (size_t i = 0; i < MIN(old_outputs.count, old->column_names.count); i++) {
         const Output *before = old_outputs.items[i], *after = outputs.items[i];
         if (before->type.id != after->type.id || before->type.modifier != after->type.modifier)

@@ -1,7 +1,7 @@
 /* engine/commands/view.h: what other commands need to know of a view. */
 #pragma once
 
-#include "engine/portal.h"
+#include "engine/connection.h"
 
-/* Its columns as they are now, as a List of Output that lasts as long as the portal. */
-MUST_CHECK bool view_outputs(Portal *portal, const View *view, List *out, Error *error);
+/* Its columns as they are now, as a List of Output that lasts as long as the arena. */
+MUST_CHECK bool view_outputs(Connection *connection, const View *view, Arena *arena, List *out, Error *error);

@@ -1,0 +1,160 @@
+/* engine/system_host.c: what the system tables ask of the engine. */
+#include "engine/system_host.h"
+
+#include "engine/access.h"
+#include "engine/commands/view.h"
+#include "engine/cursor.h"
+
+static CatalogLookup lookup_for(void *connection, Arena *arena) { return connection_lookup(connection, arena); }
+
+static void warn(void *connection, const char *message) {
+    connection_notice(connection, SEVERITY_WARNING, SQLSTATE_WARNING, "%s", message);
+}
+
+static SystemRole current_role(void *context) {
+    Connection *connection = context;
+    return (SystemRole){connection->user, access_is_administrator(connection)};
+}
+
+static bool list_roles(void *connection, Arena *arena, List *out, Error *error) {
+    CatalogLookup lookup = connection_lookup(connection, arena);
+    List users = {0};
+    TRY(catalog_list_users(&lookup, &users, error));
+    LIST_EACH (const User, user, users) {
+        SystemRole role = {user->name, user->is_administrator};
+        TRY(list_push_made(arena, out, arena_copy(arena, &role, sizeof role, error), error));
+    }
+    return true;
+}
+
+static bool has_privilege(void *context, const char *role, QualifiedName object, const char *privilege, bool *out,
+                          Error *error) {
+    const Connection *connection = context;
+    /* Anyone may look a name up in any schema. */
+    *out = object.name == NULL && string_equal(privilege, "USAGE");
+    if (*out) return true;
+    if (object.name == NULL) object.name = "";
+    unsigned held = 0;
+    TRY(catalog_privileges(connection->engine->catalog, role, object, &held, error));
+    *out = held == PRIVILEGE_ALL || (held & privilege_from_name(privilege)) != 0;
+    return true;
+}
+
+static bool view_columns(void *connection, const View *view, Arena *arena, List *out, Error *error) {
+    return view_outputs(connection, view, arena, out, error);
+}
+
+/* ---- Reports ---- */
+
+static bool report_settings(Connection *connection, SystemRow *row, Error *error) {
+    for (const Setting *setting = setting_table; setting->name != NULL; setting++) {
+        const char *value = settings_get(connection, setting->name);
+        const char *initial = setting->initial != NULL ? setting->initial : value;
+        const char *reset = settings_reset_value(connection, setting->name);
+        row_put_text(row, "name", setting->name);
+        row_put_text(row, "setting", value);
+        row_put_text(row, "short_desc", setting->description);
+        row_put_text(row, "boot_val", initial);
+        row_put_text(row, "reset_val", reset != NULL ? reset : initial);
+        row_put_text(row, "context", setting->apply != NULL ? "user" : "internal");
+        row_put_text(row, "source", string_equal(value, initial) ? "default" : "session");
+        TRY(row_emit(row));
+    }
+    return true;
+}
+
+static const char *text_of_statement(const Statement *statement) { return statement->ast != NULL ? statement->shown : ""; }
+
+static bool report_prepared(Connection *connection, SystemRow *row, Error *error) {
+    for (const Statement *statement = connection->prepared; statement != NULL; statement = statement->next) {
+        if (statement->name[0] == '\0') continue;
+        Value *types = arena_array(&row->arena, statement->parameters.count, sizeof *types, error);
+        TRY(types);
+        for (size_t i = 0; i < statement->parameters.count; i++) types[i] = value_int(type_info(statement->parameters.types[i])->oid);
+        row_put_text(row, "name", statement->name);
+        row_put_text(row, "statement", text_of_statement(statement));
+        row_put_int(row, "prepare_time", statement->prepared_at);
+        row_put_array(row, "parameter_types", types, statement->parameters.count);
+        row_put_bool(row, "from_sql", statement->is_from_sql);
+        TRY(row_emit(row));
+    }
+    return true;
+}
+
+static bool report_cursors(Connection *connection, SystemRow *row, Error *error) {
+    for (const Cursor *cursor = connection->cursors; cursor != NULL; cursor = cursor->next) {
+        if (cursor->name[0] == '\0') continue;
+        row_put_text(row, "name", cursor->name);
+        row_put_text(row, "statement", text_of_statement(cursor->portal->statement));
+        row_put_bool(row, "is_holdable", cursor->is_held);
+        row_put_bool(row, "is_binary", cursor->portal->binding->is_binary);
+        row_put_bool(row, "is_scrollable", cursor->is_scrollable);
+        row_put_int(row, "creation_time", cursor->made_at);
+        TRY(row_emit(row));
+    }
+    return true;
+}
+
+static const char *state_name(const Activity *activity) {
+    if (activity->is_active) return "active";
+    if (activity->transaction_status == TRANSACTION_FAILED) return "idle in transaction (aborted)";
+    return activity->transaction_status == TRANSACTION_IN_BLOCK ? "idle in transaction" : "idle";
+}
+
+static bool report_activity(Connection *connection, SystemRow *row, Error *error) {
+    List connections = {0};
+    TRY(activity_list(connection, &row->arena, &connections, error));
+    LIST_EACH (const Activity, activity, connections) {
+        row_put_int(row, "pid", activity->id);
+        row_put_text(row, "usename", activity->user);
+        row_put_text(row, "application_name", activity->application);
+        row_put_text(row, "client_addr", activity->client[0] != '\0' ? activity->client : NULL);
+        row_put_int(row, "backend_start", activity->connected);
+        row_put_int_if(row, "xact_start", activity->transaction_started != 0, activity->transaction_started);
+        row_put_int_if(row, "query_start", activity->query_started != 0, activity->query_started);
+        row_put_int(row, "state_change", activity->changed);
+        row_put_text(row, "state", state_name(activity));
+        row_put_text(row, "query", activity->query);
+        row_put_int(row, "source_rows", (int64_t)activity->source_rows);
+        TRY(row_emit(row));
+    }
+    return true;
+}
+
+static bool report_statements(Connection *connection, SystemRow *row, Error *error) {
+    List statements = {0};
+    TRY(activity_list_totals(connection, &row->arena, &statements, error));
+    LIST_EACH (const StatementTotals, totals, statements) {
+        row_put_text(row, "usename", totals->user);
+        row_put_text(row, "query", totals->query);
+        row_put_int(row, "calls", (int64_t)totals->calls);
+        row_put_int(row, "errors", (int64_t)totals->failures);
+        row_put(row, "total_ms", value_float((double)totals->total_micros / 1000));
+        row_put(row, "max_ms", value_float((double)totals->longest_micros / 1000));
+        row_put_int(row, "rows", (int64_t)totals->rows);
+        row_put_int(row, "source_rows", (int64_t)totals->source_rows);
+        TRY(row_emit(row));
+    }
+    return true;
+}
+
+static bool report(void *connection, SystemReport kind, SystemRow *row, Error *error) {
+    static bool (*const reporters[])(Connection *, SystemRow *, Error *) = {
+        [REPORT_SETTINGS] = report_settings, [REPORT_PREPARED_STATEMENTS] = report_prepared,
+        [REPORT_CURSORS] = report_cursors,   [REPORT_ACTIVITY] = report_activity,
+        [REPORT_STATEMENTS] = report_statements,
+    };
+    return reporters[kind](connection, row, error);
+}
+
+const SystemHost system_host = {
+    .database = ENGINE_DATABASE,
+    .owner = USER_ADMINISTRATOR,
+    .lookup = lookup_for,
+    .warn = warn,
+    .current_role = current_role,
+    .list_roles = list_roles,
+    .has_privilege = has_privilege,
+    .view_columns = view_columns,
+    .report = report,
+};
