@@ -76,7 +76,7 @@ size_t weir_statement_length(const char *sql) {
 }
 
 static bool run_to_end(Statement *statement, Error *error) {
-    
+
     Portal *portal = portal_open(statement, NULL, error);
     Batch batch = {.row_count = 1};
     bool ok = portal != NULL;
@@ -101,7 +101,7 @@ int weir_exec(weir_conn *conn, const char *sql) {
         statement_release(statement);
         if (!ran) {
             if (error->position > 0) error->position += (int)(rest.data - sql);
- return api_fail_statement(conn, sql);
+            return api_fail_statement(conn, sql);
         }
         rest = text_slice(rest, length, rest.length);
     }
@@ -161,6 +161,7 @@ int weir_on_copy(weir_conn *conn, WeirCopyOutCallback *out, WeirCopyInCallback *
     conn->copy_out = out;
     conn->copy_in = in;
     conn->copy_context = context;
-    conn->connection->copy = (CopyChannel){begin_copy, out != NULL ? write_copy_data : NULL, in != NULL ? read_copy_data : NULL, conn};
+    conn->connection->copy =
+        (CopyChannel){begin_copy, out != NULL ? write_copy_data : NULL, in != NULL ? read_copy_data : NULL, conn};
     return WEIR_OK;
 }

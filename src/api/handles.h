@@ -11,8 +11,8 @@ struct weir_conn {
     WeirCopyOutCallback *copy_out;
     WeirCopyInCallback *copy_in;
     void *copy_context;
-    bool failed;            /* the error below is current */
-    Error error;            /* its position counts characters */
+    bool failed; /* the error below is current */
+    Error error; /* its position counts characters */
 };
 
 typedef enum ParameterKind { PARAMETER_UNBOUND, PARAMETER_NULL, PARAMETER_INTEGER, PARAMETER_TEXT } ParameterKind;

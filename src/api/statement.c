@@ -29,7 +29,7 @@ int weir_prepare(weir_conn *conn, const char *sql, weir_stmt **out) {
     conn->statements = stmt;
     if (!prepare(stmt, sql, &conn->error)) {
         weir_finalize(stmt);
- return api_fail_statement(conn, sql);
+        return api_fail_statement(conn, sql);
     }
     *out = stmt;
     return WEIR_OK;
@@ -40,7 +40,8 @@ static void stop(weir_stmt *stmt, StepState state) {
     /* A query that is left half read has changed nothing in a source, so its commit has nothing to report. */
     Error ignored;
     bool is_abandoned = stmt->state == STEP_ON_ROW && state == STEP_READY;
-    if (is_abandoned && !transaction_end_implicit(stmt->owner->connection, &ignored)) transaction_fail(stmt->owner->connection);
+    if (is_abandoned && !transaction_end_implicit(stmt->owner->connection, &ignored))
+        transaction_fail(stmt->owner->connection);
     stmt->portal = NULL;
     stmt->state = state;
 }
@@ -60,7 +61,8 @@ static bool make_room_for_texts(weir_stmt *stmt, size_t count, Error *error) {
  */
 static void start_run(weir_stmt *stmt) {
     Connection *connection = stmt->owner->connection;
-    if (connection->clock.timestamp == stmt->prepare_timestamp && clock_monotonic() - stmt->prepare_ended < SAME_REQUEST_MICROSECONDS)
+    if (connection->clock.timestamp == stmt->prepare_timestamp &&
+        clock_monotonic() - stmt->prepare_ended < SAME_REQUEST_MICROSECONDS)
         connection_start_request_at(connection, stmt->prepare_timestamp);
     else
         connection_start_request(connection);

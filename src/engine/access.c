@@ -46,7 +46,8 @@ static bool require(Connection *connection, Demand demand, Error *error) {
            error_set(error, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for %s %s", demand.kind, name);
 }
 
-static bool require_on_table(Connection *connection, const char *user, const Table *table, unsigned privileges, Error *error) {
+static bool require_on_table(Connection *connection, const char *user, const Table *table, unsigned privileges,
+                             Error *error) {
     /* A built-in source decides for itself which rows a user sees. */
     if (table->source->uri == NULL && privileges == PRIVILEGE_SELECT) return true;
     const char *kind = table->kind == 'v' ? "view" : "table";
@@ -71,8 +72,9 @@ bool access_require_reads(Connection *connection, List uses, Error *error) {
     LIST_EACH (const RelationUse, use, uses) {
         const Relation *used = &use->relation;
         const char *user = reader_of(connection, use);
-        TRY(used->table != NULL ? require_on_table(connection, user, used->table, PRIVILEGE_SELECT, error)
-                                : require(connection, (Demand){user, "view", {used->schema, used->name}, PRIVILEGE_SELECT}, error));
+        TRY(used->table != NULL
+                ? require_on_table(connection, user, used->table, PRIVILEGE_SELECT, error)
+                : require(connection, (Demand){user, "view", {used->schema, used->name}, PRIVILEGE_SELECT}, error));
     }
     return true;
 }

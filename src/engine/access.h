@@ -17,7 +17,8 @@ MUST_CHECK bool access_require_administrator(Connection *connection, const char 
 
 /* `privileges` are Privilege flags, all of which are needed. */
 MUST_CHECK bool access_require_on_table(Connection *connection, const Table *table, unsigned privileges, Error *error);
-MUST_CHECK bool access_require_on_source(Connection *connection, const Source *source, unsigned privileges, Error *error);
+MUST_CHECK bool access_require_on_source(Connection *connection, const Source *source, unsigned privileges,
+                                         Error *error);
 
 /* SELECT on each of a binder's uses. What a view names is checked against the view's owner. */
 MUST_CHECK bool access_require_reads(Connection *connection, List uses, Error *error);

@@ -145,7 +145,8 @@ bool activity_signal(Connection *asker, int32_t id, bool terminates, bool *found
 
 static StatementTotals *copy_totals(Arena *arena, const StatementTotals *totals, Error *error) {
     StatementTotals *copy = arena_copy(arena, totals, sizeof *copy, error);
-    TRY(copy && (copy->user = arena_strdup(arena, totals->user, error)) && (copy->query = arena_strdup(arena, totals->query, error)));
+    TRY(copy && (copy->user = arena_strdup(arena, totals->user, error)) &&
+        (copy->query = arena_strdup(arena, totals->query, error)));
     return copy;
 }
 
@@ -160,7 +161,8 @@ static StatementTotals *claim_totals(Monitor *monitor, const StatementTotals *in
     if (totals != NULL) return totals;
     Arena *arena = &monitor->arena;
     TRY((totals = copy_totals(arena, initial, error)) && arena_copy_text(arena, key, &key, error));
-    TRY(map_put(arena, &monitor->totals_by_key, key, totals, error) && list_push(arena, &monitor->totals, totals, error));
+    TRY(map_put(arena, &monitor->totals_by_key, key, totals, error) &&
+        list_push(arena, &monitor->totals, totals, error));
     return totals;
 }
 
@@ -184,7 +186,8 @@ void activity_count(Connection *connection, StatementTotals run) {
     Error ignored;
     Monitor *monitor = lock(connection);
     if (monitor->totals.count >= MOST_TOTALS) forget_cheaper_half(monitor, &ignored);
-    StatementTotals *totals = claim_totals(monitor, &(StatementTotals){.user = connection->user, .query = run.query}, &ignored);
+    StatementTotals *totals =
+        claim_totals(monitor, &(StatementTotals){.user = connection->user, .query = run.query}, &ignored);
     if (totals != NULL) {
         totals->calls += run.calls;
         totals->failures += run.failures;

@@ -82,7 +82,8 @@ bool binding_keep_inner(Binding *binding, Binding *inner, Error *error) {
 
 bool binding_is_current(const Binding *binding) {
     const Connection *connection = binding->connection;
-    if (binding->is_single_use || (binding->inner != NULL && !binding_is_current(binding->inner)) || binding->connection_version != connection->version ||
+    if (binding->is_single_use || (binding->inner != NULL && !binding_is_current(binding->inner)) ||
+        binding->connection_version != connection->version ||
         binding->catalog_version != catalog_version(connection->engine->catalog))
         return false;
     LIST_EACH (const RelationUse, use, binding->binder.uses) {

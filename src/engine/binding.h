@@ -17,11 +17,11 @@ typedef struct Binding {
     const struct Command *command;
     List arguments; /* of Expr: EXECUTE's, whose values are the parameters of what runs */
     bool returns_rows;
-    List outputs; /* of Output */
+    List outputs;   /* of Output */
     bool is_binary; /* it is the query of a BINARY cursor */
 
     struct Binding *inner; /* DECLARE's query, or that of the cursor that FETCH reads */
-    Query query; /* where there is one; it is optimized when it first runs */
+    Query query;           /* where there is one; it is optimized when it first runs */
     bool is_optimized;
     List rules_fired; /* of char */
     int64_t planning_micros;

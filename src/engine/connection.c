@@ -8,6 +8,7 @@
 #include "base/utf8.h"
 #include "engine/cursor.h"
 #include "engine/secret.h"
+#include "engine/system_host.h"
 
 #include "types/datetime/zone.h"
 
@@ -33,6 +34,7 @@ Connection *connection_open(Engine *engine, const char *user, Error *error) {
     connection->environment =
         (Environment){.cancel = &connection->cancel, .functions = engine->functions, .connection = connection};
     connection->session.environment = &connection->environment;
+    system_session_start(&connection->system, &system_host, &connection->environment);
     connection->user = arena_strdup(&connection->arena, user, error);
     if (connection->user != NULL && activity_register(connection, error)) return connection;
     connection_close(connection);
@@ -60,7 +62,8 @@ void connection_start_request_at(Connection *connection, int64_t timestamp) {
     transaction_note_request(connection, timestamp);
     cancel_arm(&connection->cancel, connection->settings.statement_timeout);
     atomic_store(&connection->session.rows_received, 0);
-    connection_resume(connection, (StatementClock){.timestamp = timestamp, .transaction_timestamp = connection->transaction.timestamp,
+    connection_resume(connection, (StatementClock){.timestamp = timestamp,
+                                                   .transaction_timestamp = connection->transaction.timestamp,
                                                    .started = clock_monotonic(),
                                                    .deadline = atomic_load(&connection->cancel.deadline)});
 }

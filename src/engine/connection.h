@@ -7,6 +7,7 @@
 #include "engine/engine.h"
 #include "engine/settings.h"
 #include "engine/transaction.h"
+#include "system/system.h"
 
 typedef enum Severity { SEVERITY_NOTICE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
 
@@ -16,7 +17,7 @@ typedef void ProgressCallback(void *context, double seconds, int64_t source_rows
 /* How COPY reaches the client. A COPY runs to its end within one call on its portal. Any operation may be NULL. */
 typedef struct CopyChannel {
     bool (*begin)(void *context, bool is_in, bool is_binary, size_t column_count, Error *error);
-    bool (*write)(void *context, Text row, Error *error);    /* TO STDOUT: a row, or the binary header or trailer */
+    bool (*write)(void *context, Text row, Error *error);   /* TO STDOUT: a row, or the binary header or trailer */
     bool (*read)(void *context, Text *chunk, Error *error); /* FROM STDIN: any bytes; none at the end */
     void *context;
 } CopyChannel;
@@ -24,7 +25,7 @@ typedef struct CopyChannel {
 /* The moment at which a statement started, which goes with it while it is suspended. */
 typedef struct StatementClock {
     int64_t timestamp, transaction_timestamp; /* as timestamptz */
-    int64_t started, deadline; /* on clock_monotonic(); a deadline of 0 is none */
+    int64_t started, deadline;                /* on clock_monotonic(); a deadline of 0 is none */
 } StatementClock;
 
 struct Connection {
@@ -36,11 +37,12 @@ struct Connection {
     Environment environment;
     Settings settings;
     SourceSession session;
+    SystemSession system;
     Transaction transaction;
-    struct Cursor *cursors; /* chained, newest first */
+    struct Cursor *cursors;                   /* chained, newest first */
     uint64_t cursors_made, cursors_committed; /* serials: the newest, and the newest that a rollback leaves */
-    struct Statement *prepared; /* those that have a name, chained */
-    uint64_t version;           /* grows when a setting or a prepared statement changes, which makes plans stale */
+    struct Statement *prepared;               /* those that have a name, chained */
+    uint64_t version; /* grows when a setting or a prepared statement changes, which makes plans stale */
     bool is_administrator;
     uint64_t administrator_version; /* one more than the catalog's version when that was found */
     Activity activity;

@@ -56,7 +56,9 @@ static bool backend_pid(const Call *call, const Value *args, Value *result, Erro
 static bool signal_connection(const Call *call, const Value *args, Value *result, Error *error) {
     bool found = false;
     TRY(activity_signal(caller(call), (int32_t)args[0].integer, call->function->variant, &found, error));
-    if (!found) connection_notice(caller(call), SEVERITY_WARNING, SQLSTATE_WARNING, "there is no connection %d", (int)args[0].integer);
+    if (!found)
+        connection_notice(caller(call), SEVERITY_WARNING, SQLSTATE_WARNING, "there is no connection %d",
+                          (int)args[0].integer);
     result->integer = found;
     return cancel_check(call->environment->cancel, error);
 }

@@ -47,7 +47,8 @@ static bool set_up(Cursor *cursor, const char *name, const int16_t *formats, siz
     if (cursor_lookup(cursor->connection, name) != NULL)
         return error_set(error, SQLSTATE_DUPLICATE_CURSOR, "cursor \"%s\" already exists", name);
     if (binding->returns_rows && format_count > 1 && format_count != count)
-        return error_set(error, SQLSTATE_PROTOCOL_VIOLATION, "bind message has %zu result formats but query has %zu columns", format_count, count);
+        return error_set(error, SQLSTATE_PROTOCOL_VIOLATION,
+                         "bind message has %zu result formats but query has %zu columns", format_count, count);
     int16_t *own = arena_array(&cursor->arena, count, sizeof *own, error);
     TRY(own && (cursor->name = arena_strdup(&cursor->arena, name, error)));
     for (size_t i = 0; i < count && format_count > 0; i++) {
@@ -98,14 +99,15 @@ Cursor *cursor_declare(Portal *portal, const AstDeclare *declare, Error *error) 
     TRY(cursor);
     cursor->is_scrollable = declare->scroll == AST_ON;
     cursor->is_held = declare->with_hold;
-    
+
     return cursor;
 }
 
 /* ---- Reading ---- */
 
 static bool check_usable(const Cursor *cursor, Error *error) {
-    if (cursor->portal == NULL) return error_set(error, SQLSTATE_INVALID_CURSOR_NAME, "cursor \"%s\" does not exist", cursor->name);
+    if (cursor->portal == NULL)
+        return error_set(error, SQLSTATE_INVALID_CURSOR_NAME, "cursor \"%s\" does not exist", cursor->name);
     if (cursor->has_failed || cursor->is_running)
         return error_set(error, SQLSTATE_WRONG_STATE, "portal \"%s\" cannot be run", cursor->name);
     return stack_check(error) && cancel_check(&cursor->connection->cancel, error);

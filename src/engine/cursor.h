@@ -16,8 +16,8 @@ typedef struct Cursor {
     bool is_scrollable, is_held;
 
     int64_t made_at; /* a timestamptz */
-    uint64_t serial;  /* counts the connection's cursors, in order of their making */
-    bool is_running;  /* a fetch is in progress, so the statement that it runs may not close it */
+    uint64_t serial; /* counts the connection's cursors, in order of their making */
+    bool is_running; /* a fetch is in progress, so the statement that it runs may not close it */
     bool has_failed;
     size_t references;
     struct Cursor *next;
@@ -31,8 +31,9 @@ typedef struct Cursor {
 } Cursor;
 
 /* The protocol's Bind. It copies its arguments and runs nothing. The name "" replaces the cursor of that name, and any
- * other that is in use is 42P03. There may be no format (text, or that of the cursor that a FETCH reads), one for all columns, or one for each (else 08P01).
- * Fails with 0A000 if the statement's result types are no longer those that it was prepared with. */
+ * other that is in use is 42P03. There may be no format (text, or that of the cursor that a FETCH reads), one for all
+ * columns, or one for each (else 08P01). Fails with 0A000 if the statement's result types are no longer those that it
+ * was prepared with. */
 MUST_CHECK Cursor *cursor_bind(Statement *statement, const char *name, const Value *parameters, const int16_t *formats,
                                size_t format_count, Error *error);
 

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "engine/connection_functions.h"
+#include "system/system.h"
 
 Engine *engine_open(const char *catalog_path, Error *error) {
     Engine *engine = memory_alloc(1, sizeof *engine, error);
@@ -11,7 +12,7 @@ Engine *engine_open(const char *catalog_path, Error *error) {
     engine->functions = registry_create(error);
     if (engine->functions != NULL && registry_add(engine->functions, connection_functions, error))
         engine->catalog = catalog_open(catalog_path, error);
-    if (engine->catalog != NULL) return engine;
+    if (engine->catalog != NULL && system_install(engine->catalog, engine->functions, error)) return engine;
     engine_close(engine);
     return NULL;
 }

@@ -38,7 +38,8 @@ Portal *portal_create(Statement *statement, const Value *parameters, Error *erro
 }
 
 bool portal_check_transaction(const Portal *portal, Error *error) {
-    return portal->binding->command == NULL || command_check_transaction(portal->binding->command, portal->connection, error);
+    return portal->binding->command == NULL ||
+           command_check_transaction(portal->binding->command, portal->connection, error);
 }
 
 static bool evaluate_arguments(Portal *portal, Error *error) {
@@ -138,11 +139,14 @@ void portal_close(Portal *portal) {
 
 Execution *portal_execute(Portal *portal, bool measures_time, Error *error) {
     TRY(binding_optimize(portal->binding, error));
-    ExecOptions options = {.context = portal->context, .session = &portal->connection->session, .measures_time = measures_time};
+    ExecOptions options = {
+        .context = portal->context, .session = &portal->connection->session, .measures_time = measures_time};
     return exec_start(&portal->binding->query, &options, error);
 }
 
-static bool produce_from_execution(Portal *portal, Batch *out, Error *error) { return exec_next(portal->execution, out, error); }
+static bool produce_from_execution(Portal *portal, Batch *out, Error *error) {
+    return exec_next(portal->execution, out, error);
+}
 
 bool portal_stream_query(Portal *portal, Error *error) {
     portal->produce = produce_from_execution;
@@ -155,7 +159,8 @@ Portal *portal_branch(const Portal *portal, Binding *query, Error *error) {
     TRY(branch);
     branch->is_started = true;
     portal_set_tag(branch, ast_statement_name(STATEMENT_QUERY));
-    if (access_require_reads(portal->connection, query->binder.uses, error) && portal_stream_query(branch, error)) return branch;
+    if (access_require_reads(portal->connection, query->binder.uses, error) && portal_stream_query(branch, error))
+        return branch;
     portal_close(branch);
     return NULL;
 }

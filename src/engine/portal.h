@@ -19,7 +19,6 @@ struct Portal {
     StatementClock clock;
     EvalContext context;
     bool is_started, is_finished;
-    
 
     /* A command leaves either a producer, or all its rows. */
     RowProducer *produce;
@@ -70,4 +69,6 @@ void portal_set_tag(Portal *portal, const char *tag);
 /* Appends the number of rows to the tag. */
 void portal_count_in_tag(Portal *portal, uint64_t rows);
 
-static inline CatalogLookup portal_lookup(Portal *portal) { return connection_lookup(portal->connection, &portal->arena); }
+static inline CatalogLookup portal_lookup(Portal *portal) {
+    return connection_lookup(portal->connection, &portal->arena);
+}

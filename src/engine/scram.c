@@ -90,7 +90,8 @@ static size_t decode_field(const char **at, char end, unsigned char *out, size_t
     const char *start = *at, *stop = strchr(start, end);
     if (stop == NULL || stop - start < 4 || stop - start > MAX_ENCODED_SIZE) return 0;
     unsigned char bytes[MAX_ENCODED_SIZE];
-    int size = EVP_DecodeBlock(bytes, (const unsigned char *)start, (int)(stop - start)) - (stop[-1] == '=') - (stop[-2] == '=');
+    int size = EVP_DecodeBlock(bytes, (const unsigned char *)start, (int)(stop - start)) - (stop[-1] == '=') -
+               (stop[-2] == '=');
     if (size <= 0 || (size_t)size > capacity) return 0;
     bytes_copy(out, bytes, (size_t)size);
     *at = stop + 1;

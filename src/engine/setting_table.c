@@ -144,7 +144,8 @@ static bool apply_encoding(Connection *connection, const Setting *setting, const
         if (ascii_is_alpha(*at) || ascii_is_digit(*at)) buffer_append_char(shown, *at);
     /* SQL_ASCII asks for no conversion, which is what every client gets. */
     bool is_raw = text_is_folded(buffer_text(shown), "sqlascii");
-    if (!is_raw && find_word(WORDS("utf8", "unicode"), buffer_text(shown)) < 0) return fail_unsupported(setting, value, error);
+    if (!is_raw && find_word(WORDS("utf8", "unicode"), buffer_text(shown)) < 0)
+        return fail_unsupported(setting, value, error);
     buffer_clear(shown);
     return apply_text(connection, setting, is_raw ? "SQL_ASCII" : setting->initial, shown, error);
 }
@@ -266,7 +267,8 @@ static bool apply_search_path(Connection *connection, const Setting *setting, co
     return apply_text(connection, setting, value, shown, error);
 }
 
-static bool apply_application(Connection *connection, const Setting *setting, const char *value, Buffer *shown, Error *error) {
+static bool apply_application(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                              Error *error) {
     activity_set_application(connection, value);
     return apply_text(connection, setting, value, shown, error);
 }
@@ -282,7 +284,8 @@ static bool read_mode(const Setting *setting, const char *value, TransactionMode
     return true;
 }
 
-static bool apply_default_mode(Connection *connection, const Setting *setting, const char *value, Buffer *shown, Error *error) {
+static bool apply_default_mode(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                               Error *error) {
     TransactionMode mode = connection->settings.default_mode;
     TRY(read_mode(setting, value, &mode, shown, error));
     connection->settings.default_mode = mode;
@@ -295,9 +298,13 @@ static bool apply_mode(Connection *connection, const Setting *setting, const cha
 }
 
 static const char *on_or_off(bool on) { return on ? "on" : "off"; }
-static const char *show_isolation(Connection *connection) { return isolation_names[connection->transaction.mode.isolation]; }
+static const char *show_isolation(Connection *connection) {
+    return isolation_names[connection->transaction.mode.isolation];
+}
 static const char *show_read_only(Connection *connection) { return on_or_off(connection->transaction.mode.read_only); }
-static const char *show_deferrable(Connection *connection) { return on_or_off(connection->transaction.mode.deferrable); }
+static const char *show_deferrable(Connection *connection) {
+    return on_or_off(connection->transaction.mode.deferrable);
+}
 static const char *show_superuser(Connection *connection) { return on_or_off(access_is_administrator(connection)); }
 static const char *show_user(Connection *connection) { return connection->user; }
 
@@ -306,10 +313,13 @@ const Setting setting_table[] = {
     {"bytea_output", "hex", apply_bytea_output, "How bytea values print."},
     {"client_encoding", "UTF8", apply_encoding, "The encoding of the client's text.", SETTING_REPORTED},
     {"client_min_messages", "notice", apply_min_messages, "The least severe message that the client is sent."},
-    {"DateStyle", "ISO, MDY", apply_date_style, "How dates print, and how ambiguous ones are read.", SETTING_LIST | SETTING_REPORTED},
+    {"DateStyle", "ISO, MDY", apply_date_style, "How dates print, and how ambiguous ones are read.",
+     SETTING_LIST | SETTING_REPORTED},
     {"default_transaction_deferrable", "off", apply_default_mode, "Whether a transaction starts as DEFERRABLE."},
-    {"default_transaction_isolation", "read committed", apply_default_mode, "The isolation level that a transaction starts with."},
-    {"default_transaction_read_only", "off", apply_default_mode, "Whether a transaction starts as read-only.", SETTING_REPORTED},
+    {"default_transaction_isolation", "read committed", apply_default_mode,
+     "The isolation level that a transaction starts with."},
+    {"default_transaction_read_only", "off", apply_default_mode, "Whether a transaction starts as read-only.",
+     SETTING_REPORTED},
     {"extra_float_digits", "1", apply_float_digits, "Below 1, floats print rounded."},
     {"in_hot_standby", "off", NULL, "Weir is never a standby.", SETTING_REPORTED},
     {"integer_datetimes", "on", NULL, "Times are stored as integers.", SETTING_REPORTED},
@@ -328,15 +338,19 @@ const Setting setting_table[] = {
     {"search_path", DEFAULT_SEARCH_PATH, apply_search_path, "Where a bare table name is looked for.",
      SETTING_LIST | SETTING_QUOTES_ITEMS},
     {"server_encoding", "UTF8", NULL, "The encoding of all text.", SETTING_REPORTED},
-    {"server_version", ENGINE_POSTGRES_VERSION, NULL, "The release of PostgreSQL whose SQL Weir speaks.", SETTING_REPORTED},
+    {"server_version", ENGINE_POSTGRES_VERSION, NULL, "The release of PostgreSQL whose SQL Weir speaks.",
+     SETTING_REPORTED},
     {"server_version_num", ENGINE_POSTGRES_VERSION_NUMBER, NULL, "That release as a number."},
     {"session_authorization", NULL, NULL, "The connection's user.", SETTING_REPORTED, show_user},
-    {"standard_conforming_strings", "on", apply_always_on, "A backslash in a plain string is an ordinary character.", SETTING_REPORTED},
+    {"standard_conforming_strings", "on", apply_always_on, "A backslash in a plain string is an ordinary character.",
+     SETTING_REPORTED},
     {"statement_timeout", "0", apply_timeout, "How long a statement may take; 0 for no limit."},
     {"TimeZone", "UTC", apply_zone, "The zone in which timestamps are read and printed.", SETTING_REPORTED},
     {"transaction_deferrable", "off", apply_mode, "Has no effect on the sources.", .show = show_deferrable},
-    {"transaction_isolation", "read committed", apply_mode, "The current transaction's isolation level.", .show = show_isolation},
-    {"transaction_read_only", "off", apply_mode, "Whether the current transaction is read-only.", .show = show_read_only},
+    {"transaction_isolation", "read committed", apply_mode, "The current transaction's isolation level.",
+     .show = show_isolation},
+    {"transaction_read_only", "off", apply_mode, "Whether the current transaction is read-only.",
+     .show = show_read_only},
     {"weir.pushdown", "on", apply_pushdown, "When off, sources are sent nothing but plain column scans."},
     {0},
 };

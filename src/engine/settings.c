@@ -109,7 +109,8 @@ static bool log_change(Settings *settings, SettingValue *entry, Error *error) {
     SettingChange *change = memory_alloc(1, sizeof *change, error);
     TRY(change);
     *change = (SettingChange){.older = settings->changes, .entry = entry, .value = memory_strdup(entry->value, error)};
-    if (change->value == NULL || (entry->outer != NULL && (change->outer = memory_strdup(entry->outer, error)) == NULL)) {
+    if (change->value == NULL ||
+        (entry->outer != NULL && (change->outer = memory_strdup(entry->outer, error)) == NULL)) {
         free_change(change);
         return false;
     }

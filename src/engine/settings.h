@@ -13,7 +13,7 @@ typedef struct Settings {
     const List *search_path;   /* of char; NULL for the default */
     Arena search_path_arena;
     TransactionMode default_mode;
-    struct SettingValue *values; /* those that have been set */
+    struct SettingValue *values;   /* those that have been set */
     struct SettingChange *changes; /* made in this transaction, newest first */
     size_t change_count, last_mark;
 } Settings;
@@ -21,7 +21,7 @@ typedef struct Settings {
 typedef enum SettingFlag {
     SETTING_LIST = 1 << 0,         /* SET may give it several values */
     SETTING_QUOTES_ITEMS = 1 << 1, /* which are names */
-    SETTING_REPORTED = 1 << 2, /* the protocol tells the client its value */
+    SETTING_REPORTED = 1 << 2,     /* the protocol tells the client its value */
 } SettingFlag;
 
 typedef struct Setting Setting;

@@ -62,7 +62,8 @@ bool statement_check_result_types(const Statement *statement, Error *error) {
 static bool keep_shown_text(Statement *statement, Error *error) {
     const AstStatement *ast = statement->ast;
     if (ast == NULL) return true;
-    bool has_password = ast->kind == STATEMENT_ATTACH || ast->kind == STATEMENT_CREATE_USER || ast->kind == STATEMENT_ALTER_USER;
+    bool has_password =
+        ast->kind == STATEMENT_ATTACH || ast->kind == STATEMENT_CREATE_USER || ast->kind == STATEMENT_ALTER_USER;
     const char *text = has_password ? ast_statement_name(ast->kind) : ast->text;
     /* Twice as much is searched as is kept, so that the cut cannot disguise a password. */
     char *shown = arena_string(&statement->arena, (Text){text, strnlen(text, 2 * ACTIVITY_QUERY_SIZE)}, error);

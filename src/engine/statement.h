@@ -8,17 +8,17 @@ typedef struct Statement {
     Connection *connection;
     Arena arena;
     const AstStatement *ast; /* NULL for text without a statement */
-    const char *shown; /* its text for others to see: short, and without passwords */
+    const char *shown;       /* its text for others to see: short, and without passwords */
     ParameterTypes parameters;
     bool takes_parameters;
-    Binding *binding; /* has the result's columns */
+    Binding *binding;     /* has the result's columns */
     TypeId *result_types; /* as they were first described */
     size_t result_count;
     size_t references;
 
     int64_t prepared_at; /* a timestamptz */
-    bool is_from_sql; /* PREPARE made it */
-    const char *name; /* NULL unless the connection keeps it */
+    bool is_from_sql;    /* PREPARE made it */
+    const char *name;    /* NULL unless the connection keeps it */
     struct Statement *next;
 } Statement;
 

@@ -63,14 +63,17 @@ static bool report_settings(Connection *connection, SystemRow *row, Error *error
     return true;
 }
 
-static const char *text_of_statement(const Statement *statement) { return statement->ast != NULL ? statement->shown : ""; }
+static const char *text_of_statement(const Statement *statement) {
+    return statement->ast != NULL ? statement->shown : "";
+}
 
 static bool report_prepared(Connection *connection, SystemRow *row, Error *error) {
     for (const Statement *statement = connection->prepared; statement != NULL; statement = statement->next) {
         if (statement->name[0] == '\0') continue;
         Value *types = arena_array(&row->arena, statement->parameters.count, sizeof *types, error);
         TRY(types);
-        for (size_t i = 0; i < statement->parameters.count; i++) types[i] = value_int(type_info(statement->parameters.types[i])->oid);
+        for (size_t i = 0; i < statement->parameters.count; i++)
+            types[i] = value_int(type_info(statement->parameters.types[i])->oid);
         row_put_text(row, "name", statement->name);
         row_put_text(row, "statement", text_of_statement(statement));
         row_put_int(row, "prepare_time", statement->prepared_at);
@@ -140,8 +143,8 @@ static bool report_statements(Connection *connection, SystemRow *row, Error *err
 
 static bool report(void *connection, SystemReport kind, SystemRow *row, Error *error) {
     static bool (*const reporters[])(Connection *, SystemRow *, Error *) = {
-        [REPORT_SETTINGS] = report_settings, [REPORT_PREPARED_STATEMENTS] = report_prepared,
-        [REPORT_CURSORS] = report_cursors,   [REPORT_ACTIVITY] = report_activity,
+        [REPORT_SETTINGS] = report_settings,     [REPORT_PREPARED_STATEMENTS] = report_prepared,
+        [REPORT_CURSORS] = report_cursors,       [REPORT_ACTIVITY] = report_activity,
         [REPORT_STATEMENTS] = report_statements,
     };
     return reporters[kind](connection, row, error);

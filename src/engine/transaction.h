@@ -42,7 +42,7 @@ typedef struct Transaction {
     bool is_held, acts_as_block; /* see transaction_hold_implicit */
     bool has_started;            /* it has its timestamp and mode */
     bool has_queried;            /* its isolation level is fixed */
-    size_t catalog_changes; /* which a rollback will not undo */
+    size_t catalog_changes;      /* which a rollback will not undo */
     int64_t timestamp;           /* now() */
     TransactionMode mode;
     struct Savepoint *savepoints; /* newest first */
@@ -60,7 +60,8 @@ void transaction_hold_implicit(Connection *connection, bool acts_as_block);
 /* Commits, unless a block is open. A failure has rolled back. */
 MUST_CHECK bool transaction_end_implicit(Connection *connection, Error *error);
 
-/* Fails an open block, or rolls back an implicit transaction. Either may close cursors. Calling it again is harmless. */
+/* Fails an open block, or rolls back an implicit transaction. Either may close cursors. Calling it again is harmless.
+ */
 void transaction_fail(Connection *connection);
 
 /* ---- For commands ---- */

@@ -67,4 +67,6 @@ bool command_skip(Portal *portal, bool skips, const Error *error) {
     return skips;
 }
 
-Binder *command_binder(Portal *portal, Error *error) { return binding_scratch(portal->connection, &portal->arena, error); }
+Binder *command_binder(Portal *portal, Error *error) {
+    return binding_scratch(portal->connection, &portal->arena, error);
+}

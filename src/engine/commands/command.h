@@ -10,10 +10,10 @@ typedef bool CommandBind(Binding *binding, const AstStatement *ast, Error *error
 typedef bool CommandRun(Portal *portal, const AstStatement *ast, Error *error);
 
 typedef enum CommandFlag {
-    COMMAND_READS_NO_SOURCE = 1 << 0,    /* so the isolation level may still change after it */
-    COMMAND_ENDS_FAILURE = 1 << 1,       /* it may run in a failed transaction */
+    COMMAND_READS_NO_SOURCE = 1 << 0, /* so the isolation level may still change after it */
+    COMMAND_ENDS_FAILURE = 1 << 1,    /* it may run in a failed transaction */
     COMMAND_FOR_ADMINISTRATORS = 1 << 2,
-    COMMAND_CHANGES_CATALOG = 1 << 3,    /* at once, whatever becomes of the transaction */
+    COMMAND_CHANGES_CATALOG = 1 << 3, /* at once, whatever becomes of the transaction */
 } CommandFlag;
 
 typedef struct Command {
@@ -41,7 +41,8 @@ CommandBind execute_bind;
 CommandRun prepare_run, deallocate_run, discard_run, unlisten_run;
 
 /* control.c */
-CommandRun begin_run, end_run, savepoint_run, release_run, rollback_to_run, set_transaction_run, set_characteristics_run;
+CommandRun begin_run, end_run, savepoint_run, release_run, rollback_to_run, set_transaction_run,
+    set_characteristics_run;
 
 /* fetch.c */
 CommandBind declare_bind, fetch_bind;

@@ -16,7 +16,8 @@ bool begin_run(Portal *portal, const AstStatement *ast, Error *error) {
     Connection *connection = portal->connection;
     if (ast->transaction.is_start) portal_set_tag(portal, "START TRANSACTION");
     if (connection->transaction.is_block)
-        connection_notice(connection, SEVERITY_WARNING, SQLSTATE_ACTIVE_TRANSACTION, "there is already a transaction in progress");
+        connection_notice(connection, SEVERITY_WARNING, SQLSTATE_ACTIVE_TRANSACTION,
+                          "there is already a transaction in progress");
     transaction_begin_block(connection);
     return transaction_set_mode(connection, merge_mode(connection->transaction.mode, &ast->transaction), error);
 }
@@ -29,9 +30,11 @@ static bool require_block(const Connection *connection, const char *command, Err
 bool end_run(Portal *portal, const AstStatement *ast, Error *error) {
     Connection *connection = portal->connection;
     bool commits = ast->kind == STATEMENT_COMMIT;
-    if (ast->transaction.chain) TRY(require_block(connection, commits ? "COMMIT AND CHAIN" : "ROLLBACK AND CHAIN", error));
+    if (ast->transaction.chain)
+        TRY(require_block(connection, commits ? "COMMIT AND CHAIN" : "ROLLBACK AND CHAIN", error));
     if (!connection->transaction.is_block)
-        connection_notice(connection, SEVERITY_WARNING, SQLSTATE_NO_ACTIVE_TRANSACTION, "there is no transaction in progress");
+        connection_notice(connection, SEVERITY_WARNING, SQLSTATE_NO_ACTIVE_TRANSACTION,
+                          "there is no transaction in progress");
     TransactionMode mode = connection->transaction.mode;
     if (commits && !connection->transaction.has_failed) {
         TRY(transaction_commit(connection, error));
@@ -46,21 +49,25 @@ bool end_run(Portal *portal, const AstStatement *ast, Error *error) {
 }
 
 bool savepoint_run(Portal *portal, const AstStatement *ast, Error *error) {
-    return require_block(portal->connection, "SAVEPOINT", error) && transaction_add_savepoint(portal->connection, ast->name, error);
+    return require_block(portal->connection, "SAVEPOINT", error) &&
+           transaction_add_savepoint(portal->connection, ast->name, error);
 }
 
 bool release_run(Portal *portal, const AstStatement *ast, Error *error) {
-    return require_block(portal->connection, "RELEASE SAVEPOINT", error) && transaction_release_savepoint(portal->connection, ast->name, error);
+    return require_block(portal->connection, "RELEASE SAVEPOINT", error) &&
+           transaction_release_savepoint(portal->connection, ast->name, error);
 }
 
 bool rollback_to_run(Portal *portal, const AstStatement *ast, Error *error) {
-    return require_block(portal->connection, "ROLLBACK TO SAVEPOINT", error) && transaction_rollback_to_savepoint(portal->connection, ast->name, error);
+    return require_block(portal->connection, "ROLLBACK TO SAVEPOINT", error) &&
+           transaction_rollback_to_savepoint(portal->connection, ast->name, error);
 }
 
 bool set_transaction_run(Portal *portal, const AstStatement *ast, Error *error) {
     Connection *connection = portal->connection;
     if (!transaction_is_block(connection))
-        connection_notice(connection, SEVERITY_WARNING, SQLSTATE_NO_ACTIVE_TRANSACTION, "SET TRANSACTION can only be used in transaction blocks");
+        connection_notice(connection, SEVERITY_WARNING, SQLSTATE_NO_ACTIVE_TRANSACTION,
+                          "SET TRANSACTION can only be used in transaction blocks");
     return transaction_set_mode(connection, merge_mode(connection->transaction.mode, &ast->transaction), error);
 }
 

@@ -18,10 +18,12 @@ static const AstQuery *query_of_table(Arena *arena, const AstCopy *copy, Error *
         if (copy->columns.count > 0) column.name = (List){.items = &copy->columns.items[i], .count = 1};
         for (size_t earlier = 0; earlier < i; earlier++) {
             if (string_equal(copy->columns.items[earlier], copy->columns.items[i]))
-                TRY(error_set(error, SQLSTATE_DUPLICATE_COLUMN, "column \"%s\" specified more than once", (const char *)copy->columns.items[i]));
+                TRY(error_set(error, SQLSTATE_DUPLICATE_COLUMN, "column \"%s\" specified more than once",
+                              (const char *)copy->columns.items[i]));
         }
         AstTarget target = {.expr = arena_copy(arena, &column, sizeof column, error), .position = position};
-        TRY(target.expr && list_push_made(arena, &query->select.targets, arena_copy(arena, &target, sizeof target, error), error));
+        TRY(target.expr &&
+            list_push_made(arena, &query->select.targets, arena_copy(arena, &target, sizeof target, error), error));
     }
     return query;
 }
@@ -44,7 +46,8 @@ static bool send_encoded(CopyEncoder *encoder, const CopyChannel *channel, Error
 }
 
 /* The first rows are read before anything is sent, so that most failures come before the copy begins. */
-static bool send_rows(Portal *portal, Execution *execution, CopyEncoder *encoder, const CopyChannel *channel, Error *error) {
+static bool send_rows(Portal *portal, Execution *execution, CopyEncoder *encoder, const CopyChannel *channel,
+                      Error *error) {
     Batch batch;
     TRY(exec_next(execution, &batch, error));
     bool is_binary = encoder->options.format == COPY_BINARY;
@@ -65,7 +68,8 @@ static bool send_rows(Portal *portal, Execution *execution, CopyEncoder *encoder
 }
 
 static bool copy_to(Portal *portal, CopyOptions options, const CopyChannel *channel, Error *error) {
-    CopyEncoder encoder = {.options = options, .outputs = portal->binding->query.outputs, .environment = &portal->connection->environment};
+    CopyEncoder encoder = {
+        .options = options, .outputs = portal->binding->query.outputs, .environment = &portal->connection->environment};
     TRY(copy_encoder_start(&encoder, &portal->arena, error));
     Execution *execution = portal_execute(portal, false, error);
     bool sent = execution != NULL && send_rows(portal, execution, &encoder, channel, error);
@@ -103,12 +107,14 @@ bool copy_run(Portal *portal, const AstStatement *ast, Error *error) {
     CopyOptions options;
     TRY(copy_options_read(&ast->copy, &options, error));
     if (ast->copy.file == NULL) {
-        if (connection->copy.write == NULL) return error_set(error, SQLSTATE_NOT_SUPPORTED, "this client cannot receive COPY TO STDOUT");
+        if (connection->copy.write == NULL)
+            return error_set(error, SQLSTATE_NOT_SUPPORTED, "this client cannot receive COPY TO STDOUT");
         return copy_to(portal, options, &connection->copy, error);
     }
     TRY(access_require_administrator(connection, "COPY to a file", error));
     CopyFile file = {.path = ast->copy.file};
-    bool copied = copy_to(portal, options, &(CopyChannel){.begin = open_file, .write = write_file, .context = &file}, error);
+    bool copied =
+        copy_to(portal, options, &(CopyChannel){.begin = open_file, .write = write_file, .context = &file}, error);
     bool closed = file.stream == NULL || fclose(file.stream) == 0;
     return copied && (closed || fail_file(&file, error));
 }

@@ -17,7 +17,8 @@ static bool force_quotes(CopyEncoder *encoder, const char *name, Error *error) {
 bool copy_encoder_start(CopyEncoder *encoder, Arena *arena, Error *error) {
     const CopyOptions *options = &encoder->options;
     bool is_csv = options->format == COPY_CSV;
-    for (const char *at = is_csv ? "\n\r" : escaped_controls; *at != '\0'; at++) encoder->is_special[(unsigned char)*at] = true;
+    for (const char *at = is_csv ? "\n\r" : escaped_controls; *at != '\0'; at++)
+        encoder->is_special[(unsigned char)*at] = true;
     encoder->is_special[(unsigned char)options->delimiter] = true;
     encoder->is_special[(unsigned char)(is_csv ? options->quote : '\\')] = true;
 
@@ -52,13 +53,15 @@ static void append_escaped(CopyEncoder *encoder, Text text) {
 static void append_csv(CopyEncoder *encoder, Text text, bool is_forced) {
     const CopyOptions *options = &encoder->options;
     bool looks_like_the_end = encoder->outputs.count == 1 && text_is(text, "\\.");
-    if (!is_forced && !looks_like_the_end && !text_is(text, options->null) && next_special(encoder, text, 0) == text.length) {
+    if (!is_forced && !looks_like_the_end && !text_is(text, options->null) &&
+        next_special(encoder, text, 0) == text.length) {
         buffer_append_text(&encoder->out, text);
         return;
     }
     buffer_append_char(&encoder->out, options->quote);
     for (size_t i = 0; i < text.length; i++) {
-        if (text.data[i] == options->quote || text.data[i] == options->escape) buffer_append_char(&encoder->out, options->escape);
+        if (text.data[i] == options->quote || text.data[i] == options->escape)
+            buffer_append_char(&encoder->out, options->escape);
         buffer_append_char(&encoder->out, text.data[i]);
     }
     buffer_append_char(&encoder->out, options->quote);
@@ -92,7 +95,8 @@ bool copy_encode_row(CopyEncoder *encoder, const Batch *batch, size_t row, Error
         Value value = vector_get(&batch->columns[output_at], row);
         buffer_clear(field);
         if (!value.is_null)
-            TRY((is_binary ? value_send : value_format)(encoder->environment, output->type.id, &value, field, error) && buffer_check(field, error));
+            TRY((is_binary ? value_send : value_format)(encoder->environment, output->type.id, &value, field, error) &&
+                buffer_check(field, error));
         if (is_binary) {
             buffer_append_big_endian(out, value.is_null ? UINT64_MAX : field->length, LENGTH_BYTES);
             buffer_append_text(out, buffer_text(field));

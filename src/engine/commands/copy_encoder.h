@@ -11,7 +11,7 @@ typedef struct CopyEncoder {
     Environment *environment;
     Buffer out;
     Buffer field;
-    bool *always_quoted; /* for each column */
+    bool *always_quoted;  /* for each column */
     bool is_special[256]; /* the bytes that need an escape, or in CSV quotes */
 } CopyEncoder;
 

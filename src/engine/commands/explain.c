@@ -49,7 +49,9 @@ bool explain_bind(Binding *binding, const AstStatement *ast, Error *error) {
     const Command *explain = binding->command;
     ExplainOptions options;
     const AstStatement *inner = ast->explain.statement;
-    TRY((inner->kind == STATEMENT_DECLARE ? binding_bind_query(binding, inner->declare.query) : binding_bind(binding, inner, error)) && read_options(ast->explain.options, &options, error));
+    TRY((inner->kind == STATEMENT_DECLARE ? binding_bind_query(binding, inner->declare.query)
+                                          : binding_bind(binding, inner, error)) &&
+        read_options(ast->explain.options, &options, error));
     if (binding->query.plan == NULL)
         return error_set(error, SQLSTATE_NOT_SUPPORTED, "EXPLAIN of %s is not supported",
                          ast_statement_name(binding->ast->kind));

@@ -7,7 +7,8 @@
 /* The query has a binding of its own, which the cursor's portal keeps: DECLARE itself has no columns. */
 bool declare_bind(Binding *binding, const AstStatement *ast, Error *error) {
     Binder *binder = &binding->binder;
-    Binding *query = binding_create(binding->connection, (ParameterTypes){binder->parameter_types, binder->parameter_count}, error);
+    Binding *query =
+        binding_create(binding->connection, (ParameterTypes){binder->parameter_types, binder->parameter_count}, error);
     TRY(query && binding_keep_inner(binding, query, error));
     query->is_binary = ast->declare.binary;
     query->binder.adds_parameters = binder->adds_parameters;
@@ -19,7 +20,8 @@ bool declare_bind(Binding *binding, const AstStatement *ast, Error *error) {
 
 bool declare_run(Portal *portal, const AstStatement *ast, Error *error) {
     if (!ast->declare.with_hold && !transaction_is_block(portal->connection))
-        return error_set(error, SQLSTATE_NO_ACTIVE_TRANSACTION, "DECLARE CURSOR can only be used in transaction blocks");
+        return error_set(error, SQLSTATE_NO_ACTIVE_TRANSACTION,
+                         "DECLARE CURSOR can only be used in transaction blocks");
     Portal *rows = portal_branch(portal, portal->binding->inner, error);
     return rows != NULL && cursor_declare(rows, &ast->declare, error) != NULL;
 }
@@ -32,7 +34,8 @@ bool close_run(Portal *portal, const AstStatement *ast, Error *error) {
     }
     Cursor *cursor = cursor_find(portal->connection, ast->name, error);
     TRY(cursor);
-    if (cursor->is_running) return error_set(error, SQLSTATE_INVALID_CURSOR_STATE, "cannot drop active portal \"%s\"", ast->name);
+    if (cursor->is_running)
+        return error_set(error, SQLSTATE_INVALID_CURSOR_STATE, "cannot drop active portal \"%s\"", ast->name);
     cursor_close(cursor);
     return true;
 }
@@ -71,8 +74,11 @@ static uint64_t magnitude(int64_t count) { return count < 0 ? -(uint64_t)count :
 static bool approach_absolute(Cursor *cursor, int64_t row, Travel *out, Error *error) {
     uint64_t place = cursor->position + cursor->is_past_end, wanted = magnitude(row);
     *out = (Travel){cursor, row < 0, row != 0};
-    if (row < 0) return travel_skip((Travel){cursor, false, ALL_ROWS}, NULL, error) && travel_skip((Travel){cursor, true, wanted - 1}, NULL, error);
-    if (wanted > cursor->position) return travel_skip((Travel){cursor, false, wanted - 1 - cursor->position}, NULL, error);
+    if (row < 0)
+        return travel_skip((Travel){cursor, false, ALL_ROWS}, NULL, error) &&
+               travel_skip((Travel){cursor, true, wanted - 1}, NULL, error);
+    if (wanted > cursor->position)
+        return travel_skip((Travel){cursor, false, wanted - 1 - cursor->position}, NULL, error);
     return travel_skip((Travel){cursor, true, place + (row != 0) - wanted}, NULL, error);
 }
 
@@ -148,13 +154,15 @@ bool fetch_run(Portal *portal, const AstStatement *ast, Error *error) {
     Cursor *cursor = cursor_find(portal->connection, ast->fetch.name, error);
     TRY(cursor);
     if (cursor->portal->binding != portal->binding->inner)
-        return error_set(error, SQLSTATE_INVALID_CURSOR_STATE, "cursor \"%s\" was declared after this FETCH was bound", cursor->name);
-    
+        return error_set(error, SQLSTATE_INVALID_CURSOR_STATE, "cursor \"%s\" was declared after this FETCH was bound",
+                         cursor->name);
+
     Fetch *fetch = portal->state = arena_alloc(&portal->arena, sizeof *fetch, error);
     TRY(fetch && approach(cursor, &ast->fetch, &fetch->travel, error));
     cursor_retain(cursor);
     TRY(arena_defer(&portal->arena, release_fetch, fetch, error));
     portal->produce = produce_fetched;
-    portal->vectors = portal_make_vectors(portal, (size_t)MIN(fetch->travel.rows_left, (uint64_t)BATCH_CAPACITY), error);
+    portal->vectors =
+        portal_make_vectors(portal, (size_t)MIN(fetch->travel.rows_left, (uint64_t)BATCH_CAPACITY), error);
     return portal->vectors != NULL;
 }

@@ -122,7 +122,8 @@ static const char *make_up_name(Arena *arena, const AstCreateIndex *create, cons
 bool create_index_run(Portal *portal, const AstStatement *ast, Error *error) {
     const AstCreateIndex *create = &ast->create_index;
     const Table *table = resolve_table(portal, create->table, error);
-    TRY(table && check_clauses(create, error) && access_require_on_table(portal->connection, table, PRIVILEGE_CREATE, error));
+    TRY(table && check_clauses(create, error) &&
+        access_require_on_table(portal->connection, table, PRIVILEGE_CREATE, error));
     TRY(transaction_start_write(portal->connection, "CREATE INDEX", true, error));
     IndexDefinition index = {
         .table = table, .name = create->name, .method = create->method, .is_unique = create->unique};
@@ -193,7 +194,7 @@ static bool find_indexes(Portal *portal, const AstDrop *drop, List *out, Error *
                         (const char *)list_last(name->name));
             TRY(command_skip(portal, drop->if_exists, error));
         } else if (!access_require_on_table(portal->connection, found.table, PRIVILEGE_CREATE, error)) {
- return false;
+            return false;
         } else if (found.index->is_constraint || found.index->is_primary) {
             return error_set(error, SQLSTATE_DEPENDENT_OBJECTS,
                              "cannot drop index %s because a constraint on table %s requires it", found.index->name,
@@ -210,7 +211,8 @@ bool drop_index_run(Portal *portal, const AstStatement *ast, Error *error) {
         return error_set(error, SQLSTATE_NOT_SUPPORTED, "DROP INDEX CONCURRENTLY is not supported");
     Builder builder = {.arena = &portal->arena, .functions = portal->connection->engine->functions, .error = error};
     List indexes = {0};
-    TRY(find_indexes(portal, &ast->drop, &indexes, error) && transaction_start_write(portal->connection, "DROP INDEX", true, error));
+    TRY(find_indexes(portal, &ast->drop, &indexes, error) &&
+        transaction_start_write(portal->connection, "DROP INDEX", true, error));
     LIST_EACH (const FoundIndex, found, indexes) {
         const char *sql = dialect_drop_index(found->table->source->dialect, &builder, found->table, found->index->name);
         TRY(run_in_source(portal, found->table, sql, error));

@@ -12,7 +12,8 @@ static bool set_password(Portal *portal, const char *password, User *user, Error
     user->verifier = NULL;
     if (password == NULL) return true;
     if (password[0] == '\0') {
-        connection_notice(portal->connection, SEVERITY_NOTICE, SQLSTATE_WARNING, "empty string is not a valid password, clearing password");
+        connection_notice(portal->connection, SEVERITY_NOTICE, SQLSTATE_WARNING,
+                          "empty string is not a valid password, clearing password");
         return true;
     }
     if (strlen(password) == MD5_HASH_LENGTH && text_starts_with(text_of(password), "md5"))
@@ -49,7 +50,8 @@ static bool apply_options(Portal *portal, List options, User *user, Error *error
 
 bool create_user_run(Portal *portal, const AstStatement *ast, Error *error) {
     User user = {.name = ast->user.names.items[0], .can_log_in = true};
-    return apply_options(portal, ast->user.options, &user, error) && catalog_create_user(portal->connection->engine->catalog, &user, error);
+    return apply_options(portal, ast->user.options, &user, error) &&
+           catalog_create_user(portal->connection->engine->catalog, &user, error);
 }
 
 /* Sets NULL, and also fills the Error, if there is none. */
@@ -73,16 +75,19 @@ bool alter_user_run(Portal *portal, const AstStatement *ast, Error *error) {
     const User *old = NULL;
     TRY(find_user(portal, name, &old, error) && old != NULL);
     User user = *old;
-    return apply_options(portal, ast->user.options, &user, error) && catalog_alter_user(connection->engine->catalog, &user, error);
+    return apply_options(portal, ast->user.options, &user, error) &&
+           catalog_alter_user(connection->engine->catalog, &user, error);
 }
 
 bool drop_user_run(Portal *portal, const AstStatement *ast, Error *error) {
     List names = {0};
     LIST_EACH (const char, name, ast->user.names) {
-        if (string_equal(name, portal->connection->user)) return error_set(error, SQLSTATE_OBJECT_IN_USE, "current user cannot be dropped");
+        if (string_equal(name, portal->connection->user))
+            return error_set(error, SQLSTATE_OBJECT_IN_USE, "current user cannot be dropped");
         const User *user = NULL;
         TRY(find_user(portal, name, &user, error));
-        TRY(user != NULL ? list_push(&portal->arena, &names, name, error) : command_skip(portal, ast->user.if_exists, error));
+        TRY(user != NULL ? list_push(&portal->arena, &names, name, error)
+                         : command_skip(portal, ast->user.if_exists, error));
     }
     return catalog_drop_users(portal->connection->engine->catalog, names, error);
 }
@@ -120,5 +125,6 @@ bool grant_run(Portal *portal, const AstStatement *ast, Error *error) {
     List targets = {0};
     TRY(find_targets(portal, grant, &targets, error));
     Catalog *catalog = portal->connection->engine->catalog;
-    return (ast->kind == STATEMENT_GRANT ? catalog_grant : catalog_revoke)(catalog, grant->users, targets, privileges, error);
+    return (ast->kind == STATEMENT_GRANT ? catalog_grant : catalog_revoke)(catalog, grant->users, targets, privileges,
+                                                                           error);
 }

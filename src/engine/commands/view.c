@@ -128,7 +128,8 @@ bool create_view_run(Portal *portal, const AstStatement *ast, Error *error) {
     Query query = {0};
     TRY(binder && binder_bind_query(binder, create->query, &query) && check_placement(portal, create, error));
     View view = {.name = list_last(create->view->name),
-                 .query_text = create->query_text, .owner = string_equal(connection->user, USER_ADMINISTRATOR) ? NULL : connection->user,
+                 .query_text = create->query_text,
+                 .owner = string_equal(connection->user, USER_ADMINISTRATOR) ? NULL : connection->user,
                  .search_path = connection->settings.search_path};
     TRY(name_columns(&portal->arena, create->column_names, query.outputs, &view.column_names, error));
     TRY(list_dependencies(&portal->arena, binder->uses, &view.dependencies, error));
