@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/script.h"
+#include "cli/serve.h"
 #include "cli/shell.h"
 
 /* `weir NAME ...`. Its arguments start at NAME, and it returns the exit status. */
@@ -14,6 +15,7 @@ typedef struct Subcommand {
 } Subcommand;
 
 static const Subcommand subcommands[] = {
+    {"serve", serve_main},
     {0},
 };
 

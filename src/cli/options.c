@@ -1,12 +1,11 @@
 /* cli/options.c: the command line of `weir` without a subcommand. */
 #include "cli/options.h"
 
-#include <getopt.h>
-
 const char options_help[] = "Weir runs PostgreSQL's SQL across many databases at once.\n"
                             "\n"
                             "Usage:\n"
                             "  weir [OPTION]... [[NAME=]URI]...\n"
+                            "  weir serve [OPTION]... [[NAME=]URI]...   a server; see \"weir serve --help\"\n"
                             "\n"
                             "Options:\n"
                             "  -c, --command SQL    run SQL; may be repeated\n"
@@ -27,8 +26,6 @@ const char options_help[] = "Weir runs PostgreSQL's SQL across many databases at
                             "Example:\n"
                             "  weir crm=postgresql://app@db1/crm shop=shop.db -c \"SELECT c.country, sum(o.total)\n"
                             "    FROM crm.customers c JOIN shop.orders o ON o.customer_id = c.id GROUP BY 1\"\n";
-
-enum { OPTION_OPERAND = 1, OPTION_FORMAT = 256, OPTION_CATALOG };
 
 /* The "-" delivers operands in place, so that options may follow them whatever the environment says. */
 static const char short_options[] = "-:c:f:hV";
@@ -83,16 +80,21 @@ static bool take_option(Arena *arena, Options *options, int option, const char *
     }
 }
 
-bool options_parse(Arena *arena, int argc, char **argv, Options *out, Error *error) {
+bool options_parse_set(Arena *arena, int argc, char **argv, const OptionSet *set, Options *out, Error *error) {
     *out = (Options){.format = &format_table};
     TRY(out->inputs = arena_array(arena, (size_t)argc, sizeof *out->inputs, error));
     TRY(out->sources = arena_array(arena, (size_t)argc, sizeof *out->sources, error));
     for (;;) {
         const char *argument = argv[optind];
-        int option = getopt_long(argc, argv, short_options, long_options, NULL);
+        int index = 0, option = getopt_long(argc, argv, set->short_options, set->long_options, &index);
         if (option == -1) break;
-        TRY(take_option(arena, out, option, argument, error));
+        TRY(option >= OPTION_FIRST_UNSHARED ? set->take(set->context, &set->long_options[index], optarg, error)
+                                            : take_option(arena, out, option, argument, error));
     }
     for (int i = optind; i < argc; i++) TRY(add_source(arena, out, argv[i], error));
     return true;
+}
+
+bool options_parse(Arena *arena, int argc, char **argv, Options *out, Error *error) {
+    return options_parse_set(arena, argc, argv, &(OptionSet){short_options, long_options}, out, error);
 }

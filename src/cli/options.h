@@ -1,6 +1,8 @@
 /* cli/options.h: the command line of `weir` without a subcommand. */
 #pragma once
 
+#include <getopt.h>
+
 #include "cli/output.h"
 
 enum { EXIT_WRONG_CALL = 2 };
@@ -26,6 +28,20 @@ typedef struct Options {
 } Options;
 
 MUST_CHECK bool options_parse(Arena *arena, int argc, char **argv, Options *out, Error *error);
+
+/* What getopt_long gives for the options without a letter. A subcommand numbers its own from the last. */
+enum { OPTION_OPERAND = 1, OPTION_FORMAT = 256, OPTION_CATALOG, OPTION_FIRST_UNSHARED };
+
+/* A subcommand's options: any of the above, and long ones of its own, which go to `take`. */
+typedef struct OptionSet {
+    const char *short_options; /* starts with "-:" */
+    const struct option *long_options;
+    bool (*take)(void *context, const struct option *option, const char *value, Error *error);
+    void *context;
+} OptionSet;
+
+MUST_CHECK bool options_parse_set(Arena *arena, int argc, char **argv, const OptionSet *set, Options *out,
+                                  Error *error);
 
 /* Splits [NAME=]URI. */
 MUST_CHECK bool options_parse_source(Arena *arena, const char *argument, SourceArgument *out, Error *error);

@@ -1,0 +1,36 @@
+/* cli/serve.c: `weir serve`, which attaches its sources and runs its SQL as `weir` does, and then serves them. */
+#include "cli/serve.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/interrupt.h"
+#include "cli/script.h"
+#include "cli/serve_options.h"
+#include "cli/serve_run.h"
+
+static bool run_options(const ServeOptions *options) {
+    Error error;
+    if (options->setup.help) return output_write(text_of(serve_options_help), &error) || report_error(&error);
+    Client client;
+    bool ok = client_open(&client, &options->setup);
+    for (size_t i = 0; ok && i < options->setup.input_count && !client.quit; i++)
+        ok = script_run_input(&client, options->setup.inputs[i]);
+    interrupt_watch(NULL);
+    ok = ok && (serve_run(client.connection, options->server, &error) || report_error(&error));
+    client_close(&client);
+    return ok;
+}
+
+int serve_main(int argc, char **argv) {
+    Error error;
+    Arena arena = {0};
+    ServeOptions options;
+    int status = EXIT_WRONG_CALL;
+    if (serve_options_parse(&arena, argc, argv, &options, &error))
+        status = run_options(&options) ? EXIT_SUCCESS : EXIT_FAILURE;
+    else
+        (void)fprintf(stderr, "weir serve: %s\nTry \"weir serve --help\".\n", error.message);
+    arena_free(&arena);
+    return status;
+}
