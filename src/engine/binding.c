@@ -2,9 +2,17 @@
 #include "engine/binding.h"
 
 #include "base/memory.h"
+#include "engine/access.h"
 #include "engine/commands/command.h"
 #include "engine/names.h"
 #include "optimizer/optimizer.h"
+
+/* A user's own expressions must not meet the rows that a view hides, or an error could show them. Neither the optimizer
+ * nor a source moves anything that can fail below an OFFSET. */
+static const char *text_of_view(Binding *binding, const View *view, Error *error) {
+    if (access_is_administrator(binding->connection)) return view->query_text;
+    return arena_printf(&binding->arena, error, "SELECT * FROM (%s) AS visible OFFSET 0", view->query_text);
+}
 
 static bool find_relation(void *context, const AstRelation *name, const Relation *within, Relation *out, Error *error) {
     Binding *binding = context;
@@ -17,10 +25,10 @@ static bool find_relation(void *context, const AstRelation *name, const Relation
                         : (Relation){.schema = NAMES_OWN_SCHEMA,
                                      .name = view->name,
                                      .oid = view->oid,
-                                     .view_text = view->query_text,
+                                     .view_text = text_of_view(binding, view, error),
                                      .view_columns = view->column_names,
                                      .view = view};
-    return true;
+    return view == NULL || out->view_text != NULL;
 }
 
 Binding *binding_create(Connection *connection, ParameterTypes parameters, Error *error) {

@@ -104,14 +104,23 @@ static const char *state_name(const Activity *activity) {
     return activity->transaction_status == TRANSACTION_IN_BLOCK ? "idle in transaction" : "idle";
 }
 
+/* The address is HOST:PORT, [HOST]:PORT, or empty. The row is given its two parts, which are cut apart in place. */
+static void put_client(SystemRow *row, char *address) {
+    char *colon = strrchr(address, ':');
+    row_put_text(row, "client_port", colon != NULL ? colon + 1 : NULL);
+    if (colon != NULL) *colon = '\0';
+    address[strcspn(address, "]")] = '\0';
+    row_put_text(row, "client_addr", address[0] != '\0' ? address + (address[0] == '[') : NULL);
+}
+
 static bool report_activity(Connection *connection, SystemRow *row, Error *error) {
     List connections = {0};
     TRY(activity_list(connection, &row->arena, &connections, error));
-    LIST_EACH (const Activity, activity, connections) {
+    LIST_EACH (Activity, activity, connections) {
         row_put_int(row, "pid", activity->id);
         row_put_text(row, "usename", activity->user);
         row_put_text(row, "application_name", activity->application);
-        row_put_text(row, "client_addr", activity->client[0] != '\0' ? activity->client : NULL);
+        put_client(row, activity->client);
         row_put_int(row, "backend_start", activity->connected);
         row_put_int_if(row, "xact_start", activity->transaction_started != 0, activity->transaction_started);
         row_put_int_if(row, "query_start", activity->query_started != 0, activity->query_started);

@@ -138,6 +138,8 @@ static void a_view_hides_rows_from_errors(void **state) {
     Gateway *gateway = *state;
     ADMIN("GRANT SELECT ON own_pay TO ann");
     ANN("SELECT * FROM own_pay WHERE note::int = 1", DONE);
+    /* The source could apply the user's condition, though not the view's. */
+    ANN("SELECT 1 FROM own_pay WHERE amount * 100000000000000000 > 0", DONE);
     ANN("SELECT * FROM own_pay WHERE 1 / (amount - 99) = 0", DONE);
     ANN("SELECT * FROM own_pay WHERE sqrt(50 - amount) > 0", DONE);
     ANN("SELECT * FROM own_pay JOIN (VALUES (0)) AS v (n) ON 1 / (amount - 99) = n", DONE);
