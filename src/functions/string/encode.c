@@ -27,7 +27,7 @@ static bool base64_decode(Text text, Arena *arena, Text *out, Error *error) {
     for (size_t at = 0; at < text.length; at++) {
         char c = text.data[at];
         if (c == ' ' || c == '\t' || c == '\n' || c == '\r') continue;
-        const char *digit = c == '=' ? BASE64_DIGITS : memchr(BASE64_DIGITS, c, 64);
+        const char *digit = c == '=' ? BASE64_DIGITS : c == '\0' ? NULL : strchr(BASE64_DIGITS, c);
         if (digit == NULL) {
             return error_set(error, SQLSTATE_INVALID_PARAMETER_VALUE,
                              "invalid symbol \"%.*s\" found while decoding base64 sequence",
