@@ -2,11 +2,12 @@
 #include <inttypes.h>
 
 #include "engine/access.h"
+#include "engine/names.h"
 #include "types/datetime/zone.h"
 #include "types/float.h"
 #include "types/integer.h"
 
-/* PostgreSQL's default, which clients expect to see and may set again. In Weir every source follows it. */
+/* PostgreSQL's default, which some clients set. In Weir it means public and then every source. */
 #define DEFAULT_SEARCH_PATH "\"$user\", public"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -267,6 +268,31 @@ static bool apply_search_path(Connection *connection, const Setting *setting, co
     return apply_text(connection, setting, value, shown, error);
 }
 
+static const char *show_search_path(Connection *connection) {
+    if (connection->settings.search_path != NULL) return NULL;
+    Error ignored;
+    Arena arena = {0};
+    CatalogLookup lookup = connection_lookup(connection, &arena);
+    Buffer *path = &connection->settings.default_search_path;
+    List sources = {0};
+    bool is_listed = catalog_list_sources(&lookup, &sources, &ignored);
+    buffer_clear(path);
+    buffer_append_string(path, NAMES_OWN_SCHEMA);
+    LIST_EACH (const Source, source, sources) {
+        buffer_append_string(path, ", ");
+        names_append_quoted(path, source->name);
+    }
+    arena_free(&arena);
+    return is_listed ? buffer_string(path, &ignored) : NULL;
+}
+
+/* Connection pools set it to none. A user cannot become another. */
+static bool apply_role(Connection *connection, const Setting *setting, const char *value, Buffer *shown, Error *error) {
+    if (!string_equal(value, setting->initial) && !string_equal(value, connection->user))
+        return error_set(error, SQLSTATE_NOT_SUPPORTED, "acting as another user is not supported");
+    return apply_text(connection, setting, value, shown, error);
+}
+
 static bool apply_application(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                               Error *error) {
     activity_set_application(connection, value);
@@ -335,8 +361,9 @@ const Setting setting_table[] = {
     {"max_identifier_length", "63", NULL, "The longest name, in bytes."},
     {"max_index_keys", "32", NULL, "The most keys that an index can have."},
     {"password_encryption", "scram-sha-256", NULL, "How passwords are stored."},
+    {"role", "none", apply_role, "The user whose rights apply: none, for the connection's own."},
     {"search_path", DEFAULT_SEARCH_PATH, apply_search_path, "Where a bare table name is looked for.",
-     SETTING_LIST | SETTING_QUOTES_ITEMS},
+     SETTING_LIST | SETTING_QUOTES_ITEMS, show_search_path},
     {"server_encoding", "UTF8", NULL, "The encoding of all text.", SETTING_REPORTED},
     {"server_version", ENGINE_POSTGRES_VERSION, NULL, "The release of PostgreSQL whose SQL Weir speaks.",
      SETTING_REPORTED},
@@ -346,11 +373,12 @@ const Setting setting_table[] = {
      SETTING_REPORTED},
     {"statement_timeout", "0", apply_timeout, "How long a statement may take; 0 for no limit."},
     {"TimeZone", "UTC", apply_zone, "The zone in which timestamps are read and printed.", SETTING_REPORTED},
-    {"transaction_deferrable", "off", apply_mode, "Has no effect on the sources.", .show = show_deferrable},
+    {"transaction_deferrable", "off", apply_mode, "Has no effect on the sources.", SETTING_OF_TRANSACTION,
+     show_deferrable},
     {"transaction_isolation", "read committed", apply_mode, "The current transaction's isolation level.",
-     .show = show_isolation},
+     SETTING_OF_TRANSACTION, show_isolation},
     {"transaction_read_only", "off", apply_mode, "Whether the current transaction is read-only.",
-     .show = show_read_only},
+     SETTING_OF_TRANSACTION, show_read_only},
     {"weir.pushdown", "on", apply_pushdown, "When off, sources are sent nothing but plain column scans."},
     {0},
 };

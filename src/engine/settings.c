@@ -35,11 +35,12 @@ static SettingValue *find_value(const Settings *settings, const char *name) {
 }
 
 const char *settings_get(Connection *connection, const char *name) {
+    const Setting *setting = settings_find(name);
+    const char *computed = setting != NULL && setting->show != NULL ? setting->show(connection) : NULL;
+    if (computed != NULL) return computed;
     const SettingValue *entry = find_value(&connection->settings, name);
     if (entry != NULL) return entry->value;
-    const Setting *setting = settings_find(name);
-    if (setting == NULL) return NULL;
-    return setting->show != NULL ? setting->show(connection) : setting->initial;
+    return setting != NULL ? setting->initial : NULL;
 }
 
 static bool fail_unknown(const char *name, Error *error) {
@@ -142,7 +143,7 @@ bool settings_set(Connection *connection, const char *name, const char *value, b
     if (setting != NULL && setting->apply == NULL)
         return error_set(error, SQLSTATE_CANNOT_CHANGE_SETTING, "parameter \"%s\" cannot be changed", setting->name);
     const char *initial = setting != NULL ? setting->initial : "";
-    if (setting != NULL && setting->show != NULL) {
+    if (setting != NULL && (setting->flags & SETTING_OF_TRANSACTION)) {
         char *shown = apply(connection, setting, value != NULL ? value : initial, error);
         bool applied = shown != NULL;
         free(shown);
@@ -226,4 +227,5 @@ void settings_free(Settings *settings) {
         free(entry);
     }
     arena_free(&settings->search_path_arena);
+    buffer_free(&settings->default_search_path);
 }

@@ -12,6 +12,7 @@ typedef struct Settings {
     int least_severity;        /* of the notices that the client is sent */
     const List *search_path;   /* of char; NULL for the default */
     Arena search_path_arena;
+    Buffer default_search_path; /* as it was last shown */
     TransactionMode default_mode;
     struct SettingValue *values;   /* those that have been set */
     struct SettingChange *changes; /* made in this transaction, newest first */
@@ -19,9 +20,10 @@ typedef struct Settings {
 } Settings;
 
 typedef enum SettingFlag {
-    SETTING_LIST = 1 << 0,         /* SET may give it several values */
-    SETTING_QUOTES_ITEMS = 1 << 1, /* which are names */
-    SETTING_REPORTED = 1 << 2,     /* the protocol tells the client its value */
+    SETTING_LIST = 1 << 0,           /* SET may give it several values */
+    SETTING_QUOTES_ITEMS = 1 << 1,   /* which are names */
+    SETTING_REPORTED = 1 << 2,       /* the protocol tells the client its value */
+    SETTING_OF_TRANSACTION = 1 << 3, /* the transaction keeps its value */
 } SettingFlag;
 
 typedef struct Setting Setting;
@@ -36,7 +38,7 @@ struct Setting {
     SettingApply *apply; /* NULL if it cannot be changed */
     const char *description;
     unsigned flags;
-    const char *(*show)(Connection *connection); /* for one whose value is kept elsewhere */
+    const char *(*show)(Connection *connection); /* optional: works the value out; NULL leaves the stored one */
 };
 
 /* In order of name, ending with a zeroed entry. A custom setting, whose name has a dot, is not among them. */
@@ -45,7 +47,7 @@ extern const Setting setting_table[];
 /* NULL if it is not in the table. */
 const Setting *settings_find(const char *name);
 
-/* NULL if there is no such setting. The value lasts until the setting changes. */
+/* NULL if there is no such setting. The value lasts until the setting is changed or asked for again. */
 const char *settings_get(Connection *connection, const char *name);
 
 /* The same, but fails with 42704. */

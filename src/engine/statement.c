@@ -61,6 +61,7 @@ bool statement_check_result_types(const Statement *statement, Error *error) {
 
 static bool keep_shown_text(Statement *statement, Error *error) {
     const AstStatement *ast = statement->ast;
+    statement->shown = "";
     if (ast == NULL) return true;
     bool has_password =
         ast->kind == STATEMENT_ATTACH || ast->kind == STATEMENT_CREATE_USER || ast->kind == STATEMENT_ALTER_USER;

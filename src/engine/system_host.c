@@ -63,10 +63,6 @@ static bool report_settings(Connection *connection, SystemRow *row, Error *error
     return true;
 }
 
-static const char *text_of_statement(const Statement *statement) {
-    return statement->ast != NULL ? statement->shown : "";
-}
-
 static bool report_prepared(Connection *connection, SystemRow *row, Error *error) {
     for (const Statement *statement = connection->prepared; statement != NULL; statement = statement->next) {
         if (statement->name[0] == '\0') continue;
@@ -75,7 +71,7 @@ static bool report_prepared(Connection *connection, SystemRow *row, Error *error
         for (size_t i = 0; i < statement->parameters.count; i++)
             types[i] = value_int(type_info(statement->parameters.types[i])->oid);
         row_put_text(row, "name", statement->name);
-        row_put_text(row, "statement", text_of_statement(statement));
+        row_put_text(row, "statement", statement->shown);
         row_put_int(row, "prepare_time", statement->prepared_at);
         row_put_array(row, "parameter_types", types, statement->parameters.count);
         row_put_bool(row, "from_sql", statement->is_from_sql);
@@ -88,7 +84,7 @@ static bool report_cursors(Connection *connection, SystemRow *row, Error *error)
     for (const Cursor *cursor = connection->cursors; cursor != NULL; cursor = cursor->next) {
         if (cursor->name[0] == '\0') continue;
         row_put_text(row, "name", cursor->name);
-        row_put_text(row, "statement", text_of_statement(cursor->portal->statement));
+        row_put_text(row, "statement", cursor->portal->statement->shown);
         row_put_bool(row, "is_holdable", cursor->is_held);
         row_put_bool(row, "is_binary", cursor->portal->binding->is_binary);
         row_put_bool(row, "is_scrollable", cursor->is_scrollable);

@@ -69,7 +69,7 @@ class BadInputTest(CommandTest):
         uri = f"postgresql://app:{PASSWORD}@{self.refusing_address()}/db"
         statements = [f"ATTACH '{uri}' crm", f"ATTACH '{uri}", f"ATACH '{uri}' AS crm", f"SELECT '{uri}'::int",
                       f"ATTACH '{uri}' AS crm WITH (nonesuch 1)", f"ATTACH '{uri}' AS crm WITH (dialect (a, b))",
-                      f"ATTACH '{uri}' AS public", f"CREATE USER ann PASSWORD '{PASSWORD}'", f"\\x {uri}",
+                      f"ATTACH '{uri}' AS public", f"ALTER USER bo PASSWORD '{PASSWORD}'", f"\\x {uri}",
                       f"SELECT wrong, 'host=h password={PASSWORD}', 'odbc:UID=a;PWD={{{PASSWORD}}}'"]
         calls = [("-c", statement) for statement in statements]
         calls += [(uri.replace("postgresql", "nonesuch"),), ("--catalog", uri), ("-f", uri)]

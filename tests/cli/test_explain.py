@@ -5,8 +5,8 @@ import re
 
 from support import CommandTest
 
-# No source has md5, so the first condition stays local.
-QUERY = "SELECT id FROM shop.orders WHERE md5(remark) > '' AND id < 2 ORDER BY md5(remark) DESC"
+# The connection is not known to any source, so the first condition stays local.
+QUERY = "SELECT id FROM shop.orders WHERE current_setting(remark, true) IS NULL AND id < 2 ORDER BY remark DESC"
 ESTIMATES = r"  \(cost=\d+\.\d\d\.\.\d+\.\d\d rows=\d+ width=\d+\)"
 
 
@@ -29,7 +29,7 @@ class ExplainTest(CommandTest):
         text = "\n".join(lines)
         self.assertRegex(text, r"->  Remote Scan on shop .*\n +Remote SQL: SELECT .* WHERE ")
         self.assertRegex(text, r"Sort Key: .* DESC")
-        self.assertRegex(text, r"Kept Local: .*md5")
+        self.assertRegex(text, r"Kept Local: .*current_setting")
 
     def test_analyze_adds_what_happened(self):
         lines = self.explain("ANALYZE")
