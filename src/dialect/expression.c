@@ -104,6 +104,8 @@ static void keep_origin(Term *term, const Site *site) {
     if (!is_varying_text(arg->type.id) || !is_varying_text(term->type.id)) return;
     term->bare = arg->bare;
     term->stored = arg->stored;
+    term->is_converted = arg->is_converted;
+    term->is_column = arg->is_column && sql_equal(arg->value, term->value);
 }
 
 /* Tries the kinds from the best down. If none serves, the reason is that of the first. */

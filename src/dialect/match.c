@@ -27,7 +27,7 @@ static bool is_parameter(const Term *term) { return term->fixed != NULL && !is_c
 static bool is_fixed(const Term *term) { return !term->varies; }
 static bool is_column(const Term *term) { return term->is_column; }
 static bool is_stored(const Term *term) { return term->stored != NULL; }
-static bool is_converted(const Term *term) { return is_stored(term) && !sql_equal(term->bare, term->value); }
+static bool is_converted(const Term *term) { return term->is_converted; }
 static bool has_modifier(const Term *term) { return term->type.modifier >= 0; }
 static bool is_ascii(const Term *term) { return bytes_are_below(term, FIRST_BYTE_BEYOND_ASCII); }
 static bool is_below_surrogates(const Term *term) { return bytes_are_below(term, FIRST_BYTE_NEAR_SURROGATES); }

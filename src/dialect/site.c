@@ -3,6 +3,8 @@
 #include "dialect/signature.h"
 #include "dialect/term.h"
 
+enum { MOST_REPEATED_BYTES = 2000 };
+
 static const Sql *write_argument(Writer *writer, const Term *term, const char *form) {
     if (form == NULL) return term_value(writer, term);
     return rewrite_exists(form) ? rewrite_write(writer, term, form) : term_form(writer, term, form);
@@ -100,6 +102,20 @@ static bool takes_clauses(const Entry *entry) {
     return false;
 }
 
+/* Nesting entries that repeat an argument makes the text, and the source's work, grow exponentially. */
+static bool check_repeats(Writer *writer, const Entry *entry, const Site *site) {
+    unsigned seen = 0;
+    LIST_EACH (const TemplatePart, part, entry->parts) {
+        size_t at = part->arguments.first;
+        if (part->kind != PART_ARGUMENT || part->arguments.is_list || at >= site->args.count) continue;
+        const Term *arg = site->args.items[at];
+        bool is_long = arg->bare == NULL && arg->value != NULL && arg->value->text.length > MOST_REPEATED_BYTES;
+        if (is_long && (seen >> at & 1)) return writer_refuse(writer, "%s would repeat a long argument", site->name);
+        seen |= 1U << at;
+    }
+    return true;
+}
+
 static const Sql *fill(Writer *writer, const Entry *entry, const Site *site) {
     bool has_clauses = site->is_distinct || site->inside != NULL || site->after != NULL;
     if (has_clauses && !takes_clauses(entry)) TRY(rewrite_decline(writer));
@@ -108,6 +124,7 @@ static const Sql *fill(Writer *writer, const Entry *entry, const Site *site) {
         if (first->arguments.first >= site->args.count) TRY(rewrite_decline(writer));
         return write_argument(writer, site->args.items[first->arguments.first], first->text);
     }
+    TRY(check_repeats(writer, entry, site));
     Composer composer = {writer};
     LIST_EACH (const TemplatePart, part, entry->parts) {
         if (!composer.has_failed && !compose_part(&composer, part, site)) composer.has_failed = true;

@@ -64,6 +64,7 @@ static const Term *read_bare(Writer *writer, Term term) {
     term.value = term.bare;
     term.value = write_form(writer, &term, "read");
     TRY(term.value != NULL || writer_forget(writer));
+    term.is_converted = term.stored != NULL && !sql_equal(term.bare, term.value);
     return term_copy(writer, term);
 }
 

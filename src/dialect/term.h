@@ -12,6 +12,7 @@ typedef struct Term {
     const Column *stored;   /* the table's column that `bare` names */
     const Expr *fixed;      /* the constant or parameter that `bare` spells */
     bool is_column;         /* a table's or a subquery's */
+    bool is_converted;      /* a stored column that its `read` form changes */
     bool varies;            /* it depends on the row */
     bool is_loose;          /* see ENTRY_EQUIVALENT */
     bool has_aggregate;

@@ -9,13 +9,13 @@ static void compose_alias(Composer *composer, size_t alias) {
     compose_number(composer, alias);
 }
 
-/* A column by its name, or else by its position in a subquery. */
-static const Sql *write_reference(Writer *writer, size_t alias, const char *name, size_t position) {
+/* A table's column, or else a subquery's by its position. A pseudo column's name is a keyword. */
+static const Sql *write_reference(Writer *writer, size_t alias, const TableColumn *column, size_t position) {
     Composer composer = {writer};
     compose_alias(&composer, alias);
-    compose_text(&composer, name != NULL ? "." : ".c");
-    if (name != NULL) {
-        compose_name(&composer, name);
+    compose_text(&composer, column != NULL ? "." : ".c");
+    if (column != NULL) {
+        (traits_have(column->traits, "pseudo") ? compose_text : compose_name)(&composer, column->name);
     } else {
         compose_number(&composer, position + 1);
     }
@@ -80,7 +80,7 @@ const Select *select_scan(Writer *writer, const Plan *scan, const Sample *sample
     select->table_count = 1;
     select->rows = select->rows_read = table->rows < 0 ? UNKNOWN_TABLE_ROWS : table->rows;
     LIST_EACH (const Column, column, scan->columns) {
-        const Sql *reference = write_reference(writer, alias, table->columns[column->position].name, 0);
+        const Sql *reference = write_reference(writer, alias, &table->columns[column->position], 0);
         TRY(select_add_column(writer, &select->columns, column, term_stored(writer, reference, column)));
     }
     return select;
