@@ -75,6 +75,9 @@ bool serve_run(weir_conn *owner, ServerOptions options, Error *error) {
     options.administrator_password = is_given ? given : made_up;
     options.log = write_log;
     raise_file_limit();
+    /* It would show as a client, and keep the locks of a transaction that the setup has left open. */
+    connection_close(owner->connection);
+    owner->connection = NULL;
 
     /* A signal that comes between listening and running must still stop it in good order. */
     sigset_t all, before;

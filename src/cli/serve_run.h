@@ -4,5 +4,5 @@
 #include "weir.h"
 #include "wire/server.h"
 
-/* Serves the engine that `owner` has opened, until a signal stops it. */
+/* Serves the engine that `owner` has opened, until a signal stops it. After that, `owner` can only be closed. */
 MUST_CHECK bool serve_run(weir_conn *owner, ServerOptions options, Error *error);

@@ -312,6 +312,12 @@ static bool answer_execute(Session *session, Message *message, Error *error) {
     return run_cursor(session, cursor, (uint64_t)MAX(limit, 0), false, error);
 }
 
+static bool answer_sync(Connection *connection, const Message *message, Error *error) {
+    /* A cancel or a timeout that came after the last Execute had ended is not meant for the commit. */
+    if (cancel_is_due(&connection->cancel)) connection_start_request(connection);
+    return message_expect_end(message, error) && transaction_end_implicit(connection, error);
+}
+
 bool request_answer(Session *session, Message *message, Error *error) {
     switch (message->type) {
     case CLIENT_QUERY: return answer_query(session, message, error);
@@ -320,7 +326,7 @@ bool request_answer(Session *session, Message *message, Error *error) {
     case CLIENT_DESCRIBE: return answer_describe(session, message, error);
     case CLIENT_EXECUTE: return answer_execute(session, message, error);
     case CLIENT_CLOSE: return answer_close(session, message, error);
-    case CLIENT_SYNC: return message_expect_end(message, error) && transaction_end_implicit(session->connection, error);
+    case CLIENT_SYNC: return answer_sync(session->connection, message, error);
     default:
         return error_set(error, SQLSTATE_NOT_SUPPORTED, "the fast-path function call is not supported") ||
                error_hint(error, "Call the function in a SELECT.");

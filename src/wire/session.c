@@ -101,6 +101,12 @@ static bool answer_extended(Session *session, Message *message, Error *error) {
     return recover(session, error) && transport_flush(&session->transport, NULL, error);
 }
 
+static bool answer_and_send_ready(Session *session, Message *message, Error *error) {
+    if (!request_answer(session, message, error))
+        TRY(recover(session, error) && transaction_end_implicit(session->connection, error));
+    return send_ready(session, error);
+}
+
 /* Fails only if the connection must end. */
 static bool answer(Session *session, Message *message, Error *error) {
     if (session->skips_to_sync && message->type != CLIENT_SYNC) return true;
@@ -111,8 +117,7 @@ static bool answer(Session *session, Message *message, Error *error) {
     case CLIENT_FLUSH: return transport_flush(&session->transport, NULL, error);
     case CLIENT_FUNCTION_CALL:
     case CLIENT_QUERY:
-    case CLIENT_SYNC:
-        return (request_answer(session, message, error) || recover(session, error)) && send_ready(session, error);
+    case CLIENT_SYNC: return answer_and_send_ready(session, message, error);
     default: return answer_extended(session, message, error);
     }
 }

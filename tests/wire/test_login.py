@@ -66,6 +66,12 @@ class Startup(GatewayTest):
             self.assert_fatal(halting.receive(), "57014", "timeout")
             self.assertEqual(working.query("SELECT 1").rows, [(b"1",)])
 
+    def test_stalled_clients_give_way_to_a_new_one(self):
+        with Gateway("--max-connections", "1", "--login-timeout", "3600") as gateway:
+            stalled = [self.socket(gateway) for _ in range(256)]
+            self.client(gateway)
+            self.assert_fatal(stalled[0].receive(), "53300", "logging in")
+
     def test_max_connections_counts_only_those_logged_in(self):
         with Gateway("--max-connections", "1") as gateway:
             self.socket(gateway)

@@ -180,11 +180,20 @@ class GatewayOnly(GatewayTest):
         self.assertEqual([cursor.fetchall() for cursor in cursors], [[("gift",)], [(None,)], []])
 
 
-class CopyIn(GatewayTest):
+class Writes(GatewayTest):
     COPY = "COPY shop.orders FROM STDIN"
 
     def count(self, client, key):
         return int(client.query(f"SELECT count(*) FROM shop.orders WHERE id = {key}").rows[0][0])
+
+    def test_pipeline_commits_or_fails_as_one(self):
+        client, insert = self.client(), "INSERT INTO shop.orders VALUES (40, 1)"
+        self.assert_replies(client.ask(run(insert), run(insert), SYNC), "12C12EZ", "23505")
+        self.assertEqual(self.count(client, 40), 0)
+        self.assertEqual(client.ask(run(insert), FLUSH, until="CE").tags, ["INSERT 0 1"])
+        client.cancel()
+        self.assert_replies(client.ask(SYNC), "Z")
+        self.assertEqual(self.count(self.client(), 40), 1)
 
     def test_chunks_break_anywhere(self):
         client = self.client()
@@ -207,6 +216,6 @@ class CopyIn(GatewayTest):
 
     def test_cancel_reaches_a_copy_that_waits(self):
         client = self.client()
-        client.ask(query(self.COPY), until="GZ")
+        self.assertEqual(client.ask(query(self.COPY), until="GZ").kinds, "G")
         client.cancel()
         self.assert_replies(client.receive(), "EZ", "57014")

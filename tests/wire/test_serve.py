@@ -38,6 +38,10 @@ class Serve(GatewayTest):
     def test_sql_runs_before_serving(self):
         self.assertEqual(self.connect().execute("SELECT * FROM gifts").fetchall(), [(1,)])
 
+    def test_setup_leaves_no_connection_behind(self):
+        with Gateway("-c", "BEGIN") as gateway:
+            self.assertEqual(self.client(gateway).query("SELECT count(*) FROM weir.activity").rows, [(b"1",)])
+
     def test_makes_up_a_password(self):
         with Gateway(password="") as gateway:
             with closing(psycopg.connect(gateway.wait_for_log(r"postgresql://\S+/weir")[0])) as connection:
