@@ -15,7 +15,9 @@ NAMES = """
 SELECT CASE WHEN prokind = 'a' THEN 'Aggregate' WHEN prokind = 'w' THEN 'Window'
             WHEN proretset THEN 'Set-returning' ELSE 'Scalar' END,
        string_agg(DISTINCT proname::text, ' ' ORDER BY proname::text)
-FROM pg_proc WHERE proname ~ '^[a-z]' GROUP BY 1 ORDER BY 1"""
+FROM pg_proc WHERE proname ~ '^[a-z]'
+  AND NOT EXISTS (SELECT FROM pg_type WHERE pg_proc.oid IN (typinput, typoutput, typreceive, typsend))
+GROUP BY 1 ORDER BY 1"""
 
 
 def current_page(weir):

@@ -54,12 +54,14 @@ class Writer:
         return expression(self.choices, kind, depth, leaf)
 
     def equality(self, left, right):
-        sql, kind = self.choices.pick(left)
+        sql, kind = self.choices.pick(left if self.choices.chance(50) else [c for c in left if c[1] == "int"])
         other = self.column(right, kind)
         return f"{sql} = {other}" if other else f"{self.column(left, 'int') or 1} = {self.column(right, 'int') or 1}"
 
     def condition(self, scope):
-        terms = self.choices.several(lambda: self.value(scope, "bool"), 1, 2)
+        terms = [self.value(scope, "bool") for _ in range(1 + self.choices.chance(25))]
+        if self.choices.chance(30):  # or most answers would be empty
+            terms[0] = f"({terms[0]} OR {self.value(scope, 'bool', 1)})"
         if self.nests(20):
             terms[0] = self.subquery(scope, "bool")
         if scope.outer and self.choices.chance(70):
@@ -113,7 +115,7 @@ class Writer:
                 terms.append(self.value(both, "bool", subqueries=kind != "FULL JOIN"))
             sql, columns = f"{sql} {kind} {right} ON {' AND '.join(terms)}", both.columns
         scope = scope.having(columns)
-        where = f" WHERE {self.condition(scope)}" if self.choices.chance(85 if scope.outer else 55) else ""
+        where = f" WHERE {self.condition(scope)}" if self.choices.chance(85 if scope.outer else 45) else ""
         return f" FROM {sql}{where}", scope
 
     def aggregate(self, scope, kind, over=None):

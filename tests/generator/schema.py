@@ -50,8 +50,7 @@ class Table:
             yield f"INSERT INTO {name} VALUES " + ", ".join(f"({', '.join(row)})" for row in self.rows)
 
 
-def random_column(random, name, source):
-    kind = random.choice(KINDS)
+def random_column(random, name, kind, source):
     declaration = TYPE_NAMES[kind]
     if kind == "text" and (source == "h2" or random.random() < 0.4):
         declaration = random.choice(ODD_TEXT[source])
@@ -60,10 +59,11 @@ def random_column(random, name, source):
 
 def random_table(random, name, source):
     columns = [Column("id", "int", "BIGINT", random.choice([" NOT NULL PRIMARY KEY", " NOT NULL"]))]
-    columns += [random_column(random, letter, source) for letter in "abcdef"[:random.randint(2, 6)]]
+    kinds = random.sample(KINDS, random.randint(7, len(KINDS)))
+    columns += [random_column(random, letter, kind, source) for letter, kind in zip("abcdefghijk", kinds)]
     rows = [[str(number)] + ["NULL" if not c.constraint and random.random() < 0.2 else random.choice(VALUES[c.kind])
                              for c in columns[1:]]
-            for number in range(random.choice([0, 1, 3, 5, 6, 7, 8, 9, 10, 12]))]
+            for number in range(random.choice([0, 1, *range(5, 16)]))]
     return Table(name, source, columns, rows)
 
 
