@@ -24,11 +24,10 @@ const Select *select_unordered(Writer *writer, const Select *select) {
     return copy;
 }
 
-/* A reader names the table of a value that misfits, but only if it is given the table's own column. */
-static const Sql *write_shown(Writer *writer, const Column *column, const Term *term) {
-    if (term->stored != NULL && column->table == term->stored->table && column->position == term->stored->position) {
-        return term_form(writer, term, "fetch");
-    }
+static bool is_fetched(const Term *term) { return term->stored != NULL && term->stored->type.id == term->type.id; }
+
+static const Sql *write_shown(Writer *writer, const Term *term) {
+    if (is_fetched(term)) return term_form(writer, term, "fetch");
     if (term->is_loose) TRY(writer_refuse(writer, "the source's number may differ in its scale or its sign of zero"));
     return term_form(writer, term, "select");
 }
@@ -36,7 +35,7 @@ static const Sql *write_shown(Writer *writer, const Column *column, const Term *
 bool select_add_column(Writer *writer, List *columns, const Column *column, const Term *term) {
     TRY(column && term);
     Builder *builder = writer->builder;
-    Binding binding = {column, term, write_shown(writer, column, term)};
+    Binding binding = {column, term, write_shown(writer, term)};
     TRY(binding.shown);
     return builder_push(builder, columns, arena_copy(builder->arena, &binding, sizeof binding, builder->error));
 }
@@ -140,9 +139,17 @@ bool select_check(Writer *writer, const Select *select) {
     return fits;
 }
 
+/* A reader must know which values are as a table stores them, under whatever name the query gave their column. */
+static const Column *column_for_reader(Builder *builder, const Binding *binding) {
+    if (!is_fetched(binding->term) || binding->column == binding->term->stored) return binding->column;
+    Column column = *binding->term->stored;
+    column.id = binding->column->id;
+    return arena_copy(builder->arena, &column, sizeof column, builder->error);
+}
+
 bool select_finish(Writer *writer, const Select *select, RemoteQuery *out) {
     LIST_EACH (const Binding, binding, select->columns)
-        TRY(builder_push(writer->builder, &out->columns, binding->column));
+        TRY(builder_push(writer->builder, &out->columns, column_for_reader(writer->builder, binding)));
     out->rows = select->rows;
     Composer composer = {writer};
     composer.has_failed = !compose_statement(&composer, select);

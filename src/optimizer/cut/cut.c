@@ -76,7 +76,8 @@ static Plan *make_remote(Builder *builder, const Piece *piece) {
     plan->remote.query.source = piece->target->source;
     plan->remote.fragment = piece->plan;
     TRY(key_list_allow(&piece->target->writer, piece->select, plan));
-    TRY(list_copy(builder->arena, plan->remote.query.columns, &plan->columns, builder->error));
+    List columns = select_columns(piece->select);
+    LIST_EACH (const Binding, binding, columns) TRY(builder_push(builder, &plan->columns, binding->column));
     if (piece->pending.count == 0) return plan;
     TRY(plan = plan_extend(builder, plan, piece->pending));
     plan->local_reasons = piece->pending_reasons;
