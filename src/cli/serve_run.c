@@ -84,7 +84,8 @@ bool serve_run(weir_conn *owner, ServerOptions options, Error *error) {
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     catch_signals();
-    Server *server = running_server = server_open(owner->engine, &options, error);
+    Server *server = server_open(owner->engine, &options, error);
+    running_server = server;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 
     bool started = server != NULL && (is_given || announce_password(server, made_up, error));
