@@ -58,6 +58,10 @@ bool constraints_list(Inventory *inventory, InventoryRelation *table, Arena *are
         }
         TRY(add_constraint(inventory, made, arena, out, error));
     }
+    LIST_EACH (const TableCheck, check, table->table->checks) {
+        Constraint made = {table, check->name, .type = 'c', .check = check->expression};
+        TRY(add_constraint(inventory, made, arena, out, error));
+    }
     LIST_EACH (const ForeignKey, key, table->table->foreign_keys) {
         Constraint made = {table, key->name, .type = 'f', .columns = key->columns, .key = key};
         TRY(name_target(inventory, &made, arena, error) && add_constraint(inventory, made, arena, out, error));
@@ -119,7 +123,13 @@ static void write_names(List names, Buffer *out) {
     buffer_append_char(out, ')');
 }
 
-bool constraint_write(Inventory *inventory, const Constraint *constraint, Buffer *out, Error *error) {
+bool constraint_write(Inventory *inventory, const Constraint *constraint, bool is_pretty, Buffer *out, Error *error) {
+    if (constraint->check != NULL) {
+        Text check = text_of(constraint->check);
+        if (is_pretty) check = expression_without_brackets(check);
+        buffer_printf(out, "CHECK (%.*s)", TEXT_ARGS(check));
+        return true;
+    }
     const ForeignKey *key = constraint->key;
     buffer_append_string(out, key != NULL ? "FOREIGN KEY " : constraint->type == 'p' ? "PRIMARY KEY " : "UNIQUE ");
     write_names(constraint->columns, out);

@@ -10,6 +10,7 @@ typedef struct Constraint {
     char type;               /* as pg_constraint.contype */
     List columns;            /* of char */
     const TableIndex *index; /* of a primary key or a unique constraint */
+    const char *check;       /* the expression of a check */
     const ForeignKey *key;
     QualifiedName target; /* of a foreign key */
 } Constraint;
@@ -26,7 +27,8 @@ MUST_CHECK bool constraint_load_target(Inventory *inventory, const Constraint *c
                                        const TableIndex **index, Error *error);
 
 /* As pg_get_constraintdef gives it. */
-MUST_CHECK bool constraint_write(Inventory *inventory, const Constraint *constraint, Buffer *out, Error *error);
+MUST_CHECK bool constraint_write(Inventory *inventory, const Constraint *constraint, bool is_pretty, Buffer *out,
+                                 Error *error);
 
 /* "CASCADE" for 'c', and so on. */
 const char *constraint_action_name(char action);

@@ -172,7 +172,7 @@ static bool list_attached(Inventory *inventory, InventorySchema *schema, bool wa
                                                                       error))
         return pass_over(inventory, schema->source, NULL, error);
     LIST_EACH (const RelationEntry, entry, entries) {
-        InventoryRelation made = {schema, entry->name, entry->oid, entry->kind, entry->table};
+        InventoryRelation made = {schema, entry->name, entry->oid, entry->kind, entry->table, entry->comment};
         TRY(list_push_made(&inventory->arena, out, add_relation(inventory, made, error), error));
     }
     return true;
@@ -230,7 +230,7 @@ static bool load_table(Inventory *inventory, InventoryRelation *relation, Error 
         return pass_over(inventory, relation->schema->source, relation->name, error);
     relation->table = found.table;
     relation->view = found.view;
-    if (found.table != NULL) relation->comment = found.table->comment;
+    if (found.table != NULL && relation->comment == NULL) relation->comment = found.table->comment;
     return found.view == NULL || describe_view(inventory, relation, error);
 }
 
@@ -320,7 +320,8 @@ bool inventory_loaded_relation(Inventory *inventory, uint32_t oid, InventoryRela
 }
 
 const char *inventory_view_text(const InventoryRelation *relation) {
-    return relation->view != NULL ? relation->view->query_text : NULL;
+    if (relation->view != NULL) return relation->view->query_text;
+    return relation->table != NULL && relation->index == NULL ? relation->table->definition : NULL;
 }
 
 InventoryRelation *inventory_index(Inventory *inventory, const InventoryRelation *table, const TableIndex *index,
@@ -336,12 +337,17 @@ InventoryRelation *inventory_index(Inventory *inventory, const InventoryRelation
 }
 
 bool inventory_referrers(Inventory *inventory, InventoryRelation *target, List *out, Error *error) {
-    if (target->schema->source == NULL) return true;
-    const List *schemas = schemas_of_source(inventory, target->schema->source, error);
-    TRY(schemas);
-    LIST_EACH (InventorySchema, schema, *schemas) {
-        List tables;
-        TRY(inventory_tables(inventory, schema, &tables, error) && list_extend(&inventory->arena, out, tables, error));
+    Source *source = target->schema->source;
+    List entries = {0};
+    if (source == NULL || strchr(KINDS_WITH_KEYS, target->kind) == NULL) return true;
+    TRY(inventory_load(inventory, target, error));
+    if (target->table == NULL) return true;
+    if (!catalog_list_referrers(&inventory->lookup, target->table, &entries, error))
+        return pass_over(inventory, source, NULL, error);
+    LIST_EACH (const RelationEntry, entry, entries) {
+        InventoryRelation *referrer;
+        TRY(inventory_table_named(inventory, (QualifiedName){entry->schema, entry->name}, &referrer, error));
+        TRY(referrer == NULL || list_push(&inventory->arena, out, referrer, error));
     }
     return true;
 }

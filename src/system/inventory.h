@@ -81,5 +81,5 @@ const char *inventory_view_text(const InventoryRelation *relation);
 MUST_CHECK InventoryRelation *inventory_index(Inventory *inventory, const InventoryRelation *table,
                                               const TableIndex *index, Error *error);
 
-/* Appends the relations that may have a foreign key to this one. */
+/* Appends the relations that have a foreign key to this one. */
 MUST_CHECK bool inventory_referrers(Inventory *inventory, InventoryRelation *target, List *out, Error *error);

@@ -40,7 +40,9 @@ static bool get_index(const Call *call, const Value *args, Value *result, Error 
     Buffer text = {0};
     int64_t part = call->arg_count > 1 ? args[1].integer : 0;
     if (part == 0)
-        return give_written(call, index_write(inventory, relation, call->arg_count > 2 && args[2].integer, &text, error), &text, result, error);
+        return give_written(call,
+                            index_write(inventory, relation, call->arg_count > 2 && args[2].integer, &text, error),
+                            &text, result, error);
     if (part > 0 && (size_t)part <= relation->index->parts.count)
         index_write_part(relation->table, relation->index->parts.items[part - 1], &text);
     return give_written(call, true, &text, result, error);
@@ -52,7 +54,9 @@ static bool get_constraint(const Call *call, const Value *args, Value *result, E
     TRY(inventory != NULL && constraints_find(inventory, argument_oid(args[0]), call->arena, &constraint, error));
     if (constraint == NULL) return give_string(call, NULL, result, error);
     Buffer text = {0};
-    return give_written(call, constraint_write(inventory, constraint, &text, error), &text, result, error);
+    return give_written(call,
+                        constraint_write(inventory, constraint, call->arg_count > 1 && args[1].integer, &text, error),
+                        &text, result, error);
 }
 
 static bool get_view(const Call *call, const Value *args, Value *result, Error *error) {
@@ -60,7 +64,8 @@ static bool get_view(const Call *call, const Value *args, Value *result, Error *
     InventoryRelation *relation;
     uint32_t oid = argument_oid(args[0]);
     TRY(inventory);
-    if (call->function->args[0] == TYPE_TEXT) TRY(names_find(call->environment, TYPE_REGCLASS, args[0].text, &oid, error));
+    if (call->function->args[0] == TYPE_TEXT)
+        TRY(names_find(call->environment, TYPE_REGCLASS, args[0].text, &oid, error));
     TRY(inventory_loaded_relation(inventory, oid, &relation, error));
     return give_string(call, relation != NULL ? inventory_view_text(relation) : NULL, result, error);
 }
@@ -76,18 +81,21 @@ static bool get_serial_sequence(const Call *call, const Value *args, Value *resu
     if (relation == NULL) return give_string(call, NULL, result, error);
     int number = table_column_number(relation->table, name);
     if (number == 0)
-        return error_set(error, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" of relation \"%s\" does not exist", name, relation->name);
+        return error_set(error, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" of relation \"%s\" does not exist", name,
+                         relation->name);
     static const char prefix[] = "nextval('", suffix[] = "'::regclass)";
     const char *default_text = relation->table->columns[number - 1].default_text;
     Text sequence = text_of(default_text != NULL ? default_text : "");
-    if (!text_starts_with(sequence, prefix) || !text_ends_with(text_slice(sequence, strlen(prefix), sequence.length), suffix))
+    if (!text_starts_with(sequence, prefix) ||
+        !text_ends_with(text_slice(sequence, strlen(prefix), sequence.length), suffix))
         return give_string(call, NULL, result, error);
     sequence = text_slice(sequence, strlen(prefix), sequence.length - strlen(suffix));
     const char *dot = memchr(sequence.data, '.', sequence.length);
     Buffer text = {0};
     quote_identifier(text_of(relation->schema->name), &text);
     buffer_append_char(&text, '.');
-    buffer_append_text(&text, text_slice(sequence, dot != NULL ? (size_t)(dot - sequence.data) + 1 : 0, sequence.length));
+    buffer_append_text(&text,
+                       text_slice(sequence, dot != NULL ? (size_t)(dot - sequence.data) + 1 : 0, sequence.length));
     return give_written(call, true, &text, result, error);
 }
 
@@ -117,15 +125,18 @@ static bool get_signature(const Call *call, const Value *args, Value *result, Er
     if (routine == NULL) return give_string(call, NULL, result, error);
     Buffer text = {0};
     if (call->function->variant == SHOWS_RESULT) {
-        buffer_printf(&text, "%s%s", routine->function->table != NULL ? "SETOF " : "", type_name(routine->function->result));
+        buffer_printf(&text, "%s%s", routine->function->table != NULL ? "SETOF " : "",
+                      type_name(routine->function->result));
     } else {
         write_parameters(routine->function, call->function->variant == SHOWS_ARGUMENTS, &text);
     }
     return give_written(call, true, &text, result, error);
 }
 
-#define DEFINITION(name, code, ...) {name, {__VA_ARGS__}, TYPE_TEXT, FUNCTION_STABLE, .row = (code)}
-#define SIGNATURE(name, shows) {name, {TYPE_OID}, TYPE_TEXT, FUNCTION_STABLE, .row = get_signature, .variant = (shows)}
+#define DEFINITION(name, code, ...) \
+    { name, {__VA_ARGS__}, TYPE_TEXT, FUNCTION_STABLE, .row = (code) }
+#define SIGNATURE(name, shows) \
+    { name, {TYPE_OID}, TYPE_TEXT, FUNCTION_STABLE, .row = get_signature, .variant = (shows) }
 
 const Function definition_functions[] = {
     {"format_type", {TYPE_OID, TYPE_INT4}, TYPE_TEXT, FUNCTION_STABLE | FUNCTION_TAKES_NULLS, .row = format_type},

@@ -49,10 +49,11 @@ static bool fill_indexes(SystemScan *scan, Error *error) {
     return true;
 }
 
-/* NULL without a table. */
-static bool put_column_numbers(SystemRow *row, const char *fact, const InventoryRelation *table, List names, Error *error) {
+/* NULL without a table or names. */
+static bool put_column_numbers(SystemRow *row, const char *fact, const InventoryRelation *table, List names,
+                               Error *error) {
     row_put(row, fact, value_null());
-    if (table == NULL) return true;
+    if (table == NULL || names.count == 0) return true;
     Value *numbers = arena_array(&row->arena, names.count, sizeof *numbers, error);
     TRY(numbers);
     LIST_EACH (const char, name, names) numbers[name_at] = value_int(table_column_number(table->table, name));
@@ -71,17 +72,21 @@ static bool emit_constraint(SystemScan *scan, const Constraint *constraint, Erro
         if (row_wants(row, "confkey") || row_wants(row, "conindid"))
             TRY(constraint_load_target(scan->inventory, constraint, &target, &index, error));
     }
-    if (index != NULL) TRY(index_relation = inventory_index(scan->inventory, key != NULL ? target : scan->relation, index, error));
+    if (index != NULL)
+        TRY(index_relation = inventory_index(scan->inventory, key != NULL ? target : scan->relation, index, error));
     row_put_int(row, "constraint_oid", constraint->oid);
     row_put_text(row, "conname", constraint->name);
     row_put_int(row, "contype", constraint->type);
+    row_put_text(row, "conbin", constraint->check);
+    row_put_bool(row, "connoinherit", constraint->check == NULL);
     row_put_int(row, "conindid", index_relation != NULL ? index_relation->oid : 0);
     row_put_int(row, "target_oid", target_oid);
     row_put_int(row, "confupdtype", key != NULL ? key->on_update : ' ');
     row_put_int(row, "confdeltype", key != NULL ? key->on_delete : ' ');
     row_put_int(row, "confmatchtype", key != NULL ? 's' : ' ');
     return put_column_numbers(row, "conkey", scan->relation, constraint->columns, error) &&
-           put_column_numbers(row, "confkey", target, key != NULL ? key->target_columns : (List){0}, error) && row_emit(row);
+           put_column_numbers(row, "confkey", target, key != NULL ? key->target_columns : (List){0}, error) &&
+           row_emit(row);
 }
 
 static bool fill_constraints(SystemScan *scan, Error *error) {
@@ -92,19 +97,21 @@ static bool fill_constraints(SystemScan *scan, Error *error) {
 }
 
 const SystemTable key_tables[] = {
-{"pg_index", 2610,
-"indexrelid:oid@index_oid indrelid:oid@relation_oid indnatts:int2@part_count indnkeyatts:int2@part_count "
-"indisunique:bool indnullsnotdistinct:bool=f indisprimary:bool indisexclusion:bool=f indimmediate:bool=t "
-"indisclustered:bool=f indisvalid:bool=t indcheckxmin:bool=f indisready:bool=t indislive:bool=t "
-"indisreplident:bool=f indkey:int2vector indcollation:oidvector indclass:oidvector indoption:int2vector "
-"indexprs:pg_node_tree indpred:pg_node_tree", fill_indexes, TABLE_LOADS, KINDS_WITH_KEYS},
-{"pg_indexes", 12043,
-"schemaname@schema tablename@relation indexname tablespace indexdef:text", fill_indexes, TABLE_IS_VIEW | TABLE_LOADS, KINDS_WITH_KEYS},
-{"pg_constraint", 2606,
-"oid:oid@constraint_oid conname connamespace:oid@schema_oid contype:char condeferrable:bool=f "
-"condeferred:bool=f convalidated:bool=t conrelid:oid@relation_oid contypid:oid=0 conindid:oid conparentid:oid=0 "
-"confrelid:oid@target_oid confupdtype:char confdeltype:char confmatchtype:char conislocal:bool=t "
-"coninhcount:int4=0 connoinherit:bool=t conkey:_int2 confkey:_int2 conpfeqop:_oid conppeqop:_oid conffeqop:_oid "
-"confdelsetcols:_int2 conexclop:_oid conbin:pg_node_tree", fill_constraints, TABLE_LOADS, KINDS_WITH_KEYS},
-{0},
+    {"pg_index", 2610,
+     "indexrelid:oid@index_oid indrelid:oid@relation_oid indnatts:int2@part_count indnkeyatts:int2@part_count "
+     "indisunique:bool indnullsnotdistinct:bool=f indisprimary:bool indisexclusion:bool=f indimmediate:bool=t "
+     "indisclustered:bool=f indisvalid:bool=t indcheckxmin:bool=f indisready:bool=t indislive:bool=t "
+     "indisreplident:bool=f indkey:int2vector indcollation:oidvector indclass:oidvector indoption:int2vector "
+     "indexprs:pg_node_tree indpred:pg_node_tree",
+     fill_indexes, TABLE_LOADS, KINDS_WITH_KEYS},
+    {"pg_indexes", 12043, "schemaname@schema tablename@relation indexname tablespace indexdef:text", fill_indexes,
+     TABLE_IS_VIEW | TABLE_LOADS, KINDS_WITH_KEYS},
+    {"pg_constraint", 2606,
+     "oid:oid@constraint_oid conname connamespace:oid@schema_oid contype:char condeferrable:bool=f "
+     "condeferred:bool=f convalidated:bool=t conrelid:oid@relation_oid contypid:oid=0 conindid:oid conparentid:oid=0 "
+     "confrelid:oid@target_oid confupdtype:char confdeltype:char confmatchtype:char conislocal:bool=t "
+     "coninhcount:int4=0 connoinherit:bool conkey:_int2 confkey:_int2 conpfeqop:_oid conppeqop:_oid conffeqop:_oid "
+     "confdelsetcols:_int2 conexclop:_oid conbin:pg_node_tree",
+     fill_constraints, TABLE_LOADS, KINDS_WITH_KEYS},
+    {0},
 };
