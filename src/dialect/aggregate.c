@@ -65,6 +65,7 @@ const Term *write_aggregate(Writer *writer, List scope, const Expr *expr, const 
     Site site;
     TRY(check_filtered_arguments(writer, expr) && write_site(writer, scope, expr, &site));
     site.is_distinct = expr->aggregate.is_distinct;
+    site.is_filtered = expr->aggregate.has_filter;
     site.is_windowed = over != NULL;
     site.is_ordered = is_ordered;
     TRY(write_own_order(writer, scope, expr, &site) && write_closing(writer, scope, expr, over, &site));

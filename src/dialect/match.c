@@ -111,6 +111,7 @@ static bool term_compares(Writer *writer, const Term *term, const char *comparis
 
 static bool site_has_trait(const Writer *writer, const Site *site, const char *word) {
     if (string_equal(word, "distinct")) return site->is_distinct;
+    if (string_equal(word, "filtered")) return site->is_filtered;
     if (string_equal(word, "ordered")) return site->is_ordered;
     if (string_equal(word, "windowed")) return site->is_windowed;
     if (string_equal(word, "index")) return writer->is_for_index;

@@ -23,9 +23,9 @@ typedef struct Site {
     const char *name;
     List args; /* of Term */
     Type result;
-    const char *operator_name;                 /* of ANY and ALL */
-    bool is_distinct, is_ordered, is_windowed; /* the guards of these names */
-    const Sql *inside, *after;                 /* an aggregate's clauses, around its closing bracket; or NULL */
+    const char *operator_name;                              /* of ANY and ALL */
+    bool is_distinct, is_filtered, is_ordered, is_windowed; /* the guards of these names */
+    const Sql *inside, *after; /* an aggregate's clauses, around its closing bracket; or NULL */
 } Site;
 
 /* Whether the entry's signature and guards accept the site. */
