@@ -5,7 +5,8 @@
 readonly BUILD_PACKAGES=(gcc libc6-dev binutils make autoconf automake libtool pkgconf re2c lemon tzdata
     libpq-dev libsqlite3-dev libgmp-dev libxxhash-dev libpcre2-dev libssl-dev libutf8proc-dev libedit-dev)
 # shellcheck disable=SC2034
-readonly TEST_PACKAGES=(libcmocka-dev python3 python3-pexpect postgresql-15 libh2-java default-jre-headless)
+readonly TEST_PACKAGES=(libcmocka-dev python3 python3-pexpect python3-psycopg openssl
+    postgresql-15 libh2-java default-jre-headless)
 
 is_installed() {
     dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed

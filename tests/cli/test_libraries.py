@@ -22,5 +22,11 @@ class LibrariesTest(unittest.TestCase):
     def test_shared_library(self):
         self.assertEqual(symbols("--dynamic", BUILD / ".libs/libweir.so.0"), self.declared)
 
+    def test_shared_library_names_what_it_needs(self):
+        listing = subprocess.run(["readelf", "--dynamic", BUILD / ".libs/libweir.so.0"], check=True,
+                                 capture_output=True, text=True).stdout
+        self.assertRegex(listing, r"NEEDED.*libpq")
+        self.assertRegex(listing, r"SONAME.*libweir\.so\.0")
+
     def test_static_library(self):
         self.assertEqual(symbols(BUILD / "libweir.a"), self.declared)
