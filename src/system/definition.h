@@ -37,7 +37,7 @@ typedef enum SystemTableFlag {
     TABLE_PER_SCHEMA = 1 << 1,         /* `fill` is called for each schema */
     TABLE_LOADS = 1 << 2,              /* `fill` needs each relation's columns and keys, and gets only loaded ones */
     TABLE_FOR_ADMINISTRATORS = 1 << 3, /* anyone else gets 42501 */
-    TABLE_MAY_LOAD = 1 << 4, /* `fill` loads them itself, for most queries */
+    TABLE_MAY_LOAD = 1 << 4,           /* `fill` loads them itself, for most queries */
 } SystemTableFlag;
 
 typedef struct SystemScan SystemScan; /* system/scan.h */

@@ -9,19 +9,29 @@ enum { MOST_SINGLE_LOOKUPS = 4 };
 static void release(void *object) {
     Inventory *inventory = object;
     if (--inventory->references > 0) return;
-    if (inventory->session->inventory == inventory) inventory->session->inventory = NULL;
+
     arena_free(&inventory->arena);
     free(inventory);
 }
+
+void system_session_end_statement(SystemSession *session) {
+    if (session->inventory != NULL) release(session->inventory);
+    session->inventory = NULL;
+}
+
+static void end_session(void *session) { system_session_end_statement(session); }
 
 Inventory *inventory_open(const Environment *environment, Arena *arena, Error *error) {
     SystemSession *session = system_session(environment);
     Inventory *inventory = session->inventory;
     if (inventory == NULL || inventory->statement_time != environment->statement_time ||
         inventory->catalog_version != catalog_version(inventory->lookup.catalog)) {
+        system_session_end_statement(session);
+        if (!session->has_cleanup) TRY(arena_defer(&session->environment->arena, end_session, session, error));
+        session->has_cleanup = true;
         TRY(inventory = memory_alloc(1, sizeof *inventory, error));
-        *inventory =
-            (Inventory){session, session->host, environment->connection, .statement_time = environment->statement_time};
+        *inventory = (Inventory){session, session->host, environment->connection, .references = 1,
+                                 .statement_time = environment->statement_time};
         inventory->lookup = session->host->lookup(environment->connection, &inventory->arena);
         inventory->lookup.search_path = NULL; /* it may change meanwhile, and every name here has its schema */
         inventory->catalog_version = catalog_version(inventory->lookup.catalog);

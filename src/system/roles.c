@@ -2,8 +2,10 @@
 #include "system/roles.h"
 
 const TablePrivilege table_privileges[] = {
-    {"INSERT", 'a', "INSERT", true},   {"SELECT", 'r', "SELECT", true}, {"UPDATE", 'w', "UPDATE", true}, {"DELETE", 'd', "DELETE"},
-    {"TRUNCATE", 'D', "DELETE"}, {"REFERENCES", 'x', NULL, true}, {"TRIGGER", 't', NULL},    {0},
+    {"INSERT", 'a', "INSERT", true}, {"SELECT", 'r', "SELECT", true},
+    {"UPDATE", 'w', "UPDATE", true}, {"DELETE", 'd', "DELETE"},
+    {"TRUNCATE", 'D', "DELETE"},     {"REFERENCES", 'x', NULL, true},
+    {"TRIGGER", 't', NULL},          {0},
 };
 
 bool roles_list(Inventory *inventory, List *out, Error *error) {

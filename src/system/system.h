@@ -34,12 +34,13 @@ typedef struct SystemHost {
     bool (*report)(void *connection, SystemReport report, SystemRow *row, Error *error);
 } SystemHost;
 
-/* One for each connection. It owns nothing. */
+/* One for each connection. What it holds is freed with its Environment. */
 typedef struct SystemSession {
     ObjectNames names; /* first, so that the Environment leads back here */
     const SystemHost *host;
     Environment *environment;
-    struct Inventory *inventory; /* the newest that is in use, or NULL */
+    struct Inventory *inventory; /* the latest statement's, or NULL */
+    bool has_cleanup;
 } SystemSession;
 
 /* Adds the three built-in sources and the functions. Each connection then needs a session. */
@@ -47,6 +48,9 @@ MUST_CHECK bool system_install(Catalog *catalog, FunctionRegistry *functions, Er
 
 /* The session must not move while the environment is in use. */
 void system_session_start(SystemSession *session, const SystemHost *host, Environment *environment);
+
+/* Lets go of the listings that a statement's scans shared. */
+void system_session_end_statement(SystemSession *session);
 
 static inline SystemSession *system_session(const Environment *environment) {
     return (SystemSession *)environment->object_names;

@@ -5,10 +5,12 @@
 
 /* PostgreSQL's encodings, by number. */
 static const char *const encodings[] = {
-    "SQL_ASCII", "EUC_JP", "EUC_CN", "EUC_KR", "EUC_TW", "EUC_JIS_2004", "UTF8", "MULE_INTERNAL", "LATIN1", "LATIN2", "LATIN3",
-    "LATIN4", "LATIN5", "LATIN6", "LATIN7", "LATIN8", "LATIN9", "LATIN10", "WIN1256", "WIN1258", "WIN866", "WIN874", "KOI8R",
-    "WIN1251", "WIN1252", "ISO_8859_5", "ISO_8859_6", "ISO_8859_7", "ISO_8859_8", "WIN1250", "WIN1253", "WIN1254", "WIN1255",
-    "WIN1257", "KOI8U", "SJIS", "BIG5", "GBK", "UHC", "GB18030", "JOHAB", "SHIFT_JIS_2004",
+    "SQL_ASCII",     "EUC_JP",  "EUC_CN",  "EUC_KR",  "EUC_TW",     "EUC_JIS_2004", "UTF8",
+    "MULE_INTERNAL", "LATIN1",  "LATIN2",  "LATIN3",  "LATIN4",     "LATIN5",       "LATIN6",
+    "LATIN7",        "LATIN8",  "LATIN9",  "LATIN10", "WIN1256",    "WIN1258",      "WIN866",
+    "WIN874",        "KOI8R",   "WIN1251", "WIN1252", "ISO_8859_5", "ISO_8859_6",   "ISO_8859_7",
+    "ISO_8859_8",    "WIN1250", "WIN1253", "WIN1254", "WIN1255",    "WIN1257",      "KOI8U",
+    "SJIS",          "BIG5",    "GBK",     "UHC",     "GB18030",    "JOHAB",        "SHIFT_JIS_2004",
 };
 
 static bool encoding_name(const Call *call, const Value *args, Value *result, Error *error) {
@@ -18,7 +20,8 @@ static bool encoding_name(const Call *call, const Value *args, Value *result, Er
 }
 
 static bool encoding_number(const Call *call, const Value *args, Value *result, Error *error) {
-    result->integer = text_is_folded(args[0].text, "UTF-8") || text_is_folded(args[0].text, "UNICODE") ? ENCODING_UTF8 : -1;
+    result->integer =
+        text_is_folded(args[0].text, "UTF-8") || text_is_folded(args[0].text, "UNICODE") ? ENCODING_UTF8 : -1;
     for (size_t i = 0; i < COUNT_OF(encodings); i++) {
         if (text_is_folded(args[0].text, encodings[i])) result->integer = (int64_t)i;
     }
@@ -59,7 +62,8 @@ static bool next_keyword(const Call *call, const Value *args, void *state, Value
 
 static const TableOps keyword_ops = {sizeof(size_t), next_keyword};
 static const RecordField keyword_fields[] = {
-    {"word", {TYPE_TEXT, -1}}, {"catcode", {TYPE_CHAR, -1}}, {"barelabel", {TYPE_BOOL, -1}}, {"catdesc", {TYPE_TEXT, -1}}, {"baredesc", {TYPE_TEXT, -1}},
+    {"word", {TYPE_TEXT, -1}},    {"catcode", {TYPE_CHAR, -1}},  {"barelabel", {TYPE_BOOL, -1}},
+    {"catdesc", {TYPE_TEXT, -1}}, {"baredesc", {TYPE_TEXT, -1}},
 };
 static const RecordShape keyword_shape = {COUNT_OF(keyword_fields), keyword_fields};
 

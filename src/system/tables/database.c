@@ -55,40 +55,48 @@ static bool fill_fixed(SystemScan *scan, Error *error) {
 
 uint32_t access_method_oid(const char *name) {
     for (size_t i = 0; i < COUNT_OF(fixed_objects); i++) {
-        if (fixed_objects[i].catalog == ACCESS_METHODS && string_equal(fixed_objects[i].name, name)) return fixed_objects[i].oid;
+        if (fixed_objects[i].catalog == ACCESS_METHODS && string_equal(fixed_objects[i].name, name))
+            return fixed_objects[i].oid;
     }
     return 0;
 }
 
 const SystemTable database_tables[] = {
-{"pg_database", 1262,
-"oid:oid=5 datname@database datdba:oid=10 encoding:int4=6 datlocprovider:char=c datistemplate:bool=f "
-"datallowconn:bool=t datconnlimit:int4=-1 datfrozenxid:xid=0 datminmxid:xid=0 dattablespace:oid=1663 "
-"datcollate:text=C datctype:text=C.UTF-8 daticulocale:text datcollversion:text datacl:_aclitem", scan_emit},
-{"pg_authid", 1260,
-"oid:oid rolname@name rolsuper:bool@is_super rolinherit:bool=t rolcreaterole:bool@is_super rolcreatedb:bool=f "
-"rolcanlogin:bool=t rolreplication:bool=f rolbypassrls:bool=f rolconnlimit:int4=-1 rolpassword:text "
-"rolvaliduntil:timestamptz", fill_roles, TABLE_FOR_ADMINISTRATORS},
-{"pg_roles", 12000,
-"rolname@name rolsuper:bool@is_super rolinherit:bool=t rolcreaterole:bool@is_super rolcreatedb:bool=f "
-"rolcanlogin:bool=t rolreplication:bool=f rolconnlimit:int4=-1 rolpassword:text=******** "
-"rolvaliduntil:timestamptz rolbypassrls:bool=f rolconfig:_text oid:oid", fill_roles, TABLE_IS_VIEW},
-{"pg_shadow", 12005,
-"usename@name usesysid:oid@oid usecreatedb:bool=f usesuper:bool@is_super userepl:bool=f usebypassrls:bool=f "
-"passwd:text valuntil:timestamptz useconfig:_text", fill_roles, TABLE_IS_VIEW | TABLE_FOR_ADMINISTRATORS},
-{"pg_user", 12014,
-"usename@name usesysid:oid@oid usecreatedb:bool=f usesuper:bool@is_super userepl:bool=f usebypassrls:bool=f "
-"passwd:text=******** valuntil:timestamptz useconfig:_text", fill_roles, TABLE_IS_VIEW},
-{"pg_am", 2601,
-"oid:oid amname@name amhandler:regproc=0 amtype:char@letter", fill_fixed, .variant = ACCESS_METHODS},
-{"pg_collation", 3456,
-"oid:oid collname@name collnamespace:oid=11 collowner:oid=10 collprovider:char@letter "
-"collisdeterministic:bool=t collencoding:int4=-1 collcollate:text@locale collctype:text@locale "
-"colliculocale:text collversion:text", fill_fixed, .variant = COLLATIONS},
-{"pg_language", 2612,
-"oid:oid lanname@name lanowner:oid=10 lanispl:bool=f lanpltrusted:bool=f lanplcallfoid:oid=0 laninline:oid=0 "
-"lanvalidator:oid=0 lanacl:_aclitem", fill_fixed, .variant = LANGUAGES},
-{"pg_tablespace", 1213,
-"oid:oid spcname@name spcowner:oid=10 spcacl:_aclitem spcoptions:_text", fill_fixed, .variant = TABLESPACES},
-{0},
+    {"pg_database", 1262,
+     "oid:oid=5 datname@database datdba:oid=10 encoding:int4=6 datlocprovider:char=c datistemplate:bool=f "
+     "datallowconn:bool=t datconnlimit:int4=-1 datfrozenxid:xid=0 datminmxid:xid=0 dattablespace:oid=1663 "
+     "datcollate:text=C datctype:text=C.UTF-8 daticulocale:text datcollversion:text datacl:_aclitem",
+     scan_emit},
+    {"pg_authid", 1260,
+     "oid:oid rolname@name rolsuper:bool@is_super rolinherit:bool=t rolcreaterole:bool@is_super rolcreatedb:bool=f "
+     "rolcanlogin:bool=t rolreplication:bool=f rolbypassrls:bool=f rolconnlimit:int4=-1 rolpassword:text "
+     "rolvaliduntil:timestamptz",
+     fill_roles, TABLE_FOR_ADMINISTRATORS},
+    {"pg_roles", 12000,
+     "rolname@name rolsuper:bool@is_super rolinherit:bool=t rolcreaterole:bool@is_super rolcreatedb:bool=f "
+     "rolcanlogin:bool=t rolreplication:bool=f rolconnlimit:int4=-1 rolpassword:text=******** "
+     "rolvaliduntil:timestamptz rolbypassrls:bool=f rolconfig:_text oid:oid",
+     fill_roles, TABLE_IS_VIEW},
+    {"pg_shadow", 12005,
+     "usename@name usesysid:oid@oid usecreatedb:bool=f usesuper:bool@is_super userepl:bool=f usebypassrls:bool=f "
+     "passwd:text valuntil:timestamptz useconfig:_text",
+     fill_roles, TABLE_IS_VIEW | TABLE_FOR_ADMINISTRATORS},
+    {"pg_user", 12014,
+     "usename@name usesysid:oid@oid usecreatedb:bool=f usesuper:bool@is_super userepl:bool=f usebypassrls:bool=f "
+     "passwd:text=******** valuntil:timestamptz useconfig:_text",
+     fill_roles, TABLE_IS_VIEW},
+    {"pg_am", 2601, "oid:oid amname@name amhandler:regproc=0 amtype:char@letter", fill_fixed,
+     .variant = ACCESS_METHODS},
+    {"pg_collation", 3456,
+     "oid:oid collname@name collnamespace:oid=11 collowner:oid=10 collprovider:char@letter "
+     "collisdeterministic:bool=t collencoding:int4=-1 collcollate:text@locale collctype:text@locale "
+     "colliculocale:text collversion:text",
+     fill_fixed, .variant = COLLATIONS},
+    {"pg_language", 2612,
+     "oid:oid lanname@name lanowner:oid=10 lanispl:bool=f lanpltrusted:bool=f lanplcallfoid:oid=0 laninline:oid=0 "
+     "lanvalidator:oid=0 lanacl:_aclitem",
+     fill_fixed, .variant = LANGUAGES},
+    {"pg_tablespace", 1213, "oid:oid spcname@name spcowner:oid=10 spcacl:_aclitem spcoptions:_text", fill_fixed,
+     .variant = TABLESPACES},
+    {0},
 };

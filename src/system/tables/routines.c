@@ -52,7 +52,10 @@ static bool emit_cast(SystemRow *row, const Routine *routine) {
     bool is_relabel = function->batch == function_relabel;
     row_put_int(row, "castsource", oid_of(function->args[0]));
     row_put_int(row, "castfunc", is_relabel ? 0 : routine->oid);
-    row_put_int(row, "castcontext", flags & FUNCTION_IMPLICIT_CAST ? 'i' : flags & FUNCTION_ASSIGNMENT_CAST ? 'a' : 'e');
+    row_put_int(row, "castcontext",
+                flags & FUNCTION_IMPLICIT_CAST     ? 'i'
+                : flags & FUNCTION_ASSIGNMENT_CAST ? 'a'
+                                                   : 'e');
     row_put_int(row, "castmethod", is_relabel ? 'b' : 'f');
     return row_emit(row);
 }
@@ -74,30 +77,34 @@ static bool fill_routines(SystemScan *scan, Error *error) {
         row_put_text(row, "name", routine->name);
         row_put_int(row, "namespace", routine->schema_oid);
         row_put_int(row, "result", oid_of(routine->function->result));
-        TRY(wanted == LISTS_CASTS ? emit_cast(row, routine)
-            : wanted == LISTS_OPERATORS ? emit_operator(row, routine->function) : emit_function(row, routine));
+        TRY(wanted == LISTS_CASTS       ? emit_cast(row, routine)
+            : wanted == LISTS_OPERATORS ? emit_operator(row, routine->function)
+                                        : emit_function(row, routine));
     }
     return true;
 }
 
 const SystemTable routine_tables[] = {
-{"pg_proc", 1255,
-"oid:oid proname@name pronamespace:oid@namespace proowner:oid=10 prolang:oid=12 procost:float4=1 prorows:float4 "
-"provariadic:oid prosupport:regproc=0 prokind:char prosecdef:bool=f proleakproof:bool=f proisstrict:bool "
-"proretset:bool provolatile:char proparallel:char=s pronargs:int2 pronargdefaults:int2 prorettype:oid@result "
-"proargtypes:oidvector proallargtypes:_oid proargmodes:_char proargnames:_text proargdefaults:pg_node_tree "
-"protrftypes:_oid prosrc:text@name probin:text prosqlbody:pg_node_tree proconfig:_text proacl:_aclitem", fill_routines, .variant = LISTS_FUNCTIONS},
-{"pg_aggregate", 2600,
-"aggfnoid:regproc@oid aggkind:char aggnumdirectargs:int2 aggtransfn:regproc aggfinalfn:regproc "
-"aggcombinefn:regproc aggserialfn:regproc aggdeserialfn:regproc aggmtransfn:regproc aggminvtransfn:regproc "
-"aggmfinalfn:regproc aggfinalextra:bool aggmfinalextra:bool aggfinalmodify:char aggmfinalmodify:char "
-"aggsortop:oid aggtranstype:oid aggtransspace:int4 aggmtranstype:oid aggmtransspace:int4 agginitval:text "
-"aggminitval:text", fill_routines, .variant = LISTS_AGGREGATES},
-{"pg_operator", 2617,
-"oid:oid oprname@name oprnamespace:oid@namespace oprowner:oid=10 oprkind:char oprcanmerge:bool=f "
-"oprcanhash:bool=f oprleft:oid oprright:oid oprresult:oid@result oprcom:oid=0 oprnegate:oid=0 oprcode:regproc=0 "
-"oprrest:regproc=0 oprjoin:regproc=0", fill_routines, .variant = LISTS_OPERATORS},
-{"pg_cast", 2605,
-"oid:oid castsource:oid casttarget:oid@result castfunc:oid castcontext:char castmethod:char", fill_routines, .variant = LISTS_CASTS},
-{0},
+    {"pg_proc", 1255,
+     "oid:oid proname@name pronamespace:oid@namespace proowner:oid=10 prolang:oid=12 procost:float4=1 prorows:float4 "
+     "provariadic:oid prosupport:regproc=0 prokind:char prosecdef:bool=f proleakproof:bool=f proisstrict:bool "
+     "proretset:bool provolatile:char proparallel:char=s pronargs:int2 pronargdefaults:int2 prorettype:oid@result "
+     "proargtypes:oidvector proallargtypes:_oid proargmodes:_char proargnames:_text proargdefaults:pg_node_tree "
+     "protrftypes:_oid prosrc:text@name probin:text prosqlbody:pg_node_tree proconfig:_text proacl:_aclitem",
+     fill_routines, .variant = LISTS_FUNCTIONS},
+    {"pg_aggregate", 2600,
+     "aggfnoid:regproc@oid aggkind:char aggnumdirectargs:int2 aggtransfn:regproc aggfinalfn:regproc "
+     "aggcombinefn:regproc aggserialfn:regproc aggdeserialfn:regproc aggmtransfn:regproc aggminvtransfn:regproc "
+     "aggmfinalfn:regproc aggfinalextra:bool aggmfinalextra:bool aggfinalmodify:char aggmfinalmodify:char "
+     "aggsortop:oid aggtranstype:oid aggtransspace:int4 aggmtranstype:oid aggmtransspace:int4 agginitval:text "
+     "aggminitval:text",
+     fill_routines, .variant = LISTS_AGGREGATES},
+    {"pg_operator", 2617,
+     "oid:oid oprname@name oprnamespace:oid@namespace oprowner:oid=10 oprkind:char oprcanmerge:bool=f "
+     "oprcanhash:bool=f oprleft:oid oprright:oid oprresult:oid@result oprcom:oid=0 oprnegate:oid=0 oprcode:regproc=0 "
+     "oprrest:regproc=0 oprjoin:regproc=0",
+     fill_routines, .variant = LISTS_OPERATORS},
+    {"pg_cast", 2605, "oid:oid castsource:oid casttarget:oid@result castfunc:oid castcontext:char castmethod:char",
+     fill_routines, .variant = LISTS_CASTS},
+    {0},
 };

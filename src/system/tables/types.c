@@ -15,7 +15,9 @@ static char type_alignment(TypeId type) {
         element == TYPE_ANYARRAY || element == TYPE_ANYCOMPATIBLEARRAY)
         return 'd';
     if (type_is_array(type)) return 'i';
-    return length == 2 ? 's' : length == 1 || type == TYPE_NAME || type == TYPE_UUID || type == TYPE_UNKNOWN ? 'c' : 'i';
+    return length == 2                                                                     ? 's'
+           : length == 1 || type == TYPE_NAME || type == TYPE_UUID || type == TYPE_UNKNOWN ? 'c'
+                                                                                           : 'i';
 }
 
 static bool is_vector(TypeId type) { return type == TYPE_INT2VECTOR || type == TYPE_OIDVECTOR; }
@@ -45,7 +47,8 @@ static bool emit_type(SystemRow *row, TypeId type) {
     row_put_bool(row, "typispreferred", info->is_preferred);
     row_put_int(row, "typelem", type_info(subscripted_type(type))->oid);
     row_put_int(row, "typarray", info->array_oid);
-    for (TypeRoutine which = 0; which < TYPE_ROUTINE_COUNT; which++) row_put_int(row, routine_facts[which], routine_of_type(type, which));
+    for (TypeRoutine which = 0; which < TYPE_ROUTINE_COUNT; which++)
+        row_put_int(row, routine_facts[which], routine_of_type(type, which));
     put_type_layout(row, type);
     return info->oid == 0 || row_emit(row);
 }
@@ -57,11 +60,12 @@ static bool fill_types(SystemScan *scan, Error *error) {
 }
 
 const SystemTable type_tables[] = {
-{"pg_type", 1247,
-"oid:oid typname typnamespace:oid=11 typowner:oid=10 typlen:int2 typbyval:bool typtype:char typcategory:char "
-"typispreferred:bool typisdefined:bool=t typdelim:char=, typrelid:oid=0 typsubscript:regproc=0 typelem:oid "
-"typarray:oid typinput:regproc typoutput:regproc typreceive:regproc typsend:regproc typmodin:regproc=0 "
-"typmodout:regproc=0 typanalyze:regproc=0 typalign:char typstorage:char typnotnull:bool=f typbasetype:oid=0 "
-"typtypmod:int4=-1 typndims:int4=0 typcollation:oid typdefaultbin:pg_node_tree typdefault:text typacl:_aclitem", fill_types},
-{0},
+    {"pg_type", 1247,
+     "oid:oid typname typnamespace:oid=11 typowner:oid=10 typlen:int2 typbyval:bool typtype:char typcategory:char "
+     "typispreferred:bool typisdefined:bool=t typdelim:char=, typrelid:oid=0 typsubscript:regproc=0 typelem:oid "
+     "typarray:oid typinput:regproc typoutput:regproc typreceive:regproc typsend:regproc typmodin:regproc=0 "
+     "typmodout:regproc=0 typanalyze:regproc=0 typalign:char typstorage:char typnotnull:bool=f typbasetype:oid=0 "
+     "typtypmod:int4=-1 typndims:int4=0 typcollation:oid typdefaultbin:pg_node_tree typdefault:text typacl:_aclitem",
+     fill_types},
+    {0},
 };
