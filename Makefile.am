@@ -39,13 +39,17 @@ include src/functions/string/module.am
 include src/plan/module.am
 include src/eval/module.am
 include src/dialect/module.am
+include src/dialect/write/module.am
 include src/source/module.am
+include src/source/memory/module.am
 include src/catalog/module.am
 include src/binder/module.am
+include src/binder/write/module.am
 include src/optimizer/module.am
 include src/exec/module.am
 include src/system/module.am
 include src/engine/module.am
+include src/engine/write/module.am
 include src/api/module.am
 include src/wire/module.am
 include src/cli/module.am

@@ -8,6 +8,7 @@
 /* What a name in FROM stands for: a table, or a view, which is parsed and bound wherever it is used. */
 typedef struct Relation {
     const Table *table;        /* NULL for a view. A table needs none of the other fields */
+    const Table *copy;         /* a cached copy of the table, to be read in its place; or NULL */
     const char *schema, *name; /* the view's */
     uint32_t oid;
     const char *view_text; /* its query */
@@ -40,7 +41,8 @@ typedef struct Binder {
     size_t parameter_count;
     bool adds_parameters; /* a $n beyond the count adds to it, as in PREPARE; else it is 42P02 */
 
-    List uses; /* of RelationUse: the result, one for each time that a table or view is named */
+    List locked; /* of Table: a result, those whose rows FOR UPDATE or the like locks */
+    List uses;   /* of RelationUse: the result, one for each time that a table or view is named */
 } Binder;
 
 MUST_CHECK bool binder_bind_query(Binder *binder, const AstQuery *ast, Query *out);

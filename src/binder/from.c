@@ -77,7 +77,8 @@ static Range *bind_stored(Scope *scope, const AstFrom *ast) {
     TRY(scope_push(scope, &scope->binder->uses, scope_copy(scope, &use, sizeof use)));
     if (relation->table == NULL) return bind_view(scope, ast, relation);
     const char *name = list_last(written->name);
-    Plan *scan = plan_scan(scope->builder, relation->table, ast->alias.name != NULL ? ast->alias.name : name);
+    Plan *scan = plan_scan(scope->builder, relation->copy != NULL ? relation->copy : relation->table,
+                           ast->alias.name != NULL ? ast->alias.name : name);
     return from_scan(scope, scan, name, &ast->alias);
 }
 

@@ -1,6 +1,8 @@
 /* binder/query.c: a query of any kind, with its WITH. */
 #include "binder/query.h"
 
+#include "binder/write/lock.h"
+
 bool query_project(Scope *scope, Plan *input, List fields, BoundQuery *out) {
     List assignments = {0}, projected = {0};
     LIST_EACH (const Field, field, fields) {
@@ -43,13 +45,6 @@ static bool bind_body(Scope *scope, const AstQuery *ast, QueryOptions options, B
     return bind_tail(scope, ast, out);
 }
 
-/* A lock is harmless only where there is no table to lock. */
-static bool check_locks(Scope *scope, const AstQuery *ast, size_t earlier_uses) {
-    if (ast->locks.count == 0 || (ast->kind == AST_QUERY_SELECT && scope->binder->uses.count == earlier_uses)) return true;
-    return scope_fail(scope, ((const AstLock *)ast->locks.items[0])->position, SQLSTATE_NOT_SUPPORTED,
-                      "row locks (FOR UPDATE and FOR SHARE) are not supported");
-}
-
 bool query_bind(Scope *parent, const AstQuery *ast, QueryOptions options, BoundQuery *out) {
     TRY(scope_descend(parent));
     Scope *scope = scope_nest(parent);
@@ -57,7 +52,6 @@ bool query_bind(Scope *parent, const AstQuery *ast, QueryOptions options, BoundQ
     scope->clause = (Clause){"FROM", ALLOW_SUBQUERIES};
     scope->recursion = options.recursion;
     if (ast->with != NULL) TRY(ctes_bind(scope, ast->with));
-    size_t uses = scope->binder->uses.count;
-    TRY(bind_body(scope, ast, options, out) && check_locks(scope, ast, uses));
+    TRY(bind_body(scope, ast, options, out) && locks_bind(scope, ast));
     return (out->plan = ctes_plan(scope, out->plan)) != NULL;
 }

@@ -37,6 +37,13 @@ const char *feature_name(Feature feature) {
         [FEATURE_INDEX_EXPRESSION] = "index_expression",
         [FEATURE_INDEX_WHERE] = "index_where",
         [FEATURE_INDEX_INCLUDE] = "index_include",
+        [FEATURE_ON_CONFLICT] = "on_conflict",
+        [FEATURE_UPDATE_FROM] = "update_from",
+        [FEATURE_DELETE_USING] = "delete_using",
+        [FEATURE_QUALIFIED_RETURNING] = "qualified_returning",
+        [FEATURE_ASSIGNMENT_CHECKS] = "assignment_checks",
+        [FEATURE_STATEMENT_SNAPSHOT] = "statement_snapshot",
+        [FEATURE_WEIR_EXPRESSIONS] = "weir_expressions",
         [FEATURE_INDEX_NULLS] = "index_nulls",
         [FEATURE_INDEX_OPTIONS] = "index_options",
     };

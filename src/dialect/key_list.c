@@ -9,13 +9,6 @@ enum {
     FEWEST_ARRAY_KEYS = 16,
 };
 
-typedef struct RemoteDraft {
-    const Select *select;
-    const Dialect *dialect;
-    const Table *table;
-    size_t alias_count;
-} RemoteDraft;
-
 bool key_list_allow(Writer *writer, const Select *select, Plan *remote) {
     RemoteDraft draft = {select, writer->dialect, writer->table, writer->alias_count};
     TRY(remote->remote.draft = arena_copy(writer->builder->arena, &draft, sizeof draft, writer->builder->error));

@@ -12,6 +12,13 @@ typedef struct KeyList {
     bool is_sent;        /* set by key_list_narrow */
 } KeyList;
 
+typedef struct RemoteDraft {
+    const Select *select;
+    const Dialect *dialect;
+    const Table *table;
+    size_t alias_count;
+} RemoteDraft;
+
 /* Keeps with a PLAN_REMOTE what its statement was written from. */
 MUST_CHECK bool key_list_allow(Writer *writer, const Select *select, Plan *remote);
 

@@ -2,6 +2,7 @@
 #include "engine/access.h"
 
 #include "binder/binder.h"
+#include "source/memory/store.h"
 
 bool access_verifier(Engine *engine, const char *user, Arena *arena, const char **out, Error *error) {
     const User *found = NULL;
@@ -50,6 +51,7 @@ static bool require_on_table(Connection *connection, const char *user, const Tab
                              Error *error) {
     /* A built-in source decides for itself which rows a user sees. */
     if (table->source->uri == NULL && privileges == PRIVILEGE_SELECT) return true;
+    if (source_is_memory(table->source)) return true;
     const char *kind = table->kind == 'v' ? "view" : "table";
     return require(connection, (Demand){user, kind, {table->schema, table->name}, privileges}, error);
 }

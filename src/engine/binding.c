@@ -6,6 +6,7 @@
 #include "engine/commands/command.h"
 #include "engine/names.h"
 #include "optimizer/optimizer.h"
+#include "source/memory/store.h"
 
 /* A user's own expressions must not meet the rows that a view hides, or an error could show them. Neither the optimizer
  * nor a source moves anything that can fail below an OFFSET. */
@@ -19,9 +20,14 @@ static bool find_relation(void *context, const AstRelation *name, const Relation
     CatalogLookup lookup = connection_lookup(binding->connection, &binding->arena);
     if (within != NULL) lookup.search_path = ((const View *)within->view)->search_path;
     CatalogRelation found = {0};
-    TRY(catalog_resolve(&lookup, names_for_catalog(name), &found, error));
+    MemoryStore *temporary = binding->connection->temporary;
+    const Table *copy = NULL;
+    /* A view means the same to every connection. */
+    if (within == NULL) TRY(memory_store_find(temporary, name->name, &binding->arena, &found.table, error));
+    if (found.table == NULL) TRY(catalog_resolve(&lookup, names_for_catalog(name), &found, error));
+    if (found.table != NULL) TRY(memory_store_find_copy(temporary, found.table, &binding->arena, &copy, error));
     const View *view = found.view;
-    *out = view == NULL ? (Relation){.table = found.table}
+    *out = view == NULL ? (Relation){.table = found.table, .copy = copy}
                         : (Relation){.schema = NAMES_OWN_SCHEMA,
                                      .name = view->name,
                                      .oid = view->oid,
@@ -38,6 +44,7 @@ Binding *binding_create(Connection *connection, ParameterTypes parameters, Error
     binding->references = 1;
     binding->catalog_version = catalog_version(connection->engine->catalog);
     binding->connection_version = connection->version;
+    binding->temporary_version = memory_store_version(connection->temporary);
     binding->builder = (Builder){.arena = &binding->arena, .functions = connection->engine->functions, .error = error};
     binding->binder = (Binder){.builder = &binding->builder,
                                .environment = &connection->environment,
@@ -88,16 +95,21 @@ bool binding_keep_inner(Binding *binding, Binding *inner, Error *error) {
     return true;
 }
 
+static bool table_is_current(const Table *table) {
+    return table == NULL || source_is_memory(table->source) || catalog_table_is_current(table);
+}
+
 bool binding_is_current(const Binding *binding) {
     const Connection *connection = binding->connection;
     if (binding->is_single_use || (binding->inner != NULL && !binding_is_current(binding->inner)) ||
         binding->connection_version != connection->version ||
+        binding->temporary_version != memory_store_version(connection->temporary) ||
         binding->catalog_version != catalog_version(connection->engine->catalog))
         return false;
     LIST_EACH (const RelationUse, use, binding->binder.uses) {
-        if (use->relation.table != NULL && !catalog_table_is_current(use->relation.table)) return false;
+        if (!table_is_current(use->relation.table)) return false;
     }
-    return true;
+    return table_is_current(binding->target);
 }
 
 bool binding_optimize(Binding *binding, Error *error) {

@@ -22,13 +22,15 @@ typedef struct Binding {
 
     struct Binding *inner; /* DECLARE's query, or that of the cursor that FETCH reads */
     Query query;           /* where there is one; it is optimized when it first runs */
+    const Table *target;   /* of a write */
+    struct PreparedWrite *write;
     bool is_optimized;
     List rules_fired; /* of char */
     int64_t planning_micros;
 
     size_t references;
     bool is_single_use; /* it depends on more than the versions below, or optimizing failed half way */
-    uint64_t catalog_version, connection_version;
+    uint64_t catalog_version, connection_version, temporary_version;
 } Binding;
 
 /* The types of $1, $2, ..., where TYPE_UNKNOWN asks for one to be inferred. */

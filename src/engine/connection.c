@@ -10,6 +10,7 @@
 #include "engine/secret.h"
 #include "engine/system_host.h"
 
+#include "source/memory/store.h"
 #include "types/datetime/zone.h"
 
 enum { PROGRESS_INTERVAL_MICROSECONDS = 100000, NOTICE_SIZE = 1024 };
@@ -50,6 +51,7 @@ void connection_close(Connection *connection) {
     transaction_rollback(connection);
     statement_forget_all(connection);
     source_session_close(&connection->session);
+    memory_store_free(connection->temporary);
     settings_free(&connection->settings);
     environment_free(&connection->environment);
     arena_free(&connection->arena);

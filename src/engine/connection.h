@@ -39,6 +39,7 @@ struct Connection {
     SourceSession session;
     SystemSession system;
     Transaction transaction;
+    struct MemoryStore *temporary;            /* its temporary and cached tables; NULL until it has had one */
     struct Cursor *cursors;                   /* chained, newest first */
     uint64_t cursors_made, cursors_committed; /* serials: the newest, and the newest that a rollback leaves */
     struct Statement *prepared;               /* those that have a name, chained */

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "engine/access.h"
 #include "engine/commands/command.h"
+#include "engine/write/locks.h"
 
 static bool copy_parameters(Portal *portal, const Value *given, Error *error) {
     ParameterTypes declared = portal->statement->parameters;
@@ -138,7 +139,8 @@ void portal_close(Portal *portal) {
 }
 
 Execution *portal_execute(Portal *portal, bool measures_time, Error *error) {
-    TRY(binding_optimize(portal->binding, error));
+    TRY(binding_optimize(portal->binding, error) &&
+        locks_begin(portal->connection, portal->binding->binder.locked, error));
     ExecOptions options = {
         .context = portal->context, .session = &portal->connection->session, .measures_time = measures_time};
     return exec_start(&portal->binding->query, &options, error);

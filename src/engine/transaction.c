@@ -3,12 +3,13 @@
 
 #include "base/memory.h"
 #include "engine/cursor.h"
+#include "source/memory/store.h"
 #include "source/transaction.h"
 
 /* What a rollback goes back to. */
 typedef struct Savepoint {
     struct Savepoint *older;
-    size_t settings_mark, catalog_changes;
+    size_t settings_mark, temporary_mark, catalog_changes;
     uint64_t cursor_serial;
     TransactionMode mode;
     char name[];
@@ -126,6 +127,7 @@ static void finish(Connection *connection) {
 static void undo(Connection *connection, const Savepoint *to) {
     cursors_close_after(connection, to->cursor_serial);
     settings_roll_back(connection, to->settings_mark);
+    memory_store_rollback(connection->temporary, to->temporary_mark);
     if (connection->transaction.catalog_changes > to->catalog_changes)
         connection_notice(connection, SEVERITY_WARNING, SQLSTATE_WARNING,
                           "changes to views, users, grants and attached sources are not rolled back");
@@ -148,6 +150,7 @@ bool transaction_commit(Connection *connection, Error *error) {
         return false;
     }
     settings_commit(connection);
+    memory_store_commit(connection->temporary);
     finish(connection);
     return true;
 }
@@ -177,6 +180,7 @@ bool transaction_add_savepoint(Connection *connection, const char *name, Error *
     TRY(savepoint);
     savepoint->older = transaction->savepoints;
     savepoint->settings_mark = settings_mark(&connection->settings);
+    savepoint->temporary_mark = memory_store_mark(connection->temporary);
     savepoint->catalog_changes = transaction->catalog_changes;
     savepoint->cursor_serial = connection->cursors_made;
     savepoint->mode = transaction->mode;

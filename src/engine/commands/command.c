@@ -1,6 +1,8 @@
 /* engine/commands/command.c: the table of statements. */
 #include "engine/commands/command.h"
 
+#include "engine/write/commands.h"
+
 #define SQLSTATE_SUCCESS "00000"
 
 enum {
@@ -11,8 +13,18 @@ enum {
 
 static const Command commands[] = {
     [STATEMENT_QUERY] = {query_statement_run, query_statement_bind},
+    [STATEMENT_INSERT] = {change_run, change_bind},
+    [STATEMENT_UPDATE] = {change_run, change_bind},
+    [STATEMENT_DELETE] = {change_run, change_bind},
+    [STATEMENT_MERGE] = {change_run, change_bind},
     [STATEMENT_COPY] = {copy_run, copy_bind},
     [STATEMENT_EXPLAIN] = {explain_run, explain_bind},
+    [STATEMENT_CREATE_TABLE] = {create_table_run},
+    [STATEMENT_CREATE_TABLE_AS] = {create_table_run, create_table_bind},
+    [STATEMENT_CACHE_TABLE] = {create_table_run, create_table_bind},
+    [STATEMENT_DROP_TABLE] = {drop_table_run},
+    [STATEMENT_UNCACHE_TABLE] = {uncache_table_run},
+    [STATEMENT_TRUNCATE] = {truncate_run},
     [STATEMENT_CREATE_VIEW] = {create_view_run, .flags = ADMINISTERS},
     [STATEMENT_CREATE_INDEX] = {create_index_run},
     [STATEMENT_DROP_VIEW] = {drop_view_run, .flags = ADMINISTERS},

@@ -5,6 +5,7 @@
 #include "engine/access.h"
 #include "engine/commands/command.h"
 #include "engine/commands/copy_encoder.h"
+#include "engine/write/commands.h"
 
 /* SELECT columns FROM table. */
 static const AstQuery *query_of_table(Arena *arena, const AstCopy *copy, Error *error) {
@@ -31,7 +32,7 @@ static const AstQuery *query_of_table(Arena *arena, const AstCopy *copy, Error *
 bool copy_bind(Binding *binding, const AstStatement *ast, Error *error) {
     const AstCopy *copy = &ast->copy;
     if (copy->is_program) return error_set(error, SQLSTATE_NOT_SUPPORTED, "COPY with PROGRAM is not supported");
-    if (copy->is_from) return error_set(error, SQLSTATE_NOT_SUPPORTED, "COPY FROM is not supported");
+    if (copy->is_from) return true;
     if (copy->table == NULL && (copy->query == NULL || copy->query->kind != STATEMENT_QUERY))
         return error_set(error, SQLSTATE_NOT_SUPPORTED, "COPY TO takes only a table or a query");
     const AstQuery *query = copy->table != NULL ? query_of_table(&binding->arena, copy, error) : copy->query->query;
@@ -105,6 +106,7 @@ static bool write_file(void *context, Text row, Error *error) {
 bool copy_run(Portal *portal, const AstStatement *ast, Error *error) {
     Connection *connection = portal->connection;
     CopyOptions options;
+    if (ast->copy.is_from) return copy_from_run(portal, ast, error);
     TRY(copy_options_read(&ast->copy, &options, error));
     if (ast->copy.file == NULL) {
         if (connection->copy.write == NULL)

@@ -1,4 +1,5 @@
 /* engine/commands/explain.c: EXPLAIN. */
+#include "engine/write/explain.h"
 #include "engine/commands/command.h"
 #include "engine/commands/explain_plan.h"
 #include "types/integer.h"
@@ -52,7 +53,11 @@ bool explain_bind(Binding *binding, const AstStatement *ast, Error *error) {
     TRY((inner->kind == STATEMENT_DECLARE ? binding_bind_query(binding, inner->declare.query)
                                           : binding_bind(binding, inner, error)) &&
         read_options(ast->explain.options, &options, error));
-    if (binding->query.plan == NULL)
+    bool creates = binding->ast->kind == STATEMENT_CREATE_TABLE_AS || binding->ast->kind == STATEMENT_CACHE_TABLE;
+    if (creates && options.analyze)
+        return error_set(error, SQLSTATE_NOT_SUPPORTED, "EXPLAIN ANALYZE of %s is not supported",
+                         ast_statement_name(binding->ast->kind));
+    if (binding->query.plan == NULL && binding->write == NULL)
         return error_set(error, SQLSTATE_NOT_SUPPORTED, "EXPLAIN of %s is not supported",
                          ast_statement_name(binding->ast->kind));
     binding->ast = ast;
@@ -63,6 +68,7 @@ bool explain_bind(Binding *binding, const AstStatement *ast, Error *error) {
 static void close_execution(void *execution) { exec_close(execution); }
 
 static bool analyze(Portal *portal, Explainer *explainer, Error *error) {
+    if (portal->binding->write != NULL) return explain_write_analyze(portal, explainer, error);
     Execution *execution = portal_execute(portal, explainer->options.timing, error);
     TRY(execution && arena_defer(&portal->arena, close_execution, execution, error));
     for (Batch batch = {.row_count = 1}; batch.row_count > 0;) TRY(exec_next(execution, &batch, error));
@@ -74,7 +80,8 @@ static bool write_report(Explainer *explainer, const Binding *binding, int64_t e
     ExplainWriter *writer = &explainer->writer;
     writer_open(writer, NULL, '[');
     writer_open(writer, NULL, '{');
-    TRY(explain_plan(explainer, binding->query.plan));
+    TRY(binding->write != NULL ? explain_write(explainer, binding->write)
+                               : explain_plan(explainer, binding->query.plan, true));
     if (writer->is_json) explain_remote_scans(explainer);
     if (explainer->options.verbose) {
         LIST_EACH (const char, rule, binding->rules_fired) {
@@ -108,7 +115,8 @@ static bool add_rows(Portal *portal, ExplainWriter *writer, Error *error) {
 bool explain_run(Portal *portal, const AstStatement *ast, Error *error) {
     Binding *binding = portal->binding;
     Explainer explainer = {.environment = &portal->connection->environment};
-    TRY(read_options(ast->explain.options, &explainer.options, error) && binding_optimize(binding, error));
+    TRY(read_options(ast->explain.options, &explainer.options, error));
+    TRY(binding->write != NULL ? change_prepare(portal, error) : binding_optimize(binding, error));
     explainer.builder = binding->builder;
     explainer.builder.arena = &portal->arena;
     explainer.builder.error = error;

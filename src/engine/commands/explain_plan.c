@@ -273,18 +273,26 @@ static bool write_node(Explainer *explainer, const Plan *plan, bool is_root) {
     return true;
 }
 
-bool explain_plan(Explainer *explainer, const Plan *root) { return write_node(explainer, root, true); }
+bool explain_plan(Explainer *explainer, const Plan *plan, bool is_root) { return write_node(explainer, plan, is_root); }
+
+static void write_remote_entry(Explainer *explainer, const char *source, const char *sql, uint64_t rows) {
+    ExplainWriter *writer = &explainer->writer;
+    writer_open(writer, NULL, '{');
+    writer_string(writer, "Source", source);
+    writer_string(writer, "SQL", sql);
+    if (explainer->options.analyze) writer_number(writer, "Rows", (double)rows, 0, "");
+    writer_close(writer, '}');
+}
 
 void explain_remote_scans(Explainer *explainer) {
     ExplainWriter *writer = &explainer->writer;
     writer_open(writer, "Remote", '[');
     LIST_EACH (const Plan, scan, explainer->remote_scans) {
         NodeStatistics statistics = statistics_of(explainer, scan);
-        writer_open(writer, NULL, '{');
-        writer_string(writer, "Source", scan->remote.query.source->name);
-        writer_string(writer, "SQL", remote_sql(scan, statistics));
-        if (explainer->options.analyze) writer_number(writer, "Rows", (double)statistics.remote_rows, 0, "");
-        writer_close(writer, '}');
+        write_remote_entry(explainer, scan->remote.query.source->name, remote_sql(scan, statistics),
+                           statistics.remote_rows);
     }
+    if (explainer->write_sql != NULL)
+        write_remote_entry(explainer, explainer->write_source, explainer->write_sql, explainer->write_returned);
     writer_close(writer, ']');
 }

@@ -1,6 +1,7 @@
 /* engine/commands/prepare.c: PREPARE, EXECUTE, DEALLOCATE, and the statements that reset a connection. */
 #include "engine/commands/command.h"
 #include "engine/cursor.h"
+#include "source/memory/store.h"
 
 bool prepare_run(Portal *portal, const AstStatement *ast, Error *error) {
     const AstPrepare *prepare = &ast->prepare;
@@ -71,12 +72,13 @@ bool discard_run(Portal *portal, const AstStatement *ast, Error *error) {
                                        [AST_DISCARD_TEMP] = "DISCARD TEMP"};
     portal_set_tag(portal, tags[ast->discard]);
     portal->connection->version++;
+    if (ast->discard == AST_DISCARD_TEMP) return memory_store_drop_all(portal->connection->temporary, error);
     if (ast->discard != AST_DISCARD_ALL) return true;
     if (transaction_is_block(portal->connection))
         return error_set(error, SQLSTATE_ACTIVE_TRANSACTION, "DISCARD ALL cannot run inside a transaction block");
     cursors_close_after(portal->connection, 0);
     statement_forget_all(portal->connection);
-    return settings_reset_all(portal->connection, error);
+    return memory_store_drop_all(portal->connection->temporary, error) && settings_reset_all(portal->connection, error);
 }
 
 /* Weir has no LISTEN, so there is never anything to stop. Connection pools send this all the same. */

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "engine/commands/command.h"
 #include "engine/names.h"
+#include "source/memory/store.h"
 #include "sql/parse.h"
 
 bool view_outputs(Connection *connection, const View *view, Arena *arena, List *out, Error *error) {
@@ -79,6 +80,9 @@ static bool list_dependencies(Arena *arena, List uses, List *out, Error *error) 
     LIST_EACH (const RelationUse, use, uses) {
         if (use->within != NULL) continue;
         const Relation *used = &use->relation;
+        if (used->table != NULL && source_is_memory(used->table->source))
+            return error_set(error, SQLSTATE_NOT_SUPPORTED, "a view cannot read the temporary table \"%s\"",
+                             used->table->name);
         QualifiedName name = used->table != NULL ? (QualifiedName){used->table->schema, used->table->name}
                                                  : (QualifiedName){used->schema, used->name};
         TRY(list_push_made(arena, out, arena_copy(arena, &name, sizeof name, error), error));

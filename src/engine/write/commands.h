@@ -11,8 +11,8 @@ CommandRun change_run;
 CommandRun copy_from_run;
 
 /* create_table.c: CREATE TABLE [AS] and CACHE TABLE */
-CommandBind create_table_as_bind;
-CommandRun create_table_run, create_table_as_run;
+CommandBind create_table_bind;
+CommandRun create_table_run;
 
 /* drop_table.c: DROP TABLE, UNCACHE TABLE and TRUNCATE */
 CommandRun drop_table_run, uncache_table_run, truncate_run;

@@ -10,11 +10,13 @@
 
 typedef struct MemoryStore MemoryStore;
 
-/* The calls in this group accept NULL, which is a store that has never had a table. */
+MUST_CHECK MemoryStore *memory_store_create(Error *error);
+
+/* The remaining calls accept NULL, which is a store that has never had a table. */
 void memory_store_free(MemoryStore *store);
 
 /* A place in the log, to go back to. 0 is the start of the transaction. */
-size_t memory_store_mark(const MemoryStore *store);
+size_t memory_store_mark(MemoryStore *store);
 void memory_store_rollback(MemoryStore *store, size_t mark);
 
 /* Forgets the log, and applies ON COMMIT. */
@@ -23,11 +25,14 @@ void memory_store_commit(MemoryStore *store);
 /* Grows whenever a table comes or goes. */
 uint64_t memory_store_version(const MemoryStore *store);
 
-/* For a dotted name: `t` or `pg_temp.t`, or the full name of a source's table that is cached. Sets NULL if there is
- * none. The arena keeps the table alive. */
+/* A temporary table by its dotted name, `t` or `pg_temp.t`. Sets NULL if there is none. The arena keeps it alive. */
 MUST_CHECK bool memory_store_find(MemoryStore *store, List name, Arena *arena, const Table **out, Error *error);
 
-/* Appends each Table, likewise. */
+/* The same for the cached copy of a source's table. */
+MUST_CHECK bool memory_store_find_copy(MemoryStore *store, const Table *original, Arena *arena, const Table **out,
+                                       Error *error);
+
+/* Appends the Table of each temporary table, likewise. */
 MUST_CHECK bool memory_store_list(MemoryStore *store, Arena *arena, List *out, Error *error);
 
 /* As DISCARD TEMP. */

@@ -1,0 +1,21 @@
+/* source/memory/spool.h: rows put aside to be read in order. Beyond a few megabytes they go to a temporary file, which
+ * has no name, and so cannot outlive the process. */
+#pragma once
+
+#include "base/list.h"
+#include "types/batch.h"
+
+typedef struct Spool Spool;
+typedef struct SpoolReader SpoolReader;
+
+/* For rows of a List of Column. It is freed with the arena. */
+MUST_CHECK Spool *spool_create(List columns, Arena *arena, Error *error);
+
+MUST_CHECK bool spool_add_row(Spool *spool, const Value *row, Error *error);
+MUST_CHECK bool spool_add_batch(Spool *spool, const Batch *rows, Error *error);
+
+/* After the last row is added. There may be several, each freed with its arena. */
+MUST_CHECK SpoolReader *spool_open(Spool *spool, Arena *arena, Error *error);
+
+/* The next rows, without gaps, which last until the next call. A batch without rows is the end. */
+MUST_CHECK bool spool_read(SpoolReader *reader, Batch *out, Error *error);
