@@ -80,6 +80,6 @@ const KeyTable *join_built_table(const Operator *op, const Expr *key, size_t *co
 static inline void join_note_lookup(Operator *op) { ((Join *)op->state)->was_looked_up = true; }
 static inline bool join_builds_in_parts(const Operator *op) { return op->state && ((Join *)op->state)->part_rows > 0; }
 
-/* Prepares the join, and later each part of its build side. */
+/* join_build.c. The second fills the table, and is called again for each further part. */
 MUST_CHECK bool join_prepare(Operator *op, Error *error);
 MUST_CHECK bool join_build(Join *join, Error *error);

@@ -6,6 +6,7 @@
 #include "types/integer.h"
 
 enum {
+    FEW_VALUES = 10,          /* statistics that show so few may just be old */
     MAX_HINTED_KEYS = 10000,  /* in the condition of a table that is read without SQL */
     FEW_KEYS = 1000,          /* so few cost next to nothing, and guard against a scan that was underestimated */
     ROWS_PER_KEY = 2,         /* a source spends as long on reading and planning for one key as on shipping so many */
@@ -64,8 +65,7 @@ static double most_useful_keys(const Plan *scan, const Expr *target, double rows
     double domain = known_domain(target);
     double break_even = 1 / (ROWS_PER_KEY / rows + 1 / (domain > 0 ? domain : scan_rows(scan)));
     double most = MAX(break_even, FEW_KEYS);
-    /* Statistics that show only a few values may just be old. */
-    return domain > FEW_KEYS / 100 ? MIN(most, MAX_USEFUL_SHARE * domain) : most;
+    return domain > FEW_VALUES ? MIN(most, MAX_USEFUL_SHARE * domain) : most;
 }
 
 static double most_sendable_keys(const Plan *scan, const Expr *target, size_t limit) {

@@ -37,7 +37,7 @@ QUERIES = {
     "RANGE with an exclusion": window("sum(i) OVER (ORDER BY k RANGE 100000000 PRECEDING EXCLUDE GROUP)"),
     "recursion, a row a round": recursion("UNION ALL SELECT n + 1 FROM r WHERE n < {rows}"),
     "recursion with UNION": recursion("UNION SELECT n % {rows} + 1 FROM r"),
-    "recursion through a join": recursion("UNION ALL SELECT i FROM r JOIN generate_series(2, {rows}) AS i ON i / 2 = n"),
+    "recursion with a join": recursion("UNION ALL SELECT i FROM r JOIN generate_series(2, {rows}) AS i ON i / 2 = n"),
 }
 
 
