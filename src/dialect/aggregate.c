@@ -61,7 +61,25 @@ static bool check_filtered_arguments(Writer *writer, const Expr *expr) {
     return true;
 }
 
+/* An aggregate that skips NULLs needs no FILTER: sum(x) FILTER (WHERE c) is sum(CASE WHEN c THEN x END). */
+static const Expr *filter_as_case(Writer *writer, const Expr *expr) {
+    const AggregateClauses *clauses = &expr->aggregate;
+    if (!clauses->has_filter || dialect_has(writer->dialect, FEATURE_AGGREGATE_FILTER)) return expr;
+    if (!function_is_strict(expr->function) || clauses->argument_count > 1 || clauses->order_count > 0) return expr;
+    Builder *builder = writer->builder;
+    const Expr *value = clauses->argument_count == 1 ? expr_arg(expr, 0) : expr_int(builder, TYPE_INT4, 1);
+    TRY(value);
+    const Expr *chosen = expr_make_of(builder, EXPR_CASE, value->type,
+                                      EXPRS(list_last(expr->args), value, expr_null(builder, value->type)));
+    Expr *unfiltered = expr_make_of(builder, EXPR_AGGREGATE, expr->type, EXPRS(chosen));
+    TRY(unfiltered);
+    unfiltered->function = expr->function;
+    unfiltered->aggregate = (AggregateClauses){.argument_count = 1, .is_distinct = clauses->is_distinct};
+    return unfiltered;
+}
+
 const Term *write_aggregate(Writer *writer, List scope, const Expr *expr, const Sql *over, bool is_ordered) {
+    TRY(expr = filter_as_case(writer, expr));
     Site site;
     TRY(check_filtered_arguments(writer, expr) && write_site(writer, scope, expr, &site));
     site.is_distinct = expr->aggregate.is_distinct;

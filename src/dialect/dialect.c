@@ -12,6 +12,7 @@ const char *feature_name(Feature feature) {
         [FEATURE_JOIN] = "join",
         [FEATURE_LEFT_JOIN] = "left_join",
         [FEATURE_FULL_JOIN] = "full_join",
+        [FEATURE_NESTED_JOIN] = "nested_join",
         [FEATURE_HASH_JOIN] = "hash_join",
         [FEATURE_AUTOMATIC_INDEX] = "automatic_index",
         [FEATURE_SUBQUERY] = "subquery",

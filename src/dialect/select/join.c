@@ -1,4 +1,4 @@
-/* dialect/select/join.c: inner and outer joins, written as one flat FROM list. */
+/* dialect/select/join.c: inner and outer joins, written without subqueries wherever that keeps their meaning. */
 #include "dialect/select/parts.h"
 #include "plan/join_keys.h"
 
@@ -32,15 +32,24 @@ static bool check_full_join(Writer *writer, const Plan *join) {
     return writer_refuse(writer, "a full join needs two columns that are equal");
 }
 
+static const Sql *write_nested(Writer *writer, List items) {
+    Composer composer = {writer};
+    compose_text(&composer, "(");
+    compose_from(&composer, items);
+    compose_text(&composer, ")");
+    return compose_finish(&composer, true);
+}
+
 static bool add_items(Writer *writer, Select *select, JoinKind kind, const Select *right, List terms) {
     Builder *builder = writer->builder;
     TRY(list_extend(builder->arena, kind == JOIN_INNER ? &select->where : &terms, right->where, builder->error));
-    if (right->from.count > 1) {
+    if (right->from.count > 1 && !dialect_has(writer->dialect, FEATURE_NESTED_JOIN)) {
         return list_extend(builder->arena, &select->from, right->from, builder->error) &&
                list_extend(builder->arena, &select->where, terms, builder->error);
     }
     FromItem *item = arena_copy(builder->arena, right->from.items[0], sizeof *item, builder->error);
     TRY(builder_push(builder, &select->from, item));
+    if (right->from.count > 1) TRY(item->table = write_nested(writer, right->from));
     item->join = kind == JOIN_INNER ? " JOIN " : kind == JOIN_LEFT ? " LEFT JOIN " : " FULL JOIN ";
     return terms.count == 0 || (item->on = sql_junction(writer, terms, " AND ")) != NULL;
 }

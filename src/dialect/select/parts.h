@@ -67,6 +67,9 @@ MUST_CHECK const Sql *select_as_subquery(Writer *writer, const Select *select, L
 /* A new name for a CTE. */
 MUST_CHECK const Sql *write_query_name(Writer *writer);
 
+/* Writes a List of FromItem. */
+void compose_from(Composer *composer, List items);
+
 /* All of a query's columns. */
 MUST_CHECK Select *select_from(Writer *writer, const NamedQuery *query);
 

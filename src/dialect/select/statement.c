@@ -69,6 +69,15 @@ static bool needs_aggregate(const Select *select) {
     return select->is_one_group;
 }
 
+void compose_from(Composer *composer, List items) {
+    LIST_EACH (const FromItem, item, items) {
+        if (item_at > 0) compose_text(composer, item->join);
+        compose_sql(composer, item->table);
+        if (item_at > 0) compose_text(composer, item->on != NULL ? " ON " : " ON 1 = 1");
+        if (item->on != NULL) compose_sql(composer, item->on);
+    }
+}
+
 static void compose_query(Composer *composer, const Select *select, List items, bool is_subquery) {
     compose_text(composer, "SELECT ");
     LIST_EACH (const Sql, item, items) {
@@ -83,12 +92,8 @@ static void compose_query(Composer *composer, const Select *select, List items, 
     } else if (items.count == 0) {
         compose_text(composer, is_subquery ? "1 AS n" : "1");
     }
-    LIST_EACH (const FromItem, item, select->from) {
-        compose_text(composer, item_at == 0 ? " FROM " : item->join);
-        compose_sql(composer, item->table);
-        if (item_at > 0) compose_text(composer, item->on != NULL ? " ON " : " ON 1 = 1");
-        if (item->on != NULL) compose_sql(composer, item->on);
-    }
+    if (select->from.count > 0) compose_text(composer, " FROM ");
+    compose_from(composer, select->from);
     compose_junction(composer, " WHERE ", select->where, " AND ");
     compose_list(composer, " GROUP BY ", select->group_by);
     compose_junction(composer, " HAVING ", select->having, " AND ");
