@@ -52,7 +52,11 @@ static bool configure(Source *source, const char *uri, List options, Error *erro
     source->display_uri = address.display_uri;
     TRY(settings_read(source, options, error));
     const char *dialect = source->settings.dialect != NULL ? source->settings.dialect : source->ops->dialect;
-    if (dialect != NULL) TRY(source->dialect = dialect_load(dialect, &source->arena, error));
+    if (dialect != NULL) {
+        const Dialect *loaded = dialect_load(dialect, &source->arena, error);
+        TRY(loaded);
+        source->dialect = loaded;
+    }
     if (source->ops->connect != NULL) TRY(source->pool = pool_create(source, error));
     return true;
 }

@@ -1,5 +1,6 @@
 /* unit/test_catalog.c: what the catalog learns of real tables, and how long it keeps it. */
 #include "catalog/catalog.h"
+#include "catalog/users.h"
 #include "unit/source_support.h"
 
 typedef struct Server {
@@ -106,6 +107,63 @@ static void keys_and_defaults_are_read(void **state) {
     assert_true(index != NULL && index->is_primary && owner->oid == parent->oid);
 }
 
+static void view_queries_and_checks_are_read(void **state) {
+    Fixture *fixture = *state;
+    execute(fixture, "CREATE TABLE catalog_checked (a integer CONSTRAINT small CHECK (a < 41));"
+                     "CREATE VIEW catalog_as (has) AS SELECT a + 42 FROM catalog_checked");
+    const Table *table = find(fixture, "catalog_checked"), *view = find(fixture, "catalog_as");
+    execute(fixture, "DROP VIEW catalog_as; DROP TABLE catalog_checked");
+    assert_true(view->kind == 'v' && table->definition == NULL);
+    assert_true(text_starts_with(text_trim(text_of(view->definition)), "SELECT") && strstr(view->definition, "+ 42"));
+    if (fixture->server->variable == NULL) return; /* SQLite has no catalog of checks */
+    assert_int_equal(table->checks.count, 1);
+    const TableCheck *check = table->checks.items[0];
+    assert_string_equal(check->name, "small");
+    assert_non_null(strstr(check->expression, "< 41"));
+}
+
+static unsigned privileges(Fixture *fixture, const char *user, const char *schema, const char *name) {
+    unsigned held = 0;
+    assert_done(fixture, catalog_privileges(fixture->lookup.catalog, user, (QualifiedName){schema, name}, &held,
+                                            &fixture->error));
+    return held;
+}
+
+static void grant(Fixture *fixture, const char *user, QualifiedName target, unsigned granted) {
+    List users = {(void *[]){(void *)user}, 1}, targets = {(void *[]){&target}, 1};
+    assert_done(fixture, catalog_grant(fixture->lookup.catalog, users, targets, granted, &fixture->error));
+}
+
+static void grants_go_with_their_user_or_object(void **state) {
+    Fixture *fixture = *state;
+    Catalog *catalog = fixture->lookup.catalog;
+    Error *error = &fixture->error;
+    assert_done(fixture, catalog_create_user(catalog, &(User){"ann"}, error) &&
+                             catalog_create_user(catalog, &(User){"bo"}, error));
+    grant(fixture, "ann", (QualifiedName){"s", ""}, PRIVILEGE_SELECT);
+    grant(fixture, USER_PUBLIC, (QualifiedName){"s.sales", "t"}, PRIVILEGE_INSERT);
+    assert_int_equal(privileges(fixture, "ann", "s.sales", "t"), PRIVILEGE_SELECT | PRIVILEGE_INSERT);
+    assert_int_equal(privileges(fixture, "ann", "s2", "t") | privileges(fixture, "bo", "s", "t"), 0);
+    assert_int_equal(privileges(fixture, "nobody", "s.sales", "t"), 0);
+
+    View view = {.name = "v", .query_text = "SELECT", .owner = "bo"};
+    List views = {(void *[]){"v"}, 1}, users = {(void *[]){"bo"}, 1};
+    assert_done(fixture, catalog_create_view(catalog, &view, false, error));
+    grant(fixture, "ann", (QualifiedName){"public", "v"}, PRIVILEGE_SELECT);
+    view.owner = NULL;
+    assert_done(fixture, catalog_create_view(catalog, &view, true, error));
+    assert_int_equal(privileges(fixture, "ann", "public", "v"), PRIVILEGE_SELECT);
+    assert_int_equal(privileges(fixture, "bo", "public", "v"), PRIVILEGE_ALL);
+    assert_false(catalog_drop_users(catalog, users, error));
+    assert_string_equal(error->sqlstate, "2BP01");
+
+    assert_done(fixture, catalog_drop_views(catalog, views, false, error) && catalog_drop_users(catalog, users, error));
+    assert_done(fixture, catalog_detach(catalog, "s", error));
+    List left = {0};
+    assert_done(fixture, catalog_list_grants(&fixture->lookup, &left, error));
+    assert_int_equal(left.count, 0);
+}
+
 static void collations_become_traits(void **state) {
     Fixture *fixture = *state;
     execute(fixture, fixture->server->text_sql);
@@ -153,6 +211,8 @@ static void changes_in_the_source_are_noticed(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_ALL(keys_and_defaults_are_read),
+        ON_ALL(view_queries_and_checks_are_read),
+        ON_POSTGRES(grants_go_with_their_user_or_object),
         ON_ALL(collations_become_traits),
         ON_ALL(a_table_outlives_the_cache_and_keeps_its_oid),
         ON_ALL(changes_in_the_source_are_noticed),

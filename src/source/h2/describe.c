@@ -63,7 +63,9 @@ bool h2_list_names(SourceConnection *base, NameFilter filter, Arena *arena, List
 #define TABLE_SQL \
     "SELECT table_schema, table_name, " TABLE_KIND ", nullif(remarks, '')," \
     " CASE table_type WHEN 'VIEW' THEN -1 ELSE coalesce(row_count_estimate, -1) END," \
-    " CASE WHEN upper(" SETTING("IGNORECASE") ") IN ('1', 'TRUE') THEN 'ignorecase' END, FALSE" \
+    " CASE WHEN upper(" SETTING("IGNORECASE") ") IN ('1', 'TRUE') THEN 'ignorecase' END, FALSE," \
+    " CASE table_type WHEN 'VIEW' THEN (SELECT view_definition FROM information_schema.views v" \
+    "   WHERE" OF_TABLE("v") ") END" \
     " FROM information_schema.tables t WHERE" OF_TABLE("t") ";"
 
 /* A selectivity is the percentage of distinct values, and 50 until the table is analyzed. */
@@ -90,6 +92,12 @@ bool h2_list_names(SourceConnection *base, NameFilter filter, Arena *arena, List
     " FROM information_schema.indexes i JOIN information_schema.index_columns k" \
     "  ON stringtoutf8(k.index_name) = stringtoutf8(i.index_name) WHERE" OF_TABLE("i") " AND" OF_TABLE("k") \
     " ORDER BY stringtoutf8(i.index_name), k.ordinal_position;"
+
+#define CHECKS_SQL \
+    "SELECT k.constraint_name, c.check_clause FROM information_schema.table_constraints k" \
+    " LEFT JOIN information_schema.check_constraints c" \
+    "  ON c.constraint_name = k.constraint_name AND c.constraint_schema = k.constraint_schema" \
+    " WHERE" OF_TABLE("k") " AND k.constraint_type = 'CHECK' ORDER BY 1;"
 
 /* The outer joins fix the order, so that a table without keys reads nothing more. */
 #define FOREIGN_KEYS_SQL \
@@ -189,7 +197,7 @@ static bool add_collations(Description *description) {
 }
 
 bool h2_describe(SourceConnection *base, const char *schema, const char *name, Arena *arena, Table *out, Error *error) {
-    static const char sql[] = TABLE_SQL COLUMNS_SQL INDEXES_SQL FOREIGN_KEYS_SQL;
+    static const char sql[] = TABLE_SQL COLUMNS_SQL INDEXES_SQL CHECKS_SQL FOREIGN_KEYS_SQL;
     Description description = {base->source, out, arena, error};
     return catalog_rows_describe((Link *)base, sql, (CatalogTarget){schema, name}, read_column_type, &description) &&
            add_collations(&description);

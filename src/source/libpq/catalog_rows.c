@@ -104,6 +104,7 @@ static bool read_table(Description *description, CatalogRow row) {
     return describe_copy(description, row_text(row, 0), &table->remote_schema) &&
            describe_copy(description, row_text(row, 1), &table->name) &&
            describe_copy(description, row_text_or_null(row, 3), &table->comment) &&
+           describe_copy(description, row_text_or_null(row, 7), &table->definition) &&
            catalog_rows_add_traits(description->arena, row_text(row, 5), &table->traits, description->error);
 }
 
@@ -132,6 +133,13 @@ static bool read_index_part(Description *description, CatalogRow row) {
     return describe_index_part(description, index, (IndexPart){column, row_text_or_null(row, 7), row_flag(row, 8)});
 }
 
+static bool read_check(Description *description, CatalogRow row) {
+    TableCheck *check = arena_alloc(description->arena, sizeof *check, description->error);
+    return list_push_made(description->arena, &description->table->checks, check, description->error) &&
+           describe_copy(description, row_text(row, 0), &check->name) &&
+           describe_copy(description, row_text(row, 1), &check->expression);
+}
+
 static bool read_foreign_key_pair(Description *description, CatalogRow row) {
     ForeignKey *key = describe_foreign_key(description, row_text(row, 0));
     TRY(key);
@@ -154,6 +162,7 @@ static bool read_results(const Link *link, const PGresult **results, ColumnTypeR
     CATALOG_ROWS_EACH(row, results[CATALOG_COLUMNS])
     TRY(read_column(description, row, read_type(row), &table->columns[row.index]));
     CATALOG_ROWS_EACH(row, results[CATALOG_INDEXES]) TRY(read_index_part(description, row));
+    CATALOG_ROWS_EACH(row, results[CATALOG_CHECKS]) TRY(read_check(description, row));
     CATALOG_ROWS_EACH(row, results[CATALOG_FOREIGN_KEYS]) TRY(read_foreign_key_pair(description, row));
     return true;
 }

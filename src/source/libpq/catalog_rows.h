@@ -40,11 +40,12 @@ bool row_flag(CatalogRow row, int field);
 int64_t row_integer(CatalogRow row, int field);
 
 /* Fills a table from the results of its queries. These have, in order:
- *     the table      schema, name, kind, comment, rows, traits, whether it has children
+ *     the table      schema, name, kind, comment, rows, traits, whether it has children, a view's query
  *     its columns    name, declared type, NOT NULL, default, comment, distinct values, traits, then the driver's own
  *     its indexes    name, method, unique, primary, constraint, predicate; then a part's column, expression, DESC
- *     its keys       name, target schema, target table, on update, on delete; then a pair's column and target column */
-enum { CATALOG_TABLE, CATALOG_COLUMNS, CATALOG_INDEXES, CATALOG_FOREIGN_KEYS, CATALOG_RESULT_COUNT };
+ *     its checks     name, expression
+ *     its keys       name, target schema, target table, on update, on delete; then a column and its target */
+enum { CATALOG_TABLE, CATALOG_COLUMNS, CATALOG_INDEXES, CATALOG_CHECKS, CATALOG_FOREIGN_KEYS, CATALOG_RESULT_COUNT };
 enum { CATALOG_COLUMN_OWN_FIELDS = 7 };
 
 /* The column's type; TYPE_NONE if Weir lacks it. */

@@ -89,7 +89,8 @@ bool postgres_list_names(SourceConnection *base, NameFilter filter, Arena *arena
     "   WHEN c.relkind = 'p' THEN coalesce((SELECT nullif(sum(" ROWS_OF("p") "), 0) FROM pg_catalog.pg_inherits i" \
     "     JOIN pg_catalog.pg_class p ON p.oid = i.inhrelid WHERE i.inhparent = c.oid), -1) ELSE -1 END)::int8," \
     " CASE WHEN c.relhasrules OR c.relrowsecurity THEN 'rewritten' END," \
-    " c.relhassubclass AND c.relkind <> 'p' FROM pg_catalog.pg_class c WHERE c.oid = " TABLE_OID ";"
+    " c.relhassubclass AND c.relkind <> 'p', CASE WHEN c.relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid, true) END" \
+    " FROM pg_catalog.pg_class c WHERE c.oid = " TABLE_OID ";"
 
 /* `b` follows each column through its domains to the base type. A foreign table does not enforce NOT NULL. */
 #define COLUMNS_SQL \
@@ -128,6 +129,10 @@ bool postgres_list_names(SourceConnection *base, NameFilter filter, Arena *arena
     " FROM pg_catalog.pg_index i JOIN pg_catalog.pg_class c ON c.oid = i.indexrelid," \
     " unnest(ARRAY(SELECT generate_series(0, i.indnkeyatts - 1))) k" \
     " WHERE i.indrelid = " TABLE_OID " AND i.indisvalid ORDER BY 1, k;"
+
+#define CHECKS_SQL \
+    "SELECT conname, pg_get_expr(conbin, conrelid, true) FROM pg_catalog.pg_constraint" \
+    " WHERE conrelid = " TABLE_OID " AND contype = 'c' ORDER BY 1;"
 
 #define KEY_ACTION(letter) \
     "CASE " letter " WHEN 'c' THEN 'CASCADE' WHEN 'r' THEN 'RESTRICT' WHEN 'n' THEN 'SET NULL'" \
@@ -173,7 +178,7 @@ static bool add_default_collations(Description *description) {
 
 bool postgres_describe(SourceConnection *base, const char *schema, const char *name, Arena *arena, Table *out,
                        Error *error) {
-    static const char sql[] = TABLE_SQL COLUMNS_SQL INDEXES_SQL FOREIGN_KEYS_SQL;
+    static const char sql[] = TABLE_SQL COLUMNS_SQL INDEXES_SQL CHECKS_SQL FOREIGN_KEYS_SQL;
     Description description = {base->source, out, arena, error};
     return catalog_rows_describe((Link *)base, sql, (CatalogTarget){schema, name}, read_column_type, &description) &&
            add_default_collations(&description);

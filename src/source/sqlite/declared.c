@@ -96,3 +96,15 @@ Text declared_index_predicate(const char *sql) {
     at = scan_to(at, "Ww");
     return strlen(at) > strlen("where") ? text_trim(text_of(at + strlen("where"))) : (Text){0};
 }
+
+static bool is_name_byte(char c) {
+    return ascii_is_alpha(c) || ascii_is_digit(c) || c == '_' || c == '$' || (c & 0x80) != 0;
+}
+
+Text declared_view_query(const char *sql) {
+    for (const char *at = scan_to(sql, "Aa"); *at != '\0'; at = scan_to(at + 1, "Aa")) {
+        bool starts_word = at > sql && !is_name_byte(at[-1]);
+        if (starts_word && ascii_lower(at[1]) == 's' && !is_name_byte(at[2])) return text_trim(text_of(at + 2));
+    }
+    return (Text){0};
+}

@@ -12,3 +12,6 @@ const char *declared_affinity(const char *declaration);
 /* In a CREATE INDEX statement: one key, from 0, without ASC or DESC; and the condition after WHERE. Empty if absent. */
 Text declared_index_key(const char *sql, size_t position);
 Text declared_index_predicate(const char *sql);
+
+/* The query in a CREATE VIEW statement. */
+Text declared_view_query(const char *sql);

@@ -60,7 +60,7 @@ static bool add_trait(Describer *describer, List *traits, bool holds, const char
 
 static const char table_sql[] =
     "SELECT s.name, t.type, t.wr, t.strict, t.ncol, (SELECT encoding FROM pragma_encoding),"
-    " (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size)"
+    " (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size), s.sql"
     " FROM sqlite_schema s, pragma_table_list(s.name) t WHERE s.name = ?1 AND s.type IN ('table', 'view')";
 
 static bool read_table(Describer *describer, sqlite3_stmt *row) {
@@ -70,6 +70,10 @@ static bool read_table(Describer *describer, sqlite3_stmt *row) {
     describer->has_rowid = table->kind == 'r' && !sqlite3_column_int(row, 2);
     describer->is_strict = sqlite3_column_int(row, 3);
     describer->file_bytes = sqlite3_column_double(row, 6);
+    if (table->kind == 'v') {
+        Text query = declared_view_query(field_or_empty(row, 7));
+        TRY(table->definition = arena_string(describer->description.arena, query, describer->description.error));
+    }
     char version[32];
     int number = sqlite3_libversion_number();
     snprintf(version, sizeof version, "version=%d.%d", number / 1000000, number / 1000 % 1000);
