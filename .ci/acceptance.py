@@ -4,10 +4,13 @@ A failure that exceptions.txt lists counts as skipped. An exception that no long
 the list cannot go stale.
 """
 
+import os
 import re
 import shlex
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -32,10 +35,10 @@ def read_exceptions() -> dict[str, str]:
 def run_check(folder: Path, command: str) -> tuple[int, int, list[str]]:
     """The numbers passed and failed, and the lines that name the failures."""
     script, *arguments = shlex.split(command)
-    print(f"$ {command}", flush=True)
+    started = time.monotonic()
     result = subprocess.run([sys.executable, "-B", str(folder / script), *arguments], stdout=subprocess.PIPE,
                             text=True, errors="replace")
-    print(result.stdout, end="", flush=True)
+    print(f"$ {command}  ({time.monotonic() - started:.0f} s)\n{result.stdout}", end="", flush=True)
     counts = COUNTS.findall(result.stdout)
     passed, failed = map(int, counts[-1]) if counts else (0, 1)
     return passed, max(failed, result.returncode != 0), re.findall(r"^FAIL (.*)", result.stdout, re.MULTILINE)
@@ -43,7 +46,8 @@ def run_check(folder: Path, command: str) -> tuple[int, int, list[str]]:
 
 def main() -> int:
     exceptions = read_exceptions()
-    results = [run_check(Path(sys.argv[1]), command) for command in entries("acceptance.txt")]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(lambda command: run_check(Path(sys.argv[1]), command), entries("acceptance.txt")))
     failures = [line for _, _, lines in results for line in lines]
     excused = stale = 0
     for name, reason in exceptions.items():

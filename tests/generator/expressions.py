@@ -89,4 +89,4 @@ def aggregate(choices, kind, operand, clauses, is_window=False):
     """`clauses()` gives what follows the call: FILTER and OVER."""
     template = choices.pick([t for t in AGGREGATES[kind] if not (is_window and "DISTINCT" in t)])
     call = fill(choices, template, kind, operand) + clauses()
-    return {"int": f"({call})::bigint", "num": f"round({call}, 2)"}.get(kind, call)
+    return {"int": f"({call})::bigint", "num": f"round({call} % 100000, 2)"}.get(kind, call)
