@@ -44,14 +44,16 @@ const char *weir_version(void);
 /* ---- Connections ---- */
 
 /* Opens a connection. `target` is the path of a catalog file, which is made if it is missing, or NULL for a catalog
- * that lasts until weir_close. After a failure `*out` serves only to read the error, and is still to be closed. */
+ * that lasts until weir_close, or the postgresql:// URI of a running gateway, as libpq reads it. Every call works
+ * the same in that remote mode, unless it says otherwise.
+ * After a failure `*out` serves only to read the error, and is still to be closed. */
 int weir_open(const char *target, weir_conn **out);
 
 /* Stops the connection's statements and releases its sources. Statements are still to be finalized. Accepts NULL. */
 void weir_close(weir_conn *conn);
 
 /* Attaches a source until weir_close. Unlike SQL's ATTACH, it stores nothing in the catalog file.
- * With a NULL `name`, the source is named after its file or database. */
+ * With a NULL `name`, the source is named after its file or database. In remote mode it fails with 0A000. */
 int weir_attach(weir_conn *conn, const char *name, const char *uri);
 
 /* Runs each statement of `sql` in turn and discards its rows. Stops at the first that fails.
@@ -61,6 +63,12 @@ int weir_exec(weir_conn *conn, const char *sql);
 /* Makes the statement in progress fail with SQLSTATE 57014, and stops its work in the sources. It has no effect on
  * statements that start later. Safe from any thread and from a signal handler, but not during weir_close. */
 int weir_cancel(weir_conn *conn);
+
+#define WEIR_IDLE 0
+#define WEIR_IN_TRANSACTION 1        /* after BEGIN */
+#define WEIR_IN_FAILED_TRANSACTION 2 /* after an error in that, until ROLLBACK */
+#define WEIR_DISCONNECTED 3          /* weir_open failed, or the gateway has gone */
+int weir_transaction_status(weir_conn *conn);
 
 /* ---- Errors ----
  *
@@ -82,18 +90,26 @@ size_t weir_statement_length(const char *sql);
 
 /* Checks one statement and finds the types of its parameters and columns, without running it. Text that holds only
  * blanks and comments gives a statement that does nothing. On failure `*out` is NULL.
- * Any number of statements may be part way through their rows at once. */
+ * Any number of statements may be part way through their rows at once. In remote mode only the newest streams:
+ * the rest of an older one's rows wait in a temporary file. */
 int weir_prepare(weir_conn *conn, const char *sql, weir_stmt **out);
 
 /* The highest $n in the statement. */
 int weir_parameter_count(weir_stmt *stmt);
 
+/* The type that the statement implies for $n, as its OID in PostgreSQL's pg_type; 0 if there is no $n. */
+uint32_t weir_parameter_oid(weir_stmt *stmt, int n);
+
 /* Give parameter $n a value, before the first weir_step or after weir_reset. The value is read as the type that the
- * statement implies for $n, and lasts until $n is bound again. Every parameter needs one. NULL text is SQL's NULL. */
+ * statement implies for $n, and lasts until $n is bound again. Every parameter needs one. NULL text is SQL's NULL.
+ * Text serves for every type, written as in a literal: "2024-02-29", "12.50", "{1,2}". */
 int weir_bind_int64(weir_stmt *stmt, int n, int64_t value);
 int weir_bind_double(weir_stmt *stmt, int n, double value);
 int weir_bind_text(weir_stmt *stmt, int n, const char *value);
 int weir_bind_null(weir_stmt *stmt, int n);
+
+/* The same. For a bytea, the value is these bytes. For any other type they are its text, which needs no NUL. */
+int weir_bind_bytes(weir_stmt *stmt, int n, const void *data, size_t size);
 
 /* Runs the statement as far as its next row. Returns WEIR_ROW, WEIR_DONE or WEIR_ERROR. Rows stream, so an error may
  * follow some of them. After WEIR_DONE or WEIR_ERROR, the statement runs again only once it is reset. */
@@ -109,6 +125,10 @@ void weir_finalize(weir_stmt *stmt);
  * It lasts until the statement is reset or finalized. */
 const char *weir_command_tag(weir_stmt *stmt);
 
+/* After WEIR_DONE, the number of rows that the statement changed, copied or returned; otherwise, or for a command
+ * that counts none, -1. */
+int64_t weir_rows_affected(weir_stmt *stmt);
+
 /* ---- Columns ----
  *
  * These are known once the statement is prepared. If a table has changed since, the first weir_step may change them.
@@ -118,6 +138,12 @@ int weir_returns_rows(weir_stmt *stmt); /* 1 for a query, even one without colum
 int weir_column_count(weir_stmt *stmt);
 const char *weir_column_name(weir_stmt *stmt, int i);
 const char *weir_column_type(weir_stmt *stmt, int i); /* as pg_typeof spells it: "integer", "text[]" */
+uint32_t weir_column_oid(weir_stmt *stmt, int i);     /* the type's OID in PostgreSQL's pg_type, or 0 */
+int32_t weir_column_modifier(weir_stmt *stmt, int i); /* its length or precision, packed as in atttypmod; or -1 */
+
+/* For a table's or view's column unchanged, its attrelid and attnum in pg_attribute; otherwise 0. */
+uint32_t weir_column_table(weir_stmt *stmt, int i);
+int weir_column_position(weir_stmt *stmt, int i);
 
 /* ---- Values ----
  *
@@ -131,6 +157,23 @@ double weir_column_double(weir_stmt *stmt, int i); /* converts as a cast to doub
 /* The value as PostgreSQL prints it. It lasts until the statement is stepped, reset or finalized. */
 const char *weir_column_text(weir_stmt *stmt, int i);
 
+/* A bytea's own bytes, or any other value's text, with no NUL after it. Strings are not copied. It lasts as long. */
+const void *weir_column_bytes(weir_stmt *stmt, int i, size_t *size);
+
+/* The value is coefficient / 10^scale, exactly. Converts as a cast to numeric does. Returns WEIR_ERROR, with SQLSTATE
+ * 22003, for NaN, an infinity or more digits than fit: read those as text. */
+int weir_column_decimal(weir_stmt *stmt, int i, int64_t *coefficient, int *scale);
+
+typedef struct WeirDateTime {
+    int32_t year, month, day; /* year 0 is 1 BC; all are 0 for a time */
+    int32_t hour, minute, second, microsecond;
+    int32_t utc_offset; /* seconds east of UTC, for a type with a time zone */
+} WeirDateTime;
+
+/* The fields of a date, time or timestamp; a timestamptz is in the connection's zone. Any other type converts as a
+ * cast to timestamp does. Returns WEIR_ERROR, with SQLSTATE 22008, for an infinity. */
+int weir_column_datetime(weir_stmt *stmt, int i, WeirDateTime *out);
+
 /* ---- Callbacks ----
  *
  * A callback runs on the thread that called into the connection, and may call nothing on it but weir_cancel.
@@ -141,7 +184,7 @@ typedef void WeirNoticeCallback(void *context, const char *severity, const char 
 int weir_on_notice(weir_conn *conn, WeirNoticeCallback *callback, void *context);
 
 /* Is called about ten times a second while a statement works or waits, with the time since it started and the number
- * of rows that the sources have sent since. */
+ * of rows that the sources have sent since; in remote mode, that the gateway has. */
 typedef void WeirProgressCallback(void *context, double seconds, int64_t source_rows);
 int weir_on_progress(weir_conn *conn, WeirProgressCallback *callback, void *context);
 
