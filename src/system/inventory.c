@@ -199,12 +199,21 @@ bool inventory_tables(Inventory *inventory, InventorySchema *schema, List *out, 
     return true;
 }
 
+static bool file_under_table(Inventory *inventory, const InventoryRelation *index, Error *error) {
+    Map *tables = &index->schema->indexed_tables;
+    List *indexes = map_get(tables, text_of(index->indexed_table));
+    if (indexes == NULL) {
+        TRY(indexes = arena_alloc(&inventory->arena, sizeof *indexes, error));
+        TRY(map_put(&inventory->arena, tables, text_of(index->indexed_table), indexes, error));
+    }
+    return list_push(&inventory->arena, indexes, index, error);
+}
+
 bool inventory_indexes(Inventory *inventory, InventorySchema *schema, List *out, Error *error) {
     if (!schema->indexes.is_read && schema->source != NULL) {
         List indexes = {0};
         TRY(list_attached(inventory, schema, true, &indexes, error));
-        LIST_EACH (const InventoryRelation, index, indexes)
-            TRY(map_put(&inventory->arena, &schema->indexed_tables, text_of(index->indexed_table), index, error));
+        LIST_EACH (const InventoryRelation, index, indexes) TRY(file_under_table(inventory, index, error));
         schema->indexes = (Listing){true, indexes};
     }
     *out = schema->indexes.items;

@@ -18,7 +18,7 @@ typedef struct InventorySchema {
     const SystemSchema *builtin; /* NULL for any other */
     Listing tables, indexes;     /* of InventoryRelation */
     Map relations;               /* by name: those that are known to exist */
-    Map indexed_tables;          /* by name: filled when `indexes` is read */
+    Map indexed_tables;          /* by name, a List of each one's indexes: filled when `indexes` is read */
     size_t single_lookups;
 } InventorySchema;
 

@@ -61,3 +61,8 @@ class CatalogsTest(CommandTest):
         self.assertGreater(len(names), 100)
         self.assertEqual(len(set(names)), len(names))
         self.csv("-c", ";".join(f"TABLE {name}" for name in names))
+
+    def test_listed_indexes_lead_to_their_tables(self):
+        self.assertEqual(self.rows("""
+            SELECT c.relname, indrelid::regclass FROM pg_class c LEFT JOIN pg_index ON indexrelid = c.oid
+            WHERE relkind = 'i' ORDER BY 1"""), ["by_total,orders", "orders_pkey,orders"])

@@ -49,6 +49,29 @@ static bool fill_indexes(SystemScan *scan, Error *error) {
     return true;
 }
 
+static bool wants_only_oids(const SystemRow *row) {
+    for (size_t i = 0; i < row->count; i++) {
+        if (!string_equal(row->slots[i].fact, "index_oid") && !string_equal(row->slots[i].fact, "relation_oid"))
+            return false;
+    }
+    return true;
+}
+
+/* A query that has listed the indexes, and asks only whose they are, loads no table. */
+static bool fill_index_catalog(SystemScan *scan, Error *error) {
+    if (!scan->schema->indexes.is_read || !wants_only_oids(&scan->row)) {
+        TRY(inventory_load(scan->inventory, scan->relation, error));
+        return scan->relation->table == NULL || fill_indexes(scan, error);
+    }
+    const List *indexes = map_get(&scan->schema->indexed_tables, text_of(scan->relation->name));
+    if (indexes == NULL) return true;
+    LIST_EACH (const InventoryRelation, index, *indexes) {
+        row_put_int(&scan->row, "index_oid", index->oid);
+        TRY(row_emit(&scan->row));
+    }
+    return true;
+}
+
 /* NULL without a table or names. */
 static bool put_column_numbers(SystemRow *row, const char *fact, const InventoryRelation *table, List names,
                                Error *error) {
@@ -103,7 +126,7 @@ const SystemTable key_tables[] = {
      "indisclustered:bool=f indisvalid:bool=t indcheckxmin:bool=f indisready:bool=t indislive:bool=t "
      "indisreplident:bool=f indkey:int2vector indcollation:oidvector indclass:oidvector indoption:int2vector "
      "indexprs:pg_node_tree indpred:pg_node_tree",
-     fill_indexes, TABLE_LOADS, KINDS_WITH_KEYS},
+     fill_index_catalog, TABLE_MAY_LOAD, KINDS_WITH_KEYS},
     {"pg_indexes", 12043, "schemaname@schema tablename@relation indexname tablespace indexdef:text", fill_indexes,
      TABLE_IS_VIEW | TABLE_LOADS, KINDS_WITH_KEYS},
     {"pg_constraint", 2606,
