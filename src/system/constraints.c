@@ -123,11 +123,9 @@ static void write_names(List names, Buffer *out) {
     buffer_append_char(out, ')');
 }
 
-bool constraint_write(Inventory *inventory, const Constraint *constraint, bool is_pretty, Buffer *out, Error *error) {
+bool constraint_write(Inventory *inventory, const Constraint *constraint, Buffer *out, Error *error) {
     if (constraint->check != NULL) {
-        Text check = text_of(constraint->check);
-        if (is_pretty) check = expression_without_brackets(check);
-        buffer_printf(out, "CHECK (%.*s)", TEXT_ARGS(check));
+        buffer_printf(out, "CHECK (%s)", constraint->check);
         return true;
     }
     const ForeignKey *key = constraint->key;

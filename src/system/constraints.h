@@ -27,8 +27,7 @@ MUST_CHECK bool constraint_load_target(Inventory *inventory, const Constraint *c
                                        const TableIndex **index, Error *error);
 
 /* As pg_get_constraintdef gives it. */
-MUST_CHECK bool constraint_write(Inventory *inventory, const Constraint *constraint, bool is_pretty, Buffer *out,
-                                 Error *error);
+MUST_CHECK bool constraint_write(Inventory *inventory, const Constraint *constraint, Buffer *out, Error *error);
 
 /* "CASCADE" for 'c', and so on. */
 const char *constraint_action_name(char action);

@@ -54,9 +54,7 @@ static bool get_constraint(const Call *call, const Value *args, Value *result, E
     TRY(inventory != NULL && constraints_find(inventory, argument_oid(args[0]), call->arena, &constraint, error));
     if (constraint == NULL) return give_string(call, NULL, result, error);
     Buffer text = {0};
-    return give_written(call,
-                        constraint_write(inventory, constraint, call->arg_count > 1 && args[1].integer, &text, error),
-                        &text, result, error);
+    return give_written(call, constraint_write(inventory, constraint, &text, error), &text, result, error);
 }
 
 static bool get_view(const Call *call, const Value *args, Value *result, Error *error) {
