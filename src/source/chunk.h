@@ -7,7 +7,7 @@ typedef struct Chunk {
     Vector *columns;
     size_t capacity, row_count;
     Arena vectors, values;
-    struct Chunk *next;
+
 } Chunk;
 
 /* `columns` is a List of Column. */

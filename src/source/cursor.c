@@ -1,6 +1,7 @@
 /* source/cursor.c: turns a driver's stream into batches, and buffers it when its connection is needed elsewhere. */
 #include "base/memory.h"
 #include "source/chunk.h"
+#include "source/memory/spool.h"
 #include "source/scope.h"
 
 /* Most results are short, and should not pay for full vectors. */
@@ -9,12 +10,13 @@ enum { FIRST_CAPACITY = 128 };
 struct SourceCursor {
     LeaseReader reader;
     SourceSession *session;
-    List columns;         /* of Column */
-    SourceLease *lease;   /* NULL once the stream is closed */
-    SourceStream *stream; /* likewise */
-    Chunk *current;       /* what the last fetch returned */
-    Chunk *buffered;
-    bool has_failed; /* while draining; it is reported after the buffered rows */
+    List columns;          /* of Column */
+    SourceLease *lease;    /* NULL once the stream is closed */
+    SourceStream *stream;  /* likewise */
+    Chunk *current;        /* what the last fetch returned */
+    SpoolReader *buffered; /* the rest of a stream that was drained */
+    Arena arena;           /* holds that */
+    bool has_failed;       /* while draining */
     Error failure;
 };
 
@@ -41,17 +43,25 @@ static bool fill_chunk(SourceCursor *cursor, Chunk *chunk, Error *error) {
     return fetched;
 }
 
+static bool spool_rest(SourceCursor *cursor, Chunk *chunk, Error *error) {
+    Spool *spool = spool_create(cursor->columns, &cursor->arena, error);
+    TRY(spool);
+    while (cursor->stream != NULL) {
+        TRY(fill_chunk(cursor, chunk, error));
+        Batch rows = {chunk->columns, cursor->columns.count, batch_all_rows, chunk->row_count};
+        TRY(spool_add_batch(spool, &rows, error));
+    }
+    cursor->buffered = spool_open(spool, &cursor->arena, error);
+    return cursor->buffered != NULL;
+}
+
+/* Uses a chunk of its own, as the caller may still be reading the current one. */
 static void drain(LeaseReader *reader) {
     SourceCursor *cursor = (SourceCursor *)reader;
-    for (Chunk **end = &cursor->buffered; cursor->stream != NULL; end = &(*end)->next) {
-        *end = chunk_make(cursor->columns, BATCH_CAPACITY, &cursor->failure);
-        if (*end != NULL && fill_chunk(cursor, *end, &cursor->failure)) continue;
-        chunk_free(*end);
-        *end = NULL;
-        cursor->has_failed = true;
-        close_stream(cursor);
-        return;
-    }
+    Chunk *chunk = chunk_make(cursor->columns, BATCH_CAPACITY, &cursor->failure);
+    cursor->has_failed = chunk == NULL || !spool_rest(cursor, chunk, &cursor->failure);
+    chunk_free(chunk);
+    close_stream(cursor);
 }
 
 /* A cursor whose lease has its connection ready. */
@@ -106,14 +116,12 @@ static bool fetch_from_stream(SourceCursor *cursor, Error *error) {
 }
 
 bool source_cursor_fetch(SourceCursor *cursor, Batch *out, Error *error) {
-    if (cursor->buffered != NULL) {
-        chunk_free(cursor->current);
-        cursor->current = cursor->buffered;
-        cursor->buffered = cursor->current->next;
-    } else if (cursor->has_failed) {
+    if (cursor->has_failed) {
         *error = cursor->failure;
         return false;
-    } else if (cursor->stream != NULL) {
+    }
+    if (cursor->buffered != NULL) return spool_read(cursor->buffered, out, error);
+    if (cursor->stream != NULL) {
         TRY(fetch_from_stream(cursor, error));
     } else {
         cursor->current->row_count = 0;
@@ -126,10 +134,6 @@ void source_cursor_close(SourceCursor *cursor) {
     if (cursor == NULL) return;
     close_stream(cursor);
     chunk_free(cursor->current);
-    while (cursor->buffered != NULL) {
-        Chunk *chunk = cursor->buffered;
-        cursor->buffered = chunk->next;
-        chunk_free(chunk);
-    }
+    arena_free(&cursor->arena);
     free(cursor);
 }

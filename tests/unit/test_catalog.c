@@ -122,6 +122,15 @@ static void view_queries_and_checks_are_read(void **state) {
     assert_non_null(strstr(check->expression, "< 41"));
 }
 
+static void table_options_become_traits(void **state) {
+    Fixture *fixture = *state;
+    execute(fixture, "CREATE TABLE \"a)s\" (w int PRIMARY KEY) /* strict */ WITHOUT ROWID;"
+                     "CREATE TABLE b (w int CHECK (w <> ')w')) -- without rowid\n STRICT");
+    List keyed = find(fixture, "a)s")->traits, strict = find(fixture, "b")->traits;
+    assert_false(traits_have(keyed, "rowid") || traits_have(keyed, "strict"));
+    assert_true(traits_have(strict, "rowid") && traits_have(strict, "strict"));
+}
+
 static unsigned privileges(Fixture *fixture, const char *user, const char *schema, const char *name) {
     unsigned held = 0;
     assert_done(fixture, catalog_privileges(fixture->lookup.catalog, user, (QualifiedName){schema, name}, &held,
@@ -213,6 +222,7 @@ int main(void) {
         ON_ALL(keys_and_defaults_are_read),
         ON_ALL(view_queries_and_checks_are_read),
         ON_POSTGRES(grants_go_with_their_user_or_object),
+        ON_SERVER(table_options_become_traits, "SQLite", 2),
         ON_ALL(collations_become_traits),
         ON_ALL(a_table_outlives_the_cache_and_keeps_its_oid),
         ON_ALL(changes_in_the_source_are_noticed),

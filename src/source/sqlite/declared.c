@@ -90,10 +90,20 @@ Text declared_index_key(const char *sql, size_t position) {
     return without_last_word(without_last_word(key, " asc"), " desc");
 }
 
-Text declared_index_predicate(const char *sql) {
+/* From the bracket that closes a statement's first list. */
+static const char *after_list(const char *sql) {
     const char *at = scan_to(sql, "(");
-    if (*at != '\0') at = scan_to(at + 1, ")");
-    at = scan_to(at, "Ww");
+    return *at != '\0' ? scan_to(at + 1, ")") : at;
+}
+
+/* Only WITHOUT ROWID has a W, and only STRICT an S. */
+TableOptions declared_table_options(const char *sql) {
+    const char *options = after_list(sql);
+    return (TableOptions){*scan_to(options, "Ww") != '\0', *scan_to(options, "Ss") != '\0'};
+}
+
+Text declared_index_predicate(const char *sql) {
+    const char *at = scan_to(after_list(sql), "Ww");
     return strlen(at) > strlen("where") ? text_trim(text_of(at + strlen("where"))) : (Text){0};
 }
 

@@ -15,3 +15,10 @@ Text declared_index_predicate(const char *sql);
 
 /* The query in a CREATE VIEW statement. */
 Text declared_view_query(const char *sql);
+
+typedef struct TableOptions {
+    bool is_without_rowid, is_strict;
+} TableOptions;
+
+/* What follows the columns in a CREATE TABLE statement. */
+TableOptions declared_table_options(const char *sql);

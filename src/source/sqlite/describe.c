@@ -58,26 +58,29 @@ static bool add_trait(Describer *describer, List *traits, bool holds, const char
     return !holds || describe_trait(&describer->description, traits, trait);
 }
 
-static const char table_sql[] =
-    "SELECT s.name, t.type, t.wr, t.strict, t.ncol, (SELECT encoding FROM pragma_encoding),"
-    " (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size), s.sql"
-    " FROM sqlite_schema s, pragma_table_list(s.name) t WHERE s.name = ?1 AND s.type IN ('table', 'view')";
+#define TABLE_KIND "CASE WHEN type = 'view' THEN 'v' WHEN rootpage = 0 THEN 'f' ELSE 'r' END"
+
+/* pragma_table_list would compile every view in the file. */
+static const char table_sql[] = "SELECT name, " TABLE_KIND ", sql, (SELECT encoding FROM pragma_encoding),"
+                                " (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size)"
+                                " FROM sqlite_schema WHERE name = ?1 AND type IN ('table', 'view')";
 
 static bool read_table(Describer *describer, sqlite3_stmt *row) {
     Table *table = describer->description.table;
-    const char *type = field_or_empty(row, 1);
-    table->kind = string_equal(type, "view") ? 'v' : string_equal(type, "virtual") ? 'f' : 'r';
-    describer->has_rowid = table->kind == 'r' && !sqlite3_column_int(row, 2);
-    describer->is_strict = sqlite3_column_int(row, 3);
-    describer->file_bytes = sqlite3_column_double(row, 6);
+    const char *sql = field_or_empty(row, 2);
+    table->kind = *field_or_empty(row, 1);
+    TableOptions options = declared_table_options(sql);
+    describer->has_rowid = table->kind == 'r' && !options.is_without_rowid;
+    describer->is_strict = table->kind == 'r' && options.is_strict;
+    describer->file_bytes = sqlite3_column_double(row, 4);
     if (table->kind == 'v') {
-        Text query = declared_view_query(field_or_empty(row, 7));
+        Text query = declared_view_query(sql);
         TRY(table->definition = arena_string(describer->description.arena, query, describer->description.error));
     }
     char version[32];
     int number = sqlite3_libversion_number();
     snprintf(version, sizeof version, "version=%d.%d", number / 1000000, number / 1000 % 1000);
-    bool is_utf8 = string_equal(field_or_empty(row, 5), "UTF-8");
+    bool is_utf8 = string_equal(field_or_empty(row, 3), "UTF-8");
     return describe_copy(&describer->description, field_or_empty(row, 0), &table->name) &&
            add_trait(describer, &table->traits, true, is_utf8 ? "encoding=utf8" : "encoding=utf16") &&
            add_trait(describer, &table->traits, true, version) &&
@@ -185,8 +188,8 @@ static const char foreign_keys_sql[] =
     "SELECT ?1 || '_' || first_value(f.\"from\") OVER (PARTITION BY f.id ORDER BY f.seq) || '_fkey' ||"
     "   iif(EXISTS (SELECT 1 FROM pragma_foreign_key_list(?1) a, pragma_foreign_key_list(?1) b WHERE a.id = f.id"
     "     AND b.id > f.id AND a.seq = 0 AND b.seq = 0 AND a.\"from\" = b.\"from\"), f.id + 1, ''),"
-    " (SELECT name FROM pragma_table_list(f.\"table\")), f.\"from\", (SELECT c.name FROM "
-    "pragma_table_info(f.\"table\") c"
+    " (SELECT name FROM sqlite_schema WHERE type = 'table' AND name = f.\"table\" COLLATE NOCASE),"
+    " f.\"from\", (SELECT c.name FROM pragma_table_info(f.\"table\") c"
     "   WHERE iif(f.\"to\" IS NULL, c.pk = f.seq + 1, c.name = f.\"to\" COLLATE NOCASE)), f.on_update, f.on_delete"
     " FROM pragma_foreign_key_list(?1) f ORDER BY f.id DESC, f.seq";
 
@@ -273,7 +276,7 @@ bool sqlite_describe(SourceConnection *base, const char *schema, const char *nam
 }
 
 static const char list_tables_sql[] =
-    "SELECT name, NULL, CASE WHEN type = 'view' THEN 'v' WHEN rootpage = 0 THEN 'f' ELSE 'r' END FROM sqlite_schema"
+    "SELECT name, NULL, " TABLE_KIND " FROM sqlite_schema"
     " WHERE type IN ('table', 'view') AND iif(?1 IS NULL, name NOT GLOB 'sqlite_*', name = ?1 COLLATE NOCASE)";
 
 /* Also the primary keys that sqlite_schema leaves out: a rowid's, and a WITHOUT ROWID table's. */
