@@ -89,7 +89,7 @@ bool postgres_list_names(SourceConnection *base, NameFilter filter, Arena *arena
     "   WHEN c.relkind = 'p' THEN coalesce((SELECT nullif(sum(" ROWS_OF("p") "), 0) FROM pg_catalog.pg_inherits i" \
     "     JOIN pg_catalog.pg_class p ON p.oid = i.inhrelid WHERE i.inhparent = c.oid), -1) ELSE -1 END)::int8," \
     " CASE WHEN c.relhasrules OR c.relrowsecurity THEN 'rewritten' END," \
-    " c.relhassubclass AND c.relkind <> 'p', CASE WHEN c.relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid) END" \
+    " c.relhassubclass AND c.relkind <> 'p', CASE WHEN c.relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid, true) END" \
     " FROM pg_catalog.pg_class c WHERE c.oid = " TABLE_OID ";"
 
 /* `b` follows each column through its domains to the base type. A foreign table does not enforce NOT NULL. */
@@ -131,7 +131,7 @@ bool postgres_list_names(SourceConnection *base, NameFilter filter, Arena *arena
     " WHERE i.indrelid = " TABLE_OID " AND i.indisvalid ORDER BY 1, k;"
 
 #define CHECKS_SQL \
-    "SELECT conname, pg_get_expr(conbin, conrelid) FROM pg_catalog.pg_constraint" \
+    "SELECT conname, pg_get_expr(conbin, conrelid, true) FROM pg_catalog.pg_constraint" \
     " WHERE conrelid = " TABLE_OID " AND contype = 'c' ORDER BY 1;"
 
 #define KEY_ACTION(letter) \
