@@ -71,19 +71,34 @@ bool change_sql_finish(Writer *writer, const Sql *statement, ChangeSql *out) {
     return true;
 }
 
+/* For a source that rounds a stored number as PostgreSQL does, but reports an overflow in another way. */
+static const Sql *write_fitted(Writer *writer, const Sql *number, int32_t modifier) {
+    int precision = numeric_modifier_precision(modifier), scale = numeric_modifier_scale(modifier);
+    if (scale < 0 || scale > precision) TRY(writer_refuse(writer, "a column's scale is outside its precision"));
+    Composer too_large = {writer};
+    buffer_append_repeated(&too_large.buffer, '9', (size_t)(precision - scale));
+    compose_text(&too_large, precision > scale ? "." : "0.");
+    buffer_append_repeated(&too_large.buffer, '9', (size_t)scale);
+    compose_text(&too_large, "5");
+    return clause_write(writer, "fit_numeric", SQLS(number, compose_finish(&too_large, true)));
+}
+
 const Sql *write_stored(Writer *writer, List scope, const Table *table, const ColumnValue *value) {
     const TableColumn *column = &table->columns[value->position];
     const Expr *expr = value->value;
     if (expr_has_kind(expr, EXPR_SUBQUERY)) TRY(writer_refuse(writer, "a value holds a subquery"));
     if (expr_is_fixed(expr)) return write_marker(writer, table, value);
-    if (expr_is_call_to(expr, "$assign") && dialect_has(writer->dialect, FEATURE_ASSIGNMENT_CHECKS))
-        expr = expr_arg(expr, 0);
-    const Term *term = write_expr(writer, scope, expr);
+    bool is_assigned = expr_is_call_to(expr, "$assign"),
+         checks = dialect_has(writer->dialect, FEATURE_ASSIGNMENT_CHECKS);
+    bool is_fitted = is_assigned && !checks && expr->type.id == TYPE_NUMERIC;
+    const Term *term = write_expr(writer, scope, is_fitted || (is_assigned && checks) ? expr_arg(expr, 0) : expr);
     TRY(term);
     if (term->is_loose && column->type.modifier < 0)
         TRY(writer_refuse(writer, "the source's number may differ in its scale or its sign of zero"));
     const Sql *sql = term_form(writer, term, "store");
-    if (sql == NULL || !traits_have(column->traits, "type=foreign")) return sql;
+    TRY(sql);
+    if (is_fitted) return write_fitted(writer, sql, column->type.modifier);
+    if (!traits_have(column->traits, "type=foreign")) return sql;
     return clause_write(writer, "convert", SQLS(sql, write_verbatim(writer, column->remote_type)));
 }
 
