@@ -31,7 +31,7 @@ class CatalogsTest(CommandTest):
             SELECT relname, description FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
             LEFT JOIN pg_description ON objoid = c.oid AND objsubid = 0
             WHERE nspname = 'shop' AND relkind <> 'i' AND pg_table_is_visible(c.oid) ORDER BY 1"""),
-            ["broken,", "lines,", "orders,"])
+                         ["broken,", "lines,", "orders,"])
 
     def test_a_condition_narrows_what_is_loaded(self):
         self.assertEqual(self.rows("SELECT column_name FROM information_schema.columns WHERE table_name ~ '^lines$'"),
