@@ -36,7 +36,8 @@ class FileTest(DialectTest):
         return "ATTACH 'shop.db' AS shop WITH (dialect './my.dialect')"
 
     def test_own_entries_come_first(self):
-        attach = self.attach("extends sqlite\n\n# ASCII only.\nexact upper (text)\n    => upper($1)\nexact md5 => local\n")
+        attach = self.attach("extends sqlite\n\n# ASCII only.\nexact upper (text)\n  => upper($1)\n"
+                             "exact md5 => local\n")
         self.output("--catalog", "catalog", "-c", attach)
         query = "SELECT id FROM shop.orders WHERE upper(remark) = 'GIFT' AND md5(remark) <> ''"
         sql = self.remote_sql(query, "--catalog", "catalog")
@@ -74,7 +75,7 @@ class FileTest(DialectTest):
     def test_files_that_cannot_be_used(self):
         self.assertIn("too deeply", self.failure("F0000", "-c", self.attach("extends ./my.dialect\n")))
         self.assertIn('line 1: dialect "db3" does not exist', self.failure("F0000", "-c", self.attach("extends db3\n")))
-        self.assertIn("none.dialect", self.failure("58P01", "-c", "ATTACH 'shop.db' AS s WITH (dialect 'none.dialect')"))
+        self.assertIn("no.dialect", self.failure("58P01", "-c", "ATTACH 'shop.db' AS s WITH (dialect 'no.dialect')"))
 
 
 class IndexTest(DialectTest):
