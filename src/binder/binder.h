@@ -26,6 +26,12 @@ typedef struct RelationUse {
     const Relation *within; /* the view whose text named it; NULL if the statement did */
 } RelationUse;
 
+/* A write in WITH, which the caller binds and runs by itself. */
+typedef struct WrittenCte {
+    const AstCte *ast;
+    const Table *rows; /* what it returns; NULL without RETURNING */
+} WrittenCte;
+
 enum { BINDER_MAX_PARAMETERS = 65535 };
 
 /* One statement's binding. Zero it, and fill the first group and, if there are any, the parameters. */
@@ -40,6 +46,8 @@ typedef struct Binder {
     TypeId *parameter_types;
     size_t parameter_count;
     bool adds_parameters; /* a $n beyond the count adds to it, as in PREPARE; else it is 42P02 */
+
+    List written; /* of WrittenCte; any other write in a WITH is refused */
 
     List locked; /* of Table: a result, those whose rows FOR UPDATE or the like locks */
     List uses;   /* of RelationUse: the result, one for each time that a table or view is named */

@@ -8,18 +8,33 @@ static CteDefinition *find_definition(const Scope *scope, const char *name) {
     return NULL;
 }
 
+/* Leaves `out` without a plan if the write returns nothing. */
+static bool bind_written(Scope *scope, const AstCte *ast, BoundQuery *out) {
+    *out = (BoundQuery){0};
+    LIST_EACH (const WrittenCte, written, scope->binder->written) {
+        if (written->ast != ast) continue;
+        if (written->rows == NULL) return true;
+        Plan *scan = plan_scan(scope->builder, written->rows, ast->name);
+        List fields = {0};
+        TRY(scan);
+        LIST_EACH (const Column, column, scan->columns)
+            TRY(fields_add(scope, &fields, (Field){.name = column->name, .folds_case = true},
+                           expr_column(scope->builder, column)));
+        return query_project(scope, scan, fields, out);
+    }
+    return scope_fail(scope, ast->position, SQLSTATE_NOT_SUPPORTED,
+                      "WITH clause containing a data-modifying statement must be at the top level");
+}
+
 static bool bind_definition(Scope *scope, CteDefinition *definition) {
     static const Materialization materializations[] = {[AST_MATERIALIZE_DEFAULT] = MATERIALIZE_IF_SHARED,
                                                        [AST_MATERIALIZE_ALWAYS] = MATERIALIZE_ALWAYS,
                                                        [AST_MATERIALIZE_NEVER] = MATERIALIZE_NEVER};
     const AstCte *ast = definition->ast;
-    if (ast->query == NULL)
-        return scope_fail(scope, ast->position, SQLSTATE_NOT_SUPPORTED,
-                          "data-modifying statements in WITH are not supported");
     definition->state = CTE_OPEN;
     BoundQuery query;
-    TRY(query_bind(scope, ast->query, (QueryOptions){.recursion = definition->may_recurse ? definition : NULL},
-                   &query));
+    QueryOptions options = {.recursion = definition->may_recurse ? definition : NULL};
+    TRY(ast->query != NULL ? query_bind(scope, ast->query, options, &query) : bind_written(scope, ast, &query));
     if ((ast->search != NULL || ast->cycle != NULL) && definition->mentions == 0)
         return scope_fail(scope, ast->position, SQLSTATE_SYNTAX_ERROR, "WITH query is not recursive");
     if (!fields_rename(scope, query.fields, ast->columns, "WITH query", ast->name))
@@ -97,6 +112,9 @@ bool cte_mention(Scope *scope, const AstFrom *ast, Range **out) {
         /* Under RECURSIVE a query may name one that comes later. */
         if (definition->state == CTE_WAITING) TRY(bind_definition(owner, definition));
         bool is_recursive = definition->state != CTE_BOUND;
+        if (definition->ast->write != NULL && definition->query.plan == NULL)
+            return scope_fail(scope, relation->position, SQLSTATE_NOT_SUPPORTED,
+                              "WITH query \"%s\" does not have a RETURNING clause", definition->ast->name);
         if (is_recursive) TRY(check_self_reference(scope, owner, definition, relation->position));
         definition->mentions++;
         TRY(*out = scan_definition(scope, ast, definition));

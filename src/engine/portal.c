@@ -8,6 +8,7 @@
 #include "engine/access.h"
 #include "engine/commands/command.h"
 #include "engine/write/locks.h"
+#include "engine/write/with.h"
 
 static bool copy_parameters(Portal *portal, const Value *given, Error *error) {
     ParameterTypes declared = portal->statement->parameters;
@@ -140,7 +141,7 @@ void portal_close(Portal *portal) {
 
 Execution *portal_execute(Portal *portal, bool measures_time, Error *error) {
     TRY(binding_optimize(portal->binding, error) &&
-        locks_begin(portal->connection, portal->binding->binder.locked, error));
+        locks_begin(portal->connection, portal->binding->binder.locked, error) && with_writes_run(portal, error));
     ExecOptions options = {
         .context = portal->context, .session = &portal->connection->session, .measures_time = measures_time};
     return exec_start(&portal->binding->query, &options, error);

@@ -160,22 +160,29 @@ class Writes:
         self.assertRaises(errors.UndefinedTable, self.db.execute, "TABLE mine")
 
 
-class Postgres(Writes, OnPostgres, SourceTest):
+class ServerWrites(Writes):
+    """A subclass gives WAITERS, a query with a row for each session that waits on a lock."""
+
     def test_an_overwrite_loses_no_concurrent_update(self):
         other = self.connect()
-        with ThreadPoolExecutor(1) as pool, psycopg.connect(self.uri, autocommit=True) as native:
+        native = ["psql", "-XAtc", self.WAITERS, self.uri.replace("h2:", "postgresql:")]
+        with ThreadPoolExecutor(1) as pool:
             with other.transaction():
                 other.execute("UPDATE db.accounts SET balance = 0 WHERE id = 1")
                 overwrite = pool.submit(self.db.execute,
                                         "INSERT OVERWRITE db.accounts SELECT id, balance + 1 FROM db.accounts")
-                wait_for(lambda: native.execute("SELECT FROM pg_locks WHERE NOT granted").rowcount)
+                wait_for(lambda: subprocess.run(native, check=True, capture_output=True).stdout)
             overwrite.result()
         self.assertEqual(self.row("SELECT min(balance), max(balance) FROM db.accounts"), (1, 101))
+
+
+class Postgres(ServerWrites, OnPostgres, SourceTest):
+    WAITERS = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()"
 
 
 class Sqlite(Writes, OnSqlite, SourceTest):
     pass
 
 
-class H2(Writes, OnH2, SourceTest):
-    pass
+class H2(ServerWrites, OnH2, SourceTest):
+    WAITERS = "SELECT 1 FROM information_schema.sessions WHERE blocker_id IS NOT NULL"

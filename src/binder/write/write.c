@@ -157,7 +157,8 @@ WritePlan *binder_bind_write(Binder *binder, const AstStatement *ast, const Tabl
                           "ONLY is not supported for a table that others inherit from");
     if (write->with != NULL) TRY(ctes_bind(writing.scope, write->with));
     WritePlan *plan = finish(&writing, bind_statement(&writing, ast));
-    TRY(plan && binder_finish(writing.scope, (BoundQuery){0}, &(Query){0}));
+    bool is_inside_with = ast->text == NULL; /* so the rest of the statement may yet give a parameter its type */
+    TRY(plan && (is_inside_with || binder_finish(writing.scope, (BoundQuery){0}, &(Query){0})));
     return plan;
 }
 

@@ -99,7 +99,8 @@ const Sql *write_stored(Writer *writer, List scope, const Table *table, const Co
     TRY(sql);
     if (is_fitted) return write_fitted(writer, sql, column->type.modifier);
     if (!traits_have(column->traits, "type=foreign")) return sql;
-    return clause_write(writer, "convert", SQLS(sql, write_verbatim(writer, column->remote_type)));
+    Sql type = {text_of(column->remote_type), .is_atom = true};
+    return clause_write(writer, "convert", SQLS(sql, &type));
 }
 
 static const Sql *write_default(Writer *writer, const TableColumn *column) {

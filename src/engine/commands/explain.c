@@ -116,7 +116,7 @@ bool explain_run(Portal *portal, const AstStatement *ast, Error *error) {
     Binding *binding = portal->binding;
     Explainer explainer = {.environment = &portal->connection->environment};
     TRY(read_options(ast->explain.options, &explainer.options, error));
-    TRY(binding->write != NULL ? change_prepare(portal, error) : binding_optimize(binding, error));
+    TRY(binding->write != NULL ? change_prepare(portal, binding->write, error) : binding_optimize(binding, error));
     explainer.builder = binding->builder;
     explainer.builder.arena = &portal->arena;
     explainer.builder.error = error;

@@ -3,6 +3,7 @@
 #include "engine/write/commands.h"
 #include "engine/write/names.h"
 #include "engine/write/run.h"
+#include "engine/write/with.h"
 #include "source/memory/feed.h"
 #include "source/memory/store.h"
 
@@ -16,7 +17,7 @@ static WritePlan *bind_request(const PreparedWrite *write, WriteMode mode) {
     return binder_bind_write(&write->binding->binder, request->ast, request->table, mode);
 }
 
-bool change_bind(Binding *binding, const AstStatement *ast, Error *error) {
+PreparedWrite *change_bind_one(Binding *binding, const AstStatement *ast, Error *error) {
     Connection *connection = binding->connection;
     Arena *arena = &binding->arena;
     const AstRelation *name = ast->write.table;
@@ -27,10 +28,16 @@ bool change_bind(Binding *binding, const AstStatement *ast, Error *error) {
                            .context = arena_copy(arena, &request, sizeof request, error)};
     TRY(write.context && (write.plan = bind_request(&write, write_first_mode(connection, request.table))));
     write.command = ast_statement_name(ast->kind);
-    binding->target = request.table;
-    binding->returns_rows = write.plan->returning.query.plan != NULL;
-    binding->outputs = write.plan->returning.query.outputs;
-    return (binding->write = arena_copy(arena, &write, sizeof write, error)) != NULL;
+    return arena_copy(arena, &write, sizeof write, error);
+}
+
+bool change_bind(Binding *binding, const AstStatement *ast, Error *error) {
+    TRY(with_writes_bind(binding, ast->write.with, error) && (binding->write = change_bind_one(binding, ast, error)));
+    const WritePlan *plan = binding->write->plan;
+    binding->target = plan->table;
+    binding->returns_rows = plan->returning.query.plan != NULL;
+    binding->outputs = plan->returning.query.outputs;
+    return with_writes_check(binding, error);
 }
 
 static unsigned privileges_needed(const WritePlan *plan) {
@@ -72,15 +79,14 @@ static bool run_returning(Portal *portal, const WriteRun *run, Error *error) {
     return done;
 }
 
-bool change_prepare(Portal *portal, Error *error) {
-    PreparedWrite *write = portal->binding->write;
+bool change_prepare(Portal *portal, PreparedWrite *write, Error *error) {
     return access_require_on_table(portal->connection, write->plan->table, privileges_needed(write->plan), error) &&
            write_prepare(write, error);
 }
 
 bool change_execute(WriteRun *run, Error *error) {
     Portal *portal = run->target->portal;
-    const PreparedWrite *write = run->write = portal->binding->write;
+    const PreparedWrite *write = run->write;
     const Table *table = write->plan->table;
     if (!source_is_memory(table->source)) TRY(transaction_check_writable(portal->connection, write->command, error));
     bool done = target_open(run->target, table->source, table, write_input(write), error) && write_run(run, error) &&
@@ -90,7 +96,9 @@ bool change_execute(WriteRun *run, Error *error) {
 
 bool change_run(Portal *portal, const AstStatement *ast, Error *error) {
     Target target = {portal};
-    TRY(change_prepare(portal, error) && change_execute(&(WriteRun){&target}, error));
+    PreparedWrite *write = portal->binding->write;
+    TRY(change_prepare(portal, write, error) && with_writes_run(portal, error));
+    TRY(change_execute(&(WriteRun){&target, write}, error));
     if (ast->kind == STATEMENT_INSERT) portal_count_in_tag(portal, 0); /* once the new row's OID */
     portal_count_in_tag(portal, target.count);
     return true;

@@ -3,13 +3,14 @@
 #include <stdio.h>
 
 #include "engine/names.h"
+#include "engine/write/with.h"
 
 enum { FIELD_INDENT = 2 };
 
 bool explain_write_analyze(Portal *portal, Explainer *explainer, Error *error) {
     Target target = {portal};
-    WriteRun run = {&target, .measures_time = explainer->options.timing};
-    TRY(change_execute(&run, error));
+    WriteRun run = {&target, portal->binding->write, explainer->options.timing};
+    TRY(with_writes_run(portal, error) && change_execute(&run, error));
     explainer->execution = run.execution;
     explainer->write_changed = target.count;
     explainer->write_returned = portal->rows.count;

@@ -41,6 +41,8 @@ MUST_CHECK bool replacement_clear(Replacement *replacement, Error *error);
 
 /* ---- change.c ---- */
 
-/* The two halves of a statement that change_bind bound. The first also checks the user's privileges. */
-MUST_CHECK bool change_prepare(Portal *portal, Error *error);
+/* The three stages of INSERT, UPDATE, DELETE and MERGE. The second checks the user's privileges. The third opens and
+ * closes the run's target, and adds RETURNING's rows to its portal. */
+MUST_CHECK PreparedWrite *change_bind_one(Binding *binding, const AstStatement *ast, Error *error);
+MUST_CHECK bool change_prepare(Portal *portal, PreparedWrite *write, Error *error);
 MUST_CHECK bool change_execute(WriteRun *run, Error *error);
