@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +35,7 @@ def commands(build: Path) -> dict[Path, list[str]]:
 
 
 def run(path: Path, command: list[str]) -> Outcome:
+    started = time.monotonic()
     try:
         result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                                 text=True, errors="replace", timeout=HANG_SECONDS)
@@ -43,7 +45,7 @@ def run(path: Path, command: list[str]) -> Outcome:
     passed = sum(int("".join(groups)) for groups in PASSED.findall(output))
     name = path.relative_to(TESTS)
     if ok and passed > 0:
-        print(f"ok   {name} ({passed})", flush=True)
+        print(f"ok   {name} ({passed} in {time.monotonic() - started:.0f} s)", flush=True)
         return Outcome(passed, 0)
     print(f"FAIL {name}\n{output}", flush=True)
     failed = max(1, len(FAILED.findall(output)))
