@@ -1,17 +1,22 @@
 /* engine/names.c: the names in a statement, on their way to the catalog and back into SQL. */
 #include "engine/names.h"
 
+#include "engine/connection.h"
+#include "source/memory/store.h"
 #include "sql/keyword.h"
 
 bool names_resolve(const CatalogLookup *lookup, const AstRelation *name, CatalogRelation *out, Error *error) {
-    if (catalog_resolve(lookup, names_for_catalog(name), out, error)) return true;
+    const Connection *connection = lookup->session->environment->connection;
+    *out = (CatalogRelation){0};
+    TRY(memory_store_find(connection->temporary, name->name, lookup->arena, &out->table, error));
+    if (out->table != NULL || catalog_resolve(lookup, names_for_catalog(name), out, error)) return true;
     error->position = name->position;
     return false;
 }
 
 bool names_resolve_afresh(const CatalogLookup *lookup, const AstRelation *name, CatalogRelation *out, Error *error) {
     TRY(names_resolve(lookup, name, out, error));
-    if (out->table == NULL) return true;
+    if (out->table == NULL || source_is_memory(out->table->source)) return true;
     catalog_invalidate(lookup->catalog, out->table->source, out->table->name);
     return names_resolve(lookup, name, out, error);
 }

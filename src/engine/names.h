@@ -11,7 +11,7 @@ static inline RelationName names_for_catalog(const AstRelation *name) {
     return (RelationName){name->name, name->is_quoted};
 }
 
-/* Fails with 42P01 at the name's position. */
+/* The connection's temporary tables come first. Fails with 42P01 at the name's position. */
 MUST_CHECK bool names_resolve(const CatalogLookup *lookup, const AstRelation *name, CatalogRelation *out, Error *error);
 
 /* The same, but asks the source again rather than trust the cache: for statements about a table's definition. */

@@ -172,7 +172,6 @@ bool assign_inserted(Writing *writing, const Expr *value, size_t column, AstOver
 bool assign_row(Writing *writing, List asts, List columns, bool are_listed, AstOverriding overriding, List *values) {
     List items = {0};
     if (asts.count == 0) return true;
-    writing->scope->clause = (Clause){"VALUES", ALLOW_SUBQUERIES};
     TRY(bind_items(writing->scope, asts, &items));
     TRY(assign_check_count(writing, columns, are_listed, items.count, item_position(asts, columns.count)));
     LIST_EACH (const Expr, item, items) {

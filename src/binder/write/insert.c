@@ -48,17 +48,33 @@ static bool add_values_row(Writing *writing, Proposal *proposal, List columns, L
     return proposal->pattern == NULL || builder_push(builder, row, expr_int(builder, TYPE_INT4, (int64_t)pattern));
 }
 
+/* For one pattern, whose values are over the input's columns. */
+static bool propose_projection(Writing *writing, Plan *input, List *pattern, Proposal *out) {
+    Builder *builder = writing->builder;
+    List assignments = {0};
+    TRY(builder_push(builder, &out->patterns, pattern));
+    LIST_EACH (ColumnValue, value, *pattern) {
+        const char *name = writing->plan->table->columns[value->position].name;
+        TRY(value->value = expr_column(builder, assignments_add(builder, &assignments, name, value->value)));
+    }
+    return (out->plan = plan_project(builder, input, assignments)) != NULL;
+}
+
 static bool propose_values(Writing *writing, const AstWrite *ast, List targets, Proposal *out) {
     Builder *builder = writing->builder;
     List rows = ast->query->rows, columns = {0};
     List *given = arena_array(builder->arena, rows.count, sizeof *given, builder->error);
     size_t *patterns = arena_array(builder->arena, rows.count, sizeof *patterns, builder->error);
     TRY(given && patterns && (out->plan = plan_make(builder, PLAN_VALUES)));
+    /* A single row is a select list, and so may return a set. */
+    writing->scope->clause = (Clause){"VALUES", ALLOW_SUBQUERIES | (rows.count == 1 ? ALLOW_SETS : 0)};
     LIST_EACH (const AstExpr, row, rows) {
         if (row->args.count != ((const AstExpr *)rows.items[0])->args.count)
             return scope_fail(writing->scope, row->position, SQLSTATE_SYNTAX_ERROR,
                               "VALUES lists must all be the same length");
         TRY(assign_row(writing, row->args, targets, ast->columns.count > 0, ast->overriding, &given[row_at]));
+        if (writing->scope->set_calls.count > 0)
+            return propose_projection(writing, set_calls_plan(writing->scope, plan_one_row(builder), NULL), given, out);
         TRY(find_pattern(writing, out, given[row_at], &columns, &patterns[row_at]));
     }
     LIST_EACH (const ColumnValue, column, columns)
@@ -74,8 +90,8 @@ static bool propose_values(Writing *writing, const AstWrite *ast, List targets, 
 static bool propose_query(Writing *writing, const AstWrite *ast, List targets, Proposal *out) {
     Builder *builder = writing->builder;
     BoundQuery query = {plan_one_row(builder)};
-    List *pattern = builder_alloc(builder, sizeof *pattern), assignments = {0};
-    TRY(builder_push(builder, &out->patterns, pattern));
+    List *pattern = builder_alloc(builder, sizeof *pattern);
+    TRY(pattern);
     if (ast->query != NULL) {
         TRY(query_bind(writing->scope, ast->query, (QueryOptions){.keeps_untyped = true}, &query));
         /* An overwrite that filled the missing columns with defaults would lose data unasked. */
@@ -86,11 +102,7 @@ static bool propose_query(Writing *writing, const AstWrite *ast, List targets, P
         size_t column = ((const ColumnValue *)targets.items[field_at])->position;
         TRY(assign_inserted(writing, field->expr, column, ast->overriding, field->position, pattern));
     }
-    LIST_EACH (ColumnValue, value, *pattern) {
-        const char *name = writing->plan->table->columns[value->position].name;
-        TRY(value->value = expr_column(builder, assignments_add(builder, &assignments, name, value->value)));
-    }
-    return (out->plan = plan_project(builder, query.plan, assignments)) != NULL;
+    return propose_projection(writing, query.plan, pattern, out);
 }
 
 bool insert_add_changes(Writing *writing, const Proposal *proposal, const Conflict *conflict) {

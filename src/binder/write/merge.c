@@ -37,6 +37,7 @@ static bool bind_clause(Merge *merge, const AstMergeClause *clause) {
     List *values = builder_alloc(builder, sizeof *values), columns = {0};
     TRY(builder_push(builder, &merge->values, values));
     if (clause->action != AST_MERGE_INSERT) return assign_all(writing, clause->assignments, values);
+    writing->scope->clause = (Clause){"VALUES", ALLOW_SUBQUERIES};
     return assign_targets(writing, clause->columns, (List){0}, &columns) &&
            assign_row(writing, clause->values, columns, clause->columns.count > 0, clause->overriding, values);
 }

@@ -65,7 +65,7 @@ MUST_CHECK bool assign_check_count(Writing *writing, List columns, bool are_list
 MUST_CHECK bool assign_inserted(Writing *writing, const Expr *value, size_t column, AstOverriding overriding,
                                 int position, List *values);
 
-/* A row of VALUES (of AstExpr), as ColumnValues that leave out each DEFAULT. */
+/* A row of VALUES (of AstExpr), as ColumnValues that leave out each DEFAULT. The caller sets the clause. */
 MUST_CHECK bool assign_row(Writing *writing, List asts, List columns, bool are_listed, AstOverriding overriding,
                            List *values);
 

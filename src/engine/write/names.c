@@ -7,15 +7,13 @@ const Table *write_find_table(Connection *connection, const AstRelation *name, c
                               Error *error) {
     CatalogLookup lookup = connection_lookup(connection, arena);
     CatalogRelation found = {0};
-    TRY(memory_store_find(connection->temporary, name->name, arena, &found.table, error));
-    if (found.table != NULL) return found.table;
     TRY(names_resolve(&lookup, name, &found, error));
     if (found.table == NULL) {
         bool changes_rows = !string_equal(command, "DROP TABLE") && !string_equal(command, "TRUNCATE TABLE");
         TRY(error_at(error, name->position, changes_rows ? SQLSTATE_NOT_SUPPORTED : SQLSTATE_WRONG_OBJECT_TYPE,
                      "%s cannot be applied to \"%s\", which is a view", command, found.view->name));
     }
-    if (found.table->source->dialect == NULL)
+    if (found.table->source->dialect == NULL && !source_is_memory(found.table->source))
         TRY(error_at(error, name->position, SQLSTATE_NOT_SUPPORTED,
                      "%s cannot be applied to \"%s\": source \"%s\" is only read", command, found.table->name,
                      found.table->source->name));

@@ -140,15 +140,6 @@ bool memory_store_find_copy(MemoryStore *store, const Table *original, Arena *ar
     return true;
 }
 
-bool memory_store_list(MemoryStore *store, Arena *arena, List *out, Error *error) {
-    for (MemoryTable *table = first_table(store); table != NULL; table = table->next) {
-        const Table *listed;
-        if (table->is_dropped || table->origin != NULL) continue;
-        TRY(pin(table, arena, &listed, error) && list_push(arena, out, listed, error));
-    }
-    return true;
-}
-
 bool memory_store_drop_all(MemoryStore *store, Error *error) {
     for (MemoryTable *table = first_table(store); table != NULL; table = table->next)
         TRY(memory_table_drop(table, error));
