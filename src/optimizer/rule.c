@@ -2,7 +2,7 @@
 
 #include "base/stack.h"
 
-enum { MOST_PASSES = 64, MOST_STEPS_AT_A_NODE = 10000, LARGEST_REPEATED_EXPR = 24 };
+enum { MOST_PASSES = 64, MOST_STEPS_AT_A_NODE = 10000, MOST_REPEATED_NODES = 128 };
 
 Plan *rule_declined(void) {
     static const Plan declined;
@@ -89,8 +89,10 @@ bool project_can_inline(const Plan *project, const Plan *above) {
     LIST_EACH (const Assignment, assignment, project->assignments) {
         size_t size = 0, uses = 0;
         if (expr_is_volatile(assignment->expr)) return false;
-        if (!count_nodes(assignment->expr, &(Tally){NULL, &size, LARGEST_REPEATED_EXPR})) continue;
-        if (plan_any_expr(above, count_nodes, &(Tally){assignment->column, &uses, 1})) return false;
+        if (assignment->expr->args.count == 0) continue;
+        count_nodes(assignment->expr, &(Tally){NULL, &size, MOST_REPEATED_NODES});
+        size_t allowed = MAX(MOST_REPEATED_NODES / size, 1);
+        if (plan_any_expr(above, count_nodes, &(Tally){assignment->column, &uses, allowed})) return false;
     }
     return true;
 }

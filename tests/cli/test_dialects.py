@@ -74,7 +74,8 @@ class FileTest(DialectTest):
 
     def test_files_that_cannot_be_used(self):
         self.assertIn("too deeply", self.failure("F0000", "-c", self.attach("extends ./my.dialect\n")))
-        self.assertIn('line 1: dialect "db3" does not exist', self.failure("F0000", "-c", self.attach("extends db3\n")))
+        errors = self.failure("F0000", "-c", self.attach("extends db3\n"))
+        self.assertIn('line 1: dialect "db3" does not exist', errors)
         self.assertIn("no.dialect", self.failure("58P01", "-c", "ATTACH 'shop.db' AS s WITH (dialect 'no.dialect')"))
 
 
