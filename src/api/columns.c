@@ -1,88 +1,243 @@
 /* api/columns.c: the calls of weir.h that describe a result's columns and read the current row. */
 #include "api/handles.h"
 
-int weir_returns_rows(weir_stmt *stmt) { return api_is_open(stmt) && stmt->statement->binding->returns_rows; }
+#include "types/datetime/timestamp.h"
 
-int weir_column_count(weir_stmt *stmt) { return api_is_open(stmt) ? (int)stmt->statement->binding->outputs.count : 0; }
+int weir_returns_rows(weir_stmt *stmt) { return api_is_open(stmt) && stmt->returns_rows; }
 
-static bool has_column(weir_stmt *stmt, int i) {
-    if (!api_is_open(stmt)) return false;
-    if (i >= 0 && (size_t)i < stmt->statement->binding->outputs.count) return true;
+int weir_column_count(weir_stmt *stmt) { return api_is_open(stmt) ? (int)stmt->outputs.count : 0; }
+
+/* NULL for a misuse, which it reports. */
+static const Output *output_at(weir_stmt *stmt, int i) {
+    if (!api_is_open(stmt)) return NULL;
+    if (i >= 0 && (size_t)i < stmt->outputs.count) return api_output(stmt, (size_t)i);
     api_misuse(stmt->owner, SQLSTATE_UNDEFINED_COLUMN, "the result has no column %d", i);
-    return false;
-}
-
-static const Output *output_at(const weir_stmt *stmt, int i) { return stmt->statement->binding->outputs.items[i]; }
-
-const char *weir_column_name(weir_stmt *stmt, int i) { return has_column(stmt, i) ? output_at(stmt, i)->name : NULL; }
-
-const char *weir_column_type(weir_stmt *stmt, int i) {
-    return has_column(stmt, i) ? type_name(output_at(stmt, i)->type.id) : NULL;
-}
-
-/* False for a NULL, and for a misuse, which it reports. */
-static bool read_value(weir_stmt *stmt, int i, Value *out) {
-    TRY(has_column(stmt, i));
-    if (UNLIKELY(stmt->state != STEP_ON_ROW)) {
-        api_misuse(stmt->owner, SQLSTATE_INVALID_CURSOR_STATE, "the statement is not on a row");
-        return false;
-    }
-    *out = vector_get(&stmt->batch.columns[i], stmt->batch.rows[stmt->batch_position]);
-    return !out->is_null;
-}
-
-int weir_column_is_null(weir_stmt *stmt, int i) {
-    Value value;
-    return !read_value(stmt, i, &value);
-}
-
-const char *weir_column_text(weir_stmt *stmt, int i) {
-    Value value;
-    TRY(read_value(stmt, i, &value));
-    weir_conn *conn = stmt->owner;
-    Buffer *text = &stmt->texts[i];
-    buffer_clear(text);
-    if (value_format(&conn->connection->environment, output_at(stmt, i)->type.id, &value, text, &conn->error) &&
-        buffer_string(text, &conn->error))
-        return text->data;
-    api_fail(conn, NULL);
     return NULL;
 }
 
-static bool convert(weir_stmt *stmt, TypeId from, TypeId to, Value *value, Error *error) {
+const char *weir_column_name(weir_stmt *stmt, int i) {
+    const Output *output = output_at(stmt, i);
+    return output != NULL ? output->name : NULL;
+}
+
+const char *weir_column_type(weir_stmt *stmt, int i) {
+    const Output *output = output_at(stmt, i);
+    return output != NULL ? type_name(output->type.id) : NULL;
+}
+
+uint32_t weir_column_oid(weir_stmt *stmt, int i) {
+    const Output *output = output_at(stmt, i);
+    return output != NULL ? type_info(output->type.id)->oid : 0;
+}
+
+int32_t weir_column_modifier(weir_stmt *stmt, int i) {
+    const Output *output = output_at(stmt, i);
+    return output != NULL ? output->type.modifier : -1;
+}
+
+uint32_t weir_column_table(weir_stmt *stmt, int i) {
+    const Output *output = output_at(stmt, i);
+    return output != NULL ? output->table_oid : 0;
+}
+
+int weir_column_position(weir_stmt *stmt, int i) {
+    const Output *output = output_at(stmt, i);
+    return output != NULL && output->table_oid != 0 ? output->table_position : 0;
+}
+
+/* ---- Values ---- */
+
+static Value held_value(const weir_stmt *stmt, size_t column, size_t position) {
+    return vector_get(&stmt->batch.columns[column], stmt->batch.rows[position]);
+}
+
+bool api_batch_value(weir_stmt *stmt, size_t column, size_t position, Value *out, Error *error) {
+    *out = held_value(stmt, column, position);
+    TypeId type = api_output(stmt, column)->type.id;
+    if (stmt->remote == NULL || out->is_null || type_is_string(type)) return true;
+    arena_reset(&stmt->scratch);
+    return value_parse(&stmt->owner->connection->environment, type_of(type), out->text, &stmt->scratch, out, error);
+}
+
+bool api_batch_text(weir_stmt *stmt, size_t column, size_t position, Buffer *out, Error *error) {
+    Value value = held_value(stmt, column, position);
+    TypeId type = stmt->remote != NULL ? TYPE_TEXT : api_output(stmt, column)->type.id;
+    return value_format(&stmt->owner->connection->environment, type, &value, out, error);
+}
+
+typedef enum Reading { READ_VALUE, READ_NULL, READ_FAILED } Reading;
+
+static Reading failed(weir_stmt *stmt) {
+    api_fail(stmt->owner, NULL);
+    return READ_FAILED;
+}
+
+static Reading peek(weir_stmt *stmt, int i) {
+    if (output_at(stmt, i) == NULL) return READ_FAILED;
+    if (UNLIKELY(stmt->state != STEP_ON_ROW)) {
+        error_write(&stmt->owner->error, 0, SQLSTATE_INVALID_CURSOR_STATE, "the statement is not on a row");
+        return failed(stmt);
+    }
+    return stmt->batch.columns[i].nulls[stmt->batch.rows[stmt->batch_position]] ? READ_NULL : READ_VALUE;
+}
+
+static Reading read_value(weir_stmt *stmt, int i, Value *out, TypeId *type) {
+    Reading reading = peek(stmt, i);
+    if (reading != READ_VALUE) return reading;
+    *type = api_output(stmt, (size_t)i)->type.id;
+    return api_batch_value(stmt, (size_t)i, stmt->batch_position, out, &stmt->owner->error) ? READ_VALUE : failed(stmt);
+}
+
+static Reading convert(weir_stmt *stmt, TypeId from, TypeId to, Value *value) {
+    if (from == to) return READ_VALUE;
     Connection *connection = stmt->owner->connection;
+    Error *error = &stmt->owner->error;
     const Function *cast = registry_find_cast(connection->engine->functions, from, to, CAST_EXPLICIT);
-    if (cast == NULL)
-        return error_set(error, SQLSTATE_CANNOT_COERCE, "cannot cast type %s to %s", type_name(from), type_name(to));
+    if (cast == NULL) {
+        error_write(error, 0, SQLSTATE_CANNOT_COERCE, "cannot cast type %s to %s", type_name(from), type_name(to));
+        return failed(stmt);
+    }
+    /* Nothing that is read from the result points into the arena. */
+    Arena arena = {0};
     void *site = NULL;
     Call call = {.function = cast,
                  .arg_count = 1,
                  .result_type = type_of(to),
                  .environment = &connection->environment,
-                 .arena = &stmt->scratch,
-                 .site_arena = &stmt->scratch,
+                 .arena = &arena,
+                 .site_arena = &arena,
                  .site = &site};
     Value given = *value;
-    arena_reset(&stmt->scratch);
-    return function_run_once(&call, &from, &given, value, error);
+    bool ok = function_run_once(&call, &from, &given, value, error);
+    arena_free(&arena);
+    if (!ok) return failed(stmt);
+    return value->is_null ? READ_NULL : READ_VALUE;
 }
 
-/* `type` is bigint or double precision. */
-static bool read_number(weir_stmt *stmt, int i, TypeId type, Value *out) {
-    TRY(read_value(stmt, i, out));
-    TypeId from = output_at(stmt, i)->type.id;
-    if (from == type || (type == TYPE_INT8 && (type_is_integer(from) || from == TYPE_BOOL))) return true;
-    if (convert(stmt, from, type, out, &stmt->owner->error)) return !out->is_null;
-    api_fail(stmt->owner, NULL);
-    return false;
+int weir_column_is_null(weir_stmt *stmt, int i) { return peek(stmt, i) != READ_VALUE; }
+
+const char *weir_column_text(weir_stmt *stmt, int i) {
+    TRY(peek(stmt, i) == READ_VALUE);
+    Error *error = &stmt->owner->error;
+    Buffer *text = &stmt->texts[2 * (size_t)i];
+    buffer_clear(text);
+    if (api_batch_text(stmt, (size_t)i, stmt->batch_position, text, error) && buffer_string(text, error))
+        return text->data;
+    failed(stmt);
+    return NULL;
+}
+
+static bool read_bytes(weir_stmt *stmt, int i, Text *out) {
+    TRY(peek(stmt, i) == READ_VALUE);
+    TypeId type = api_output(stmt, (size_t)i)->type.id;
+    bool is_held = stmt->remote != NULL ? type != TYPE_BYTEA : type == TYPE_BYTEA || type_is_string(type);
+    if (is_held) {
+        *out = held_value(stmt, (size_t)i, stmt->batch_position).text;
+        return true;
+    }
+    if (type != TYPE_BYTEA) {
+        out->data = weir_column_text(stmt, i);
+        out->length = stmt->texts[2 * (size_t)i].length;
+        return out->data != NULL;
+    }
+    Value value;
+    TRY(read_value(stmt, i, &value, &type) == READ_VALUE);
+    Buffer *bytes = &stmt->texts[2 * (size_t)i + 1];
+    buffer_clear(bytes);
+    buffer_append_text(bytes, value.text);
+    *out = buffer_text(bytes);
+    return buffer_check(bytes, &stmt->owner->error) || failed(stmt) != READ_FAILED;
+}
+
+const void *weir_column_bytes(weir_stmt *stmt, int i, size_t *size) {
+    Text bytes;
+    bool has_bytes = read_bytes(stmt, i, &bytes);
+    if (size != NULL) *size = has_bytes ? bytes.length : 0;
+    if (!has_bytes) return NULL;
+    return bytes.length > 0 ? bytes.data : "";
 }
 
 int64_t weir_column_int64(weir_stmt *stmt, int i) {
     Value value;
-    return read_number(stmt, i, TYPE_INT8, &value) ? value.integer : 0;
+    TypeId type;
+    if (read_value(stmt, i, &value, &type) != READ_VALUE) return 0;
+    if (type_is_integer(type) || type == TYPE_BOOL) return value.integer;
+    return convert(stmt, type, TYPE_INT8, &value) == READ_VALUE ? value.integer : 0;
 }
 
 double weir_column_double(weir_stmt *stmt, int i) {
     Value value;
-    return read_number(stmt, i, TYPE_FLOAT8, &value) ? value.real : 0;
+    TypeId type;
+    if (read_value(stmt, i, &value, &type) != READ_VALUE) return 0;
+    return convert(stmt, type, TYPE_FLOAT8, &value) == READ_VALUE ? value.real : 0;
+}
+
+static int misuse_of_null(weir_stmt *stmt) {
+    if (!api_is_open(stmt)) return WEIR_ERROR;
+    return api_misuse(stmt->owner, SQLSTATE_NULL_NOT_ALLOWED, "the place for the value is NULL");
+}
+
+int weir_column_decimal(weir_stmt *stmt, int i, int64_t *coefficient, int *scale) {
+    if (coefficient == NULL || scale == NULL) return misuse_of_null(stmt);
+    *coefficient = *scale = 0;
+    Value value;
+    TypeId type;
+    Reading reading = read_value(stmt, i, &value, &type);
+    if (reading == READ_VALUE) reading = convert(stmt, type, TYPE_NUMERIC, &value);
+    if (reading != READ_VALUE) return reading == READ_NULL ? WEIR_OK : WEIR_ERROR;
+    if (value.numeric.kind != NUMERIC_SMALL)
+        return api_misuse(stmt->owner, SQLSTATE_OUT_OF_RANGE, "the value does not fit a 64-bit decimal");
+    *coefficient = value.numeric.coefficient;
+    *scale = value.numeric.scale;
+    return WEIR_OK;
+}
+
+static void set_date(WeirDateTime *out, int64_t days) {
+    CivilDate date = calendar_date(days);
+    out->year = date.year;
+    out->month = date.month;
+    out->day = date.day;
+}
+
+static void set_time(WeirDateTime *out, int64_t micros) {
+    CivilTime time = calendar_time(micros);
+    out->hour = (int32_t)time.hour;
+    out->minute = time.minute;
+    out->second = time.second;
+    out->microsecond = time.micro;
+}
+
+/* False for an infinity. */
+static bool split_datetime(const TimeZone *zone, TypeId type, const Value *value, WeirDateTime *out) {
+    if (type == TYPE_TIMETZ) {
+        set_time(out, value->interval.micros);
+        out->utc_offset = timetz_offset(value->interval);
+    } else if (type == TYPE_TIME) {
+        set_time(out, value->integer);
+    } else if (type == TYPE_DATE) {
+        TRY(date_is_finite(value->integer));
+        set_date(out, value->integer);
+    } else {
+        TRY(timestamp_is_finite(value->integer));
+        int64_t local = timestamp_wall_clock(type == TYPE_TIMESTAMPTZ ? zone : NULL, value->integer);
+        set_date(out, timestamp_days(local));
+        set_time(out, timestamp_time(local));
+        out->utc_offset = (int32_t)((local - value->integer) / MICROS_PER_SECOND);
+    }
+    return true;
+}
+
+int weir_column_datetime(weir_stmt *stmt, int i, WeirDateTime *out) {
+    if (out == NULL) return misuse_of_null(stmt);
+    *out = (WeirDateTime){0};
+    Value value;
+    TypeId type;
+    Reading reading = read_value(stmt, i, &value, &type);
+    if (reading == READ_VALUE && (type < TYPE_DATE || type > TYPE_TIMESTAMPTZ)) {
+        reading = convert(stmt, type, TYPE_TIMESTAMP, &value);
+        type = TYPE_TIMESTAMP;
+    }
+    if (reading != READ_VALUE) return reading == READ_NULL ? WEIR_OK : WEIR_ERROR;
+    if (split_datetime(stmt->owner->connection->environment.zone, type, &value, out)) return WEIR_OK;
+    return api_misuse(stmt->owner, SQLSTATE_DATETIME_OVERFLOW, "an infinite %s has no fields", type_name(type));
 }

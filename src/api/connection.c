@@ -1,5 +1,5 @@
 /* api/connection.c: the calls of weir.h on a connection. */
-#include "api/handles.h"
+#include "api/gateway.h"
 
 #include "base/memory.h"
 #include "base/utf8.h"
@@ -34,12 +34,18 @@ int api_fail_statement(weir_conn *conn, const char *sql) {
     return api_fail(conn, sql);
 }
 
-static bool open_engine(weir_conn *conn, const char *target, Error *error) {
-    if (target != NULL && strstr(target, "://") != NULL)
-        return error_set(error, SQLSTATE_NOT_SUPPORTED, "connecting to a running gateway is not supported");
-    TRY(conn->engine = engine_open(target, error));
-    conn->connection = connection_open(conn->engine, ENGINE_ADMINISTRATOR, error);
-    return conn->connection != NULL;
+static bool open_connection(weir_conn *conn, const char *target, Error *error) {
+    bool is_remote = target != NULL && strstr(target, "://") != NULL;
+    if (is_remote && !text_starts_with(text_of(target), "postgresql://") &&
+        !text_starts_with(text_of(target), "postgres://"))
+        return error_set(error, SQLSTATE_INVALID_PARAMETER_VALUE, "a gateway's URI starts with postgresql://");
+    conn->mode = is_remote ? &api_remote_mode : &api_local_mode;
+    TRY(conn->engine = engine_open(is_remote ? NULL : target, error));
+    TRY(conn->connection = connection_open(conn->engine, ENGINE_ADMINISTRATOR, error));
+    if (!is_remote || (conn->gateway = gateway_open(target, conn->connection, error))) return true;
+    connection_close(conn->connection);
+    conn->connection = NULL;
+    return false;
 }
 
 int weir_open(const char *target, weir_conn **out) {
@@ -47,12 +53,14 @@ int weir_open(const char *target, weir_conn **out) {
     Error ignored;
     weir_conn *conn = *out = memory_alloc(1, sizeof *conn, &ignored);
     if (conn == NULL) return WEIR_ERROR;
-    return open_engine(conn, target, &conn->error) ? WEIR_OK : api_fail(conn, NULL);
+    return open_connection(conn, target, &conn->error) ? WEIR_OK : api_fail(conn, NULL);
 }
 
 void weir_close(weir_conn *conn) {
     if (conn == NULL) return;
+    if (conn->gateway != NULL) conn->gateway->is_closing = true;
     while (conn->statements != NULL) api_detach_statement(conn->statements);
+    gateway_close(conn->gateway);
     connection_close(conn->connection);
     engine_close(conn->engine);
     free(conn);
@@ -61,6 +69,8 @@ void weir_close(weir_conn *conn) {
 int weir_attach(weir_conn *conn, const char *name, const char *uri) {
     if (!api_start(conn)) return WEIR_ERROR;
     if (uri == NULL) return api_misuse(conn, SQLSTATE_NULL_NOT_ALLOWED, "the source's URI is NULL");
+    if (conn->gateway != NULL)
+        return api_misuse(conn, SQLSTATE_NOT_SUPPORTED, "a running gateway attaches sources only by SQL's ATTACH");
     return connection_attach(conn->connection, name, uri, &conn->error) ? WEIR_OK : api_fail(conn, NULL);
 }
 
@@ -75,16 +85,6 @@ size_t weir_statement_length(const char *sql) {
     }
 }
 
-static bool run_to_end(Statement *statement, Error *error) {
-
-    Portal *portal = portal_open(statement, NULL, error);
-    Batch batch = {.row_count = 1};
-    bool ok = portal != NULL;
-    while (ok && batch.row_count > 0) ok = portal_fetch(portal, &batch, error);
-    portal_close(portal);
-    return ok && transaction_end_implicit(statement->connection, error);
-}
-
 int weir_exec(weir_conn *conn, const char *sql) {
     if (!api_start(conn)) return WEIR_ERROR;
     if (sql == NULL) return api_misuse(conn, SQLSTATE_NULL_NOT_ALLOWED, "the SQL is NULL");
@@ -96,10 +96,7 @@ int weir_exec(weir_conn *conn, const char *sql) {
             return api_fail(conn, NULL);
         connection_start_request(connection);
         size_t length = sql_split(rest).end;
-        Statement *statement = statement_prepare_plain(connection, text_slice(rest, 0, length), error);
-        bool ran = statement != NULL && run_to_end(statement, error);
-        statement_release(statement);
-        if (!ran) {
+        if (!conn->mode->run(conn, text_slice(rest, 0, length), error)) {
             if (error->position > 0) error->position += (int)(rest.data - sql);
             return api_fail_statement(conn, sql);
         }
@@ -112,6 +109,14 @@ int weir_cancel(weir_conn *conn) {
     if (conn == NULL || conn->connection == NULL) return WEIR_ERROR;
     cancel_request(&conn->connection->cancel);
     return WEIR_OK;
+}
+
+int weir_transaction_status(weir_conn *conn) {
+    if (conn == NULL || conn->connection == NULL) return WEIR_DISCONNECTED;
+    if (conn->gateway != NULL) return gateway_transaction_status(conn->gateway);
+    TransactionStatus status = transaction_status(conn->connection);
+    if (status == TRANSACTION_IDLE) return WEIR_IDLE;
+    return status == TRANSACTION_FAILED ? WEIR_IN_FAILED_TRANSACTION : WEIR_IN_TRANSACTION;
 }
 
 static const Error *current_error(const weir_conn *conn) {

@@ -4,10 +4,28 @@
 #include "engine/portal.h"
 #include "weir.h"
 
+/* Where statements run: in this process, or in a gateway. */
+typedef struct ApiMode {
+    /* Runs one statement and discards its rows. */
+    bool (*run)(weir_conn *conn, Text sql, Error *error);
+    /* Fills the statement's description. */
+    bool (*prepare)(weir_stmt *stmt, Error *error);
+    /* Fills its batch, starting it if it is STEP_READY. A batch without rows is the end, and comes with the tag. */
+    bool (*fetch)(weir_stmt *stmt, Error *error);
+    /* Ends a run, if there is one. It is abandoned if rows were left unread. */
+    void (*stop)(weir_stmt *stmt, bool is_abandoned);
+    void (*release)(weir_stmt *stmt);
+} ApiMode;
+
+extern const ApiMode api_local_mode, api_remote_mode;
+
 struct weir_conn {
+    const ApiMode *mode;
     Engine *engine;
-    Connection *connection; /* NULL if weir_open failed */
-    weir_stmt *statements;  /* chained */
+    /* NULL if weir_open failed. In remote mode it runs nothing, but keeps the callbacks and converts values. */
+    Connection *connection;
+    struct Gateway *gateway; /* NULL unless the mode is remote */
+    weir_stmt *statements;   /* chained */
     WeirCopyOutCallback *copy_out;
     WeirCopyInCallback *copy_in;
     void *copy_context;
@@ -29,24 +47,32 @@ typedef enum StepState { STEP_READY, STEP_ON_ROW, STEP_DONE, STEP_FAILED } StepS
 struct weir_stmt {
     weir_conn *owner; /* NULL once the connection is closed */
     weir_stmt *previous, *next;
-    Statement *statement;
     Arena arena; /* lasts as long as the handle */
     const char *sql;
+
+    /* Its description. */
+    bool returns_rows;
+    List outputs; /* of Output */
+    ParameterTypes parameter_types;
+
     Parameter *parameters;
     size_t parameter_count;
-    int64_t prepare_timestamp, prepare_ended; /* now() during weir_prepare, and clock_monotonic() after it */
-
     StepState state;
-    Portal *portal;
-    Batch batch;
+    Batch batch;           /* in remote mode, every value in it is text */
     size_t batch_position; /* of the current row, among the batch's */
     char tag[PORTAL_TAG_SIZE];
     Arena scratch; /* for the length of one call */
-    Buffer *texts; /* for each column, its value as text */
+    Buffer *texts; /* two for each column: its value as text, and as bytes */
     size_t text_count;
+
+    Statement *statement; /* these three are the local mode's */
+    Portal *portal;
+    int64_t prepare_timestamp, prepare_ended; /* now() during weir_prepare, and clock_monotonic() after it */
+    struct RemoteRun *remote;
 };
 
 static inline bool api_is_open(const weir_stmt *stmt) { return stmt != NULL && stmt->owner != NULL; }
+static inline const Output *api_output(const weir_stmt *stmt, size_t i) { return stmt->outputs.items[i]; }
 
 /* Forgets the last error and starts a request. False if the connection is unusable. */
 MUST_CHECK bool api_start(weir_conn *conn);
@@ -63,5 +89,8 @@ int api_fail_statement(weir_conn *conn, const char *sql);
 /* Releases all that the statement holds of its connection. */
 void api_detach_statement(weir_stmt *stmt);
 
-/* The bound values as their parameters' types, in the statement's scratch arena. */
-MUST_CHECK Value *api_parameter_values(weir_stmt *stmt, Error *error);
+/* The value at a position in the statement's batch, as its column's type. It may point into the scratch arena. */
+MUST_CHECK bool api_batch_value(weir_stmt *stmt, size_t column, size_t position, Value *out, Error *error);
+
+/* Appends its text form. It must not be NULL. */
+MUST_CHECK bool api_batch_text(weir_stmt *stmt, size_t column, size_t position, Buffer *out, Error *error);

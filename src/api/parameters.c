@@ -7,6 +7,11 @@
 
 int weir_parameter_count(weir_stmt *stmt) { return stmt != NULL ? (int)stmt->parameter_count : 0; }
 
+uint32_t weir_parameter_oid(weir_stmt *stmt, int n) {
+    bool exists = api_is_open(stmt) && n >= 1 && (size_t)n <= stmt->parameter_count;
+    return exists ? type_info(stmt->parameter_types.types[n - 1])->oid : 0;
+}
+
 /* Parameter $n, unbound; or NULL, with the failure reported. */
 static Parameter *claim(weir_stmt *stmt, int n) {
     if (!api_is_open(stmt)) return NULL;
@@ -42,7 +47,7 @@ int weir_bind_null(weir_stmt *stmt, int n) {
 int weir_bind_int64(weir_stmt *stmt, int n, int64_t value) {
     Parameter *parameter = claim(stmt, n);
     if (parameter == NULL) return WEIR_ERROR;
-    TypeId type = stmt->statement->parameters.types[n - 1];
+    TypeId type = stmt->parameter_types.types[n - 1];
     if (!type_is_integer(type) || !integer_fits(value, type)) {
         buffer_append_int(&parameter->text, value);
         return accept_text(stmt, parameter);
@@ -67,21 +72,15 @@ int weir_bind_text(weir_stmt *stmt, int n, const char *value) {
     return accept_text(stmt, parameter);
 }
 
-static bool read_parameter(weir_stmt *stmt, size_t index, Value *out, Error *error) {
-    const Parameter *parameter = &stmt->parameters[index];
-    if (parameter->kind == PARAMETER_UNBOUND)
-        return error_set(error, SQLSTATE_UNDEFINED_PARAMETER, "no value was given for parameter $%zu", index + 1);
-    if (parameter->kind == PARAMETER_TEXT)
-        return value_parse(&stmt->owner->connection->environment, type_of(stmt->statement->parameters.types[index]),
-                           buffer_text(&parameter->text), &stmt->scratch, out, error);
-    *out = parameter->kind == PARAMETER_NULL ? value_null() : value_int(parameter->integer);
-    return true;
-}
-
-Value *api_parameter_values(weir_stmt *stmt, Error *error) {
-    arena_reset(&stmt->scratch);
-    Value *values = arena_array(&stmt->scratch, stmt->parameter_count, sizeof *values, error);
-    TRY(values);
-    for (size_t i = 0; i < stmt->parameter_count; i++) TRY(read_parameter(stmt, i, &values[i], error));
-    return values;
+int weir_bind_bytes(weir_stmt *stmt, int n, const void *data, size_t size) {
+    if (data == NULL) return weir_bind_null(stmt, n);
+    Parameter *parameter = claim(stmt, n);
+    if (parameter == NULL) return WEIR_ERROR;
+    Value bytes = value_text((Text){data, size});
+    if (stmt->parameter_types.types[n - 1] != TYPE_BYTEA)
+        buffer_append_text(&parameter->text, bytes.text);
+    else if (!value_format(&stmt->owner->connection->environment, TYPE_BYTEA, &bytes, &parameter->text,
+                           &stmt->owner->error))
+        return api_fail(stmt->owner, NULL);
+    return accept_text(stmt, parameter);
 }

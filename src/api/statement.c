@@ -3,16 +3,10 @@
 
 #include "base/memory.h"
 
-enum { SAME_REQUEST_MICROSECONDS = 1000000 };
-
 static bool prepare(weir_stmt *stmt, const char *sql, Error *error) {
-    TRY(stmt->statement = statement_prepare(stmt->owner->connection, text_of(sql), (ParameterTypes){0}, error));
-    TRY(stmt->sql = arena_strdup(&stmt->arena, sql, error));
-    TRY(stmt->parameters =
-            arena_array(&stmt->arena, stmt->statement->parameters.count, sizeof *stmt->parameters, error));
-    stmt->parameter_count = stmt->statement->parameters.count;
-    stmt->prepare_timestamp = stmt->owner->connection->clock.timestamp;
-    stmt->prepare_ended = clock_monotonic();
+    TRY((stmt->sql = arena_strdup(&stmt->arena, sql, error)) && stmt->owner->mode->prepare(stmt, error));
+    TRY(stmt->parameters = arena_array(&stmt->arena, stmt->parameter_types.count, sizeof *stmt->parameters, error));
+    stmt->parameter_count = stmt->parameter_types.count;
     return true;
 }
 
@@ -36,13 +30,7 @@ int weir_prepare(weir_conn *conn, const char *sql, weir_stmt **out) {
 }
 
 static void stop(weir_stmt *stmt, StepState state) {
-    portal_close(stmt->portal);
-    /* A query that is left half read has changed nothing in a source, so its commit has nothing to report. */
-    Error ignored;
-    bool is_abandoned = stmt->state == STEP_ON_ROW && state == STEP_READY;
-    if (is_abandoned && !transaction_end_implicit(stmt->owner->connection, &ignored))
-        transaction_fail(stmt->owner->connection);
-    stmt->portal = NULL;
+    stmt->owner->mode->stop(stmt, stmt->state == STEP_ON_ROW && state == STEP_READY);
     stmt->state = state;
 }
 
@@ -57,31 +45,12 @@ static bool make_room_for_texts(weir_stmt *stmt, size_t count, Error *error) {
     return true;
 }
 
-/* A first run that comes straight after weir_prepare shares its now(), against which literals such as 'now' were read.
- */
-static void start_run(weir_stmt *stmt) {
-    Connection *connection = stmt->owner->connection;
-    if (connection->clock.timestamp == stmt->prepare_timestamp &&
-        clock_monotonic() - stmt->prepare_ended < SAME_REQUEST_MICROSECONDS)
-        connection_start_request_at(connection, stmt->prepare_timestamp);
-    else
-        connection_start_request(connection);
-    stmt->prepare_timestamp = 0;
-}
-
-static bool open_portal(weir_stmt *stmt, Error *error) {
-    start_run(stmt);
-    const Value *parameters = api_parameter_values(stmt, error);
-    TRY(parameters && (stmt->portal = portal_open(stmt->statement, parameters, error)));
-    TRY(make_room_for_texts(stmt, stmt->portal->binding->outputs.count, error));
-    /* What does not stream has done its work, which must not wait on the reading of its rows. */
-    return stmt->portal->produce != NULL || transaction_end_implicit(stmt->owner->connection, error);
-}
-
 static bool fetch(weir_stmt *stmt, Error *error) {
-    if (stmt->state == STEP_READY) TRY(open_portal(stmt, error));
-    TRY(portal_fetch(stmt->portal, &stmt->batch, error));
-    return stmt->batch.row_count > 0 || transaction_end_implicit(stmt->owner->connection, error);
+    for (size_t i = 0; i < stmt->parameter_count && stmt->state == STEP_READY; i++) {
+        if (stmt->parameters[i].kind == PARAMETER_UNBOUND)
+            return error_set(error, SQLSTATE_UNDEFINED_PARAMETER, "no value was given for parameter $%zu", i + 1);
+    }
+    return stmt->owner->mode->fetch(stmt, error) && make_room_for_texts(stmt, 2 * stmt->outputs.count, error);
 }
 
 static int step_to_next_batch(weir_stmt *stmt) {
@@ -96,7 +65,6 @@ static int step_to_next_batch(weir_stmt *stmt) {
     stmt->state = STEP_ON_ROW;
     stmt->batch_position = 0;
     if (stmt->batch.row_count > 0) return WEIR_ROW;
-    memcpy(stmt->tag, stmt->portal->tag, sizeof stmt->tag);
     stop(stmt, STEP_DONE);
     return WEIR_DONE;
 }
@@ -116,10 +84,9 @@ int weir_reset(weir_stmt *stmt) {
 
 void api_detach_statement(weir_stmt *stmt) {
     stop(stmt, STEP_READY);
-    statement_release(stmt->statement);
+    stmt->owner->mode->release(stmt);
     *(stmt->previous != NULL ? &stmt->previous->next : &stmt->owner->statements) = stmt->next;
     if (stmt->next != NULL) stmt->next->previous = stmt->previous;
-    stmt->statement = NULL;
     stmt->owner = NULL;
 }
 
@@ -134,3 +101,8 @@ void weir_finalize(weir_stmt *stmt) {
 }
 
 const char *weir_command_tag(weir_stmt *stmt) { return stmt != NULL && stmt->state == STEP_DONE ? stmt->tag : ""; }
+
+int64_t weir_rows_affected(weir_stmt *stmt) {
+    const char *count = strrchr(weir_command_tag(stmt), ' ');
+    return count != NULL && ascii_is_digit(count[1]) ? strtoll(count, NULL, 10) : -1;
+}

@@ -115,7 +115,8 @@ int weir_bind_bytes(weir_stmt *stmt, int n, const void *data, size_t size);
  * follow some of them. After WEIR_DONE or WEIR_ERROR, the statement runs again only once it is reset. */
 int weir_step(weir_stmt *stmt);
 
-/* Drops the rows not yet read, so that the next weir_step starts afresh. Keeps the parameters. */
+/* Drops the rows not yet read, so that the next weir_step starts afresh. Keeps the parameters.
+ * In remote mode after BEGIN, it waits for those rows, as to cancel the query would fail the transaction. */
 int weir_reset(weir_stmt *stmt);
 
 /* Frees the statement. Accepts NULL. */

@@ -1,31 +1,5 @@
-/* unit/api.c: the promises of weir.h. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-#include <stdio.h>
-
-#include "weir.h"
-
-static int open_connection(void **state) { return weir_open(NULL, (weir_conn **)state); }
-
-static int close_connection(void **state) {
-    weir_close(*state);
-    return 0;
-}
-
-static weir_stmt *prepare(weir_conn *conn, const char *sql) {
-    weir_stmt *stmt = NULL;
-    if (weir_prepare(conn, sql, &stmt) != WEIR_OK) fail_msg("%s", weir_errmsg(conn));
-    return stmt;
-}
-
-static void assert_fails(weir_conn *conn, int status, const char *sqlstate) {
-    assert_int_equal(status, WEIR_ERROR);
-    assert_string_equal(weir_sqlstate(conn), sqlstate);
-}
+/* unit/api.c: the promises of weir.h, in process and in remote mode. */
+#include "api_support.h"
 
 static void preparing_describes_without_running(void **state) {
     weir_stmt *stmt = prepare(*state, "SELECT 1 / 0 AS risky, ARRAY[$2::text], $1 + 1.5");
@@ -59,6 +33,7 @@ static void parameters_outlast_a_reset(void **state) {
         assert_int_equal(weir_reset(stmt), WEIR_OK);
     }
     assert_fails(*state, weir_bind_text(stmt, 3, "\xff"), "22021");
+    assert_int_equal(weir_bind_null(stmt, 3), WEIR_OK);
     assert_int_equal(weir_bind_int64(stmt, 1, INT64_MAX), WEIR_OK);
     assert_fails(*state, weir_step(stmt), "22003");
     weir_finalize(stmt);
@@ -160,19 +135,166 @@ static void misuse_is_an_error(void **state) {
     weir_finalize(stmt);
 }
 
-#define WITH_CONNECTION(test) cmocka_unit_test_setup_teardown(test, open_connection, close_connection)
+static void columns_and_parameters_are_described(void **state) {
+    assert_ok(*state, weir_exec(*state, "CREATE TEMP TABLE t (id int, name varchar(20))"));
+    weir_stmt *stmt = prepare(*state, "SELECT name, id + 1 FROM t WHERE id = $1");
+    assert_int_equal(weir_parameter_oid(stmt, 1), 23);
+    assert_int_equal(weir_parameter_oid(stmt, 2), 0);
+    assert_int_equal(weir_column_oid(stmt, 0), 1043);
+    assert_int_equal(weir_column_modifier(stmt, 0), 24);
+    assert_int_not_equal(weir_column_table(stmt, 0), 0);
+    assert_int_equal(weir_column_position(stmt, 0), 2);
+    assert_int_equal(weir_column_table(stmt, 1), 0);
+    weir_finalize(stmt);
+}
+
+static void writes_count_rows_and_transactions_show(void **state) {
+    assert_ok(*state, weir_exec(*state, "CREATE TEMP TABLE t (id int)"));
+    weir_stmt *stmt = first_row(*state, "INSERT INTO t SELECT generate_series(1, 9000) RETURNING id");
+    assert_int_equal(weir_rows_affected(stmt), -1);
+    weir_finalize(stmt);
+    assert_int_equal(weir_transaction_status(*state), WEIR_IDLE);
+    assert_ok(*state, weir_exec(*state, "BEGIN"));
+    weir_finalize(first_row(*state, "TABLE t"));
+    stmt = prepare(*state, "DELETE FROM t WHERE id > 10");
+    assert_int_equal(weir_step(stmt), WEIR_DONE);
+    assert_int_equal(weir_rows_affected(stmt), 8990);
+    weir_finalize(stmt);
+    assert_int_equal(weir_transaction_status(*state), WEIR_IN_TRANSACTION);
+    assert_fails(*state, weir_exec(*state, "SELECT 1 / 0"), "22012");
+    assert_int_equal(weir_transaction_status(*state), WEIR_IN_FAILED_TRANSACTION);
+    assert_ok(*state, weir_exec(*state, "ROLLBACK"));
+    assert_answer(*state, "SELECT count(*) FROM t", "9000");
+}
+
+static void bytes_go_both_ways(void **state) {
+    weir_stmt *stmt = prepare(*state, "SELECT $1::bytea, $2::text, 12, ''");
+    assert_ok(*state, weir_bind_bytes(stmt, 1, "a\0\xff", 3));
+    assert_fails(*state, weir_bind_bytes(stmt, 2, "a\0b", 3), "22021");
+    assert_ok(*state, weir_bind_bytes(stmt, 2, "abc", 2));
+    assert_int_equal(weir_step(stmt), WEIR_ROW);
+    size_t size;
+    const void *bytes = weir_column_bytes(stmt, 0, &size);
+    assert_string_equal(weir_column_text(stmt, 0), "\\x6100ff");
+    assert_int_equal(size, 3);
+    assert_memory_equal(bytes, "a\0\xff", 3);
+    assert_string_equal(weir_column_text(stmt, 1), "ab");
+    assert_memory_equal(weir_column_bytes(stmt, 2, &size), "12", 2);
+    assert_non_null(weir_column_bytes(stmt, 3, &size));
+    assert_int_equal(size, 0);
+    weir_finalize(stmt);
+}
+
+static void decimals_and_times_read_as_fields(void **state) {
+    assert_ok(*state, weir_exec(*state, "SET TimeZone = 'Asia/Tokyo'; SET DateStyle = 'SQL, DMY'"));
+    weir_stmt *stmt = first_row(*state, "SELECT -12.50, 1e30, timestamptz '2024-02-29 20:00:01.5+00', "
+                                        "date '0001-02-03 BC', timetz '04:05-02', date 'infinity'");
+    int64_t coefficient;
+    int scale;
+    assert_ok(*state, weir_column_decimal(stmt, 0, &coefficient, &scale));
+    assert_true(coefficient == -1250 && scale == 2);
+    assert_fails(*state, weir_column_decimal(stmt, 1, &coefficient, &scale), "22003");
+    WeirDateTime fields;
+    const WeirDateTime expected[] = {{2024, 3, 1, 5, 0, 1, 500000, 32400}, {0, 2, 3}, {0, 0, 0, 4, 5, 0, 0, -7200}};
+    for (int i = 0; i < 3; i++) {
+        assert_ok(*state, weir_column_datetime(stmt, 2 + i, &fields));
+        assert_memory_equal(&fields, &expected[i], sizeof fields);
+    }
+    assert_fails(*state, weir_column_datetime(stmt, 5, &fields), "22008");
+    weir_finalize(stmt);
+}
+
+static void an_endless_query_streams_and_stops(void **state) {
+    weir_finalize(first_row(*state, "SELECT generate_series(1, 1000000000000)"));
+    assert_answer(*state, "SELECT 1", "1");
+}
+
+static void an_error_may_follow_rows(void **state) {
+    weir_stmt *stmt = first_row(*state, "SELECT 1 / (9000 - generate_series(1, 9000))");
+    assert_answer(*state, "SELECT 1", "1");
+    int status;
+    while ((status = weir_step(stmt)) == WEIR_ROW) continue;
+    assert_fails(*state, status, "22012");
+    weir_finalize(stmt);
+}
+
+static int give_once(void *context, const char **data, size_t *size) {
+    const char **text = context;
+    if (*text == NULL) return WEIR_ERROR;
+    *data = *text;
+    *size = strlen(*text);
+    *text = "";
+    return WEIR_OK;
+}
+
+static int expect_row(void *context, const char *data, size_t size) {
+    return size == 2 && memcmp(data, "7\n", 2) == 0 ? WEIR_OK : WEIR_ERROR;
+}
+
+static void copy_uses_the_callbacks(void **state) {
+    const char *text = "7\n8\n";
+    assert_ok(*state, weir_exec(*state, "CREATE TEMP TABLE t (id int)"));
+    assert_fails(*state, weir_exec(*state, "COPY t FROM STDIN"), "0A000");
+    assert_ok(*state, weir_on_copy(*state, expect_row, give_once, &text));
+    assert_ok(*state, weir_exec(*state, "COPY t FROM STDIN; COPY (SELECT min(id) FROM t) TO STDOUT"));
+    assert_fails(*state, weir_exec(*state, "COPY t TO STDOUT"), "58030");
+    text = NULL;
+    assert_fails(*state, weir_exec(*state, "COPY t FROM STDIN"), "58030");
+    assert_answer(*state, "SELECT sum(id) FROM t", "15");
+}
+
+static void count_warning(void *count, const char *severity, const char *sqlstate, const char *message) {
+    *(int *)count += strcmp(severity, "WARNING") == 0 && strcmp(sqlstate, "25P01") == 0;
+}
+
+static void notices_reach_the_callback(void **state) {
+    int count = 0;
+    assert_ok(*state, weir_on_notice(*state, count_warning, &count));
+    assert_ok(*state, weir_exec(*state, "COMMIT"));
+    assert_int_equal(count, 1);
+}
+
+static void a_failed_login_hides_the_password(void **state) {
+    const char *const attempts[][2] = {{"hunter2", "28P01"}, {"hunter2%zz", "22023"}};
+    for (size_t i = 0; i < COUNT_OF(attempts); i++) {
+        weir_conn *conn;
+        int status = open_with_password(attempts[i][0], &conn);
+        assert_fails(conn, status, attempts[i][1]);
+        assert_null(strstr(weir_errmsg(conn), "hunter2"));
+        assert_int_equal(weir_transaction_status(conn), WEIR_DISCONNECTED);
+        assert_int_equal(weir_exec(conn, "SELECT 1"), WEIR_ERROR);
+        weir_close(conn);
+    }
+}
+
+static void a_lost_gateway_is_an_error(void **state) {
+    assert_int_equal(weir_exec(*state, "SELECT pg_terminate_backend(pg_backend_pid()); SELECT pg_sleep(600)"),
+                     WEIR_ERROR);
+    assert_fails(*state, weir_exec(*state, "SELECT 1"), "08006");
+    assert_int_equal(weir_transaction_status(*state), WEIR_DISCONNECTED);
+}
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        WITH_CONNECTION(preparing_describes_without_running),
-        WITH_CONNECTION(parameters_outlast_a_reset),
-        WITH_CONNECTION(values_convert_as_casts_do),
-        WITH_CONNECTION(statements_interleave),
-        WITH_CONNECTION(a_statement_follows_the_catalog),
-        WITH_CONNECTION(positions_count_characters_of_the_whole_text),
+        IN_BOTH_MODES(preparing_describes_without_running),
+        IN_BOTH_MODES(parameters_outlast_a_reset),
+        IN_BOTH_MODES(values_convert_as_casts_do),
+        IN_BOTH_MODES(statements_interleave),
+        IN_BOTH_MODES(a_statement_follows_the_catalog),
+        IN_BOTH_MODES(positions_count_characters_of_the_whole_text),
         cmocka_unit_test(statement_length_skips_quotes),
-        WITH_CONNECTION(a_cancel_stops_one_statement),
-        WITH_CONNECTION(misuse_is_an_error),
+        IN_BOTH_MODES(a_cancel_stops_one_statement),
+        IN_BOTH_MODES(misuse_is_an_error),
+        IN_BOTH_MODES(columns_and_parameters_are_described),
+        IN_BOTH_MODES(writes_count_rows_and_transactions_show),
+        IN_BOTH_MODES(bytes_go_both_ways),
+        IN_BOTH_MODES(decimals_and_times_read_as_fields),
+        IN_BOTH_MODES(an_endless_query_streams_and_stops),
+        IN_BOTH_MODES(an_error_may_follow_rows),
+        IN_BOTH_MODES(copy_uses_the_callbacks),
+        IN_BOTH_MODES(notices_reach_the_callback),
+        cmocka_unit_test(a_failed_login_hides_the_password),
+        REMOTELY(a_lost_gateway_is_an_error),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, start_gateway, stop_gateway);
 }
