@@ -41,6 +41,7 @@ include src/eval/module.am
 include src/dialect/module.am
 include src/dialect/write/module.am
 include src/source/module.am
+include src/source/odbc/module.am
 include src/source/memory/module.am
 include src/catalog/module.am
 include src/binder/module.am
@@ -49,6 +50,7 @@ include src/optimizer/module.am
 include src/exec/module.am
 include src/system/module.am
 include src/engine/module.am
+include src/engine/verify/module.am
 include src/engine/write/module.am
 include src/api/module.am
 include src/wire/module.am

@@ -20,6 +20,8 @@ AS_IF([test -z "$LEMON"], [AC_MSG_ERROR([lemon is missing; ./quickstart installs
 AC_SUBST([WEIR_REQUIRES], ["libpq sqlite3 gmp libxxhash libpcre2-8 libutf8proc libssl libcrypto"])
 PKG_CHECK_MODULES([DEPS], [$WEIR_REQUIRES])
 PKG_CHECK_MODULES([EDIT], [libedit])
+dnl Only its headers: the library is loaded at run time.
+AC_CHECK_HEADER([sqlext.h], [], [AC_MSG_ERROR([the headers of unixODBC are missing; ./quickstart installs them])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([cmocka is missing, and make check needs it])])
 PKG_INSTALLDIR
 

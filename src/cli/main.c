@@ -7,6 +7,7 @@
 #include "cli/script.h"
 #include "cli/serve.h"
 #include "cli/shell.h"
+#include "cli/verify.h"
 
 /* `weir NAME ...`. Its arguments start at NAME, and it returns the exit status. */
 typedef struct Subcommand {
@@ -16,6 +17,7 @@ typedef struct Subcommand {
 
 static const Subcommand subcommands[] = {
     {"serve", serve_main},
+    {"verify", verify_main},
     {0},
 };
 

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "source/h2/h2.h"
+#include "source/odbc/odbc.h"
 #include "source/pool.h"
 #include "source/postgres/postgres.h"
 #include "source/settings.h"
@@ -15,7 +16,7 @@ typedef struct UriForm {
 
 static const UriForm uri_forms[] = {
     {"postgresql://", NULL, &postgres_ops}, {"postgres://", NULL, &postgres_ops}, {"h2://", NULL, &h2_ops},
-    {"sqlite:", NULL, &sqlite_ops},         {NULL, ".db", &sqlite_ops},           {NULL, ".sqlite", &sqlite_ops},
+    {"odbc:", NULL, &odbc_ops}, {"sqlite:", NULL, &sqlite_ops},         {NULL, ".db", &sqlite_ops},           {NULL, ".sqlite", &sqlite_ops},
     {NULL, ".sqlite3", &sqlite_ops},
 };
 

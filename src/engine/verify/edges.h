@@ -1,0 +1,10 @@
+/* engine/verify/edges.h: the values on which databases tend to disagree. */
+#pragma once
+
+#include "types/type.h"
+
+/* Text forms, each ended by "|", with the ordinary ones first. NULL for a type that is not tested. */
+const char *edges_of(TypeId type);
+
+/* Text that a function gives a meaning to, in the same form; NULL if there is none. */
+const char *edges_for_function(const char *name, size_t argument);

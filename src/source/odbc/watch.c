@@ -1,0 +1,69 @@
+#include "source/odbc/watch.h"
+
+#include <signal.h>
+#include <time.h>
+
+enum { NANOSECONDS_PER_MILLISECOND = 1000000, NANOSECONDS_PER_SECOND = 1000000000 };
+
+/* Not cancel_is_due, whose heartbeat belongs to the statement's own thread. */
+static bool is_due(const Cancel *cancel) {
+    int64_t deadline = atomic_load(&cancel->deadline);
+    return atomic_load(&cancel->requested) || (deadline != 0 && clock_monotonic() >= deadline);
+}
+
+static void wait_briefly(Watch *watch) {
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    until.tv_nsec += (long)CANCEL_POLL_MILLISECONDS * NANOSECONDS_PER_MILLISECOND;
+    until.tv_sec += until.tv_nsec / NANOSECONDS_PER_SECOND;
+    until.tv_nsec %= NANOSECONDS_PER_SECOND;
+    pthread_cond_clockwait(&watch->changed, &watch->mutex, CLOCK_MONOTONIC, &until);
+}
+
+/* Cancels again at each turn, since a request that overtakes its statement is lost. */
+static void *watch_run(void *context) {
+    Watch *watch = context;
+    pthread_mutex_lock(&watch->mutex);
+    while (!watch->is_stopping) {
+        watch->is_asleep = watch->statement == NULL;
+        if (watch->is_asleep) {
+            pthread_cond_wait(&watch->changed, &watch->mutex);
+            continue;
+        }
+        wait_briefly(watch);
+        if (watch->statement != NULL && is_due(watch->cancel)) watch->manager->SQLCancel(watch->statement);
+    }
+    pthread_mutex_unlock(&watch->mutex);
+    return NULL;
+}
+
+bool watch_start(Watch *watch, const Manager *manager, Error *error) {
+    *watch = (Watch){.manager = manager, .mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    sigset_t all, before; /* the host program's signals are for its own threads */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = pthread_create(&watch->thread, NULL, watch_run, watch);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (failure == 0) return true;
+    watch->manager = NULL;
+    return error_set(error, SQLSTATE_OUT_OF_MEMORY, "could not start a thread for an ODBC connection");
+}
+
+void watch_stop(Watch *watch) {
+    if (watch->manager == NULL) return;
+    pthread_mutex_lock(&watch->mutex);
+    watch->is_stopping = true;
+    pthread_cond_signal(&watch->changed);
+    pthread_mutex_unlock(&watch->mutex);
+    pthread_join(watch->thread, NULL);
+}
+
+void watch_begin(Watch *watch, SQLHSTMT statement, const Cancel *cancel) {
+    pthread_mutex_lock(&watch->mutex);
+    watch->statement = cancel != NULL ? statement : NULL;
+    watch->cancel = cancel;
+    if (watch->is_asleep && cancel != NULL) pthread_cond_signal(&watch->changed);
+    pthread_mutex_unlock(&watch->mutex);
+}
+
+void watch_end(Watch *watch) { watch_begin(watch, NULL, NULL); }
