@@ -29,7 +29,9 @@ static const Entry *find_culprit(List used) {
     const Entry *culprit = list_last(used);
     LIST_EACH (const Entry, entry, used) {
         if (entry->kind == ENTRY_FILTER || entry->kind == ENTRY_SUPERSET) return entry;
-        if (entry->kind != ENTRY_FORM) culprit = entry;
+        const char *name = entry->names.items[0];
+        if (entry->kind != ENTRY_FORM || string_equal(name, "parameter") || string_equal(name, "literal"))
+            culprit = entry;
     }
     return culprit;
 }
@@ -38,7 +40,8 @@ const char *probe_show(Probe *probe, TypeId type, const Value *value) {
     if (value->is_null) return "NULL";
     Verifier *verifier = probe->verifier;
     Buffer text = {0}, shown = {0};
-    bool ok = value_format(verifier->session->environment, type, value, &text, verifier->error) && buffer_check(&text, verifier->error);
+    bool ok = value_format(verifier->session->environment, type, value, &text, verifier->error) &&
+              buffer_check(&text, verifier->error);
     if (ok) buffer_append_quoted(&shown, buffer_text(&text), '\'');
     buffer_free(&text);
     return ok ? buffer_finish_string(&shown, verifier->builder.arena, verifier->error) : NULL;
@@ -49,7 +52,11 @@ static bool write_rows(Probe *probe, List rows, Buffer *out) {
         LIST_EACH (const Expr, cell, *row) {
             const char *shown = probe_show(probe, cell->type.id, &cell->constant);
             TRY(shown);
-            buffer_printf(out, "%s%s::%s", cell_at > 0 ? ", " : row_at > 0 ? "; " : "", shown, type_info(cell->type.id)->name);
+            buffer_printf(out, "%s%s::%s",
+                          cell_at > 0  ? ", "
+                          : row_at > 0 ? "; "
+                                       : "",
+                          shown, type_info(cell->type.id)->name);
         }
     }
     return true;
@@ -59,7 +66,8 @@ bool probe_fail(Probe *probe, List rows, const char *expected, const char *got, 
     TRY(expected && got);
     Verifier *verifier = probe->verifier;
     if (probe->used.count == 0) {
-        return error_set(verifier->error, SQLSTATE_NOT_SUPPORTED, "the source cannot run the statement %s: %s", answer->sql, got);
+        return error_set(verifier->error, SQLSTATE_NOT_SUPPORTED, "the source cannot run the statement %s: %s",
+                         answer->sql, got);
     }
     Finding *finding = finding_of(probe, find_culprit(probe->used));
     finding->checks++;
@@ -69,5 +77,6 @@ bool probe_fail(Probe *probe, List rows, const char *expected, const char *got, 
     bool ok = write_rows(probe, rows, &text);
     buffer_printf(&text, "\n  Weir:   %s\n  source: %s\n  sent:   %s\n", expected, got, answer->sql);
     if (!ok) buffer_free(&text);
-    return ok && (finding->counterexample = buffer_finish_string(&text, verifier->result_arena, verifier->error)) != NULL;
+    return ok &&
+           (finding->counterexample = buffer_finish_string(&text, verifier->result_arena, verifier->error)) != NULL;
 }
