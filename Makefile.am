@@ -42,6 +42,7 @@ include src/dialect/module.am
 include src/dialect/write/module.am
 include src/source/module.am
 include src/source/odbc/module.am
+include src/source/csv/module.am
 include src/source/memory/module.am
 include src/catalog/module.am
 include src/binder/module.am

@@ -17,7 +17,7 @@ AS_IF([test -z "$RE2C"], [AC_MSG_ERROR([re2c is missing; ./quickstart installs i
 AC_CHECK_PROG([LEMON], [lemon], [lemon])
 AS_IF([test -z "$LEMON"], [AC_MSG_ERROR([lemon is missing; ./quickstart installs it])])
 
-AC_SUBST([WEIR_REQUIRES], ["libpq sqlite3 gmp libxxhash libpcre2-8 libutf8proc libssl libcrypto"])
+AC_SUBST([WEIR_REQUIRES], ["libpq sqlite3 gmp libxxhash libpcre2-8 libutf8proc libssl libcrypto zlib"])
 PKG_CHECK_MODULES([DEPS], [$WEIR_REQUIRES])
 PKG_CHECK_MODULES([EDIT], [libedit])
 dnl Only its headers: the library is loaded at run time.

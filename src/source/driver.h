@@ -91,6 +91,10 @@ struct SourceOps {
     bool interleaves;    /* a connection can serve several streams at once */
     bool retypes;        /* column_types may name any type, not only text */
 
+    /* Optional: the names, ending with NULL, of the ATTACH options that only this driver has. */
+    const char *const *option_names;
+    bool (*set_option)(Source *source, const SourceOption *option, Error *error);
+
     /* Neither reaches a server. `probe` is optional, and says whether a file can be used. */
     bool (*parse_uri)(const char *uri, Arena *arena, SourceAddress *out, Error *error);
     bool (*probe)(Source *source, Error *error);

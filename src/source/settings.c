@@ -99,37 +99,53 @@ static const OptionKind option_kinds[] = {
     {"connect_timeout", set_connect_timeout},
 };
 
-static const OptionKind *find_option_kind(const char *name, Error *error) {
+static bool set_driver_option(Source *source, SourceOption *option, Error *error) {
+    return source->ops->set_option(source, option, error);
+}
+
+static bool find_option_kind(const Source *source, const char *name, OptionKind *out, Error *error) {
     Suggestion suggestion = {.wanted = name};
     for (size_t i = 0; i < COUNT_OF(option_kinds); i++) {
-        if (string_equal(option_kinds[i].name, name)) return &option_kinds[i];
-        suggestion_offer(&suggestion, option_kinds[i].name);
+        *out = option_kinds[i];
+        if (string_equal(out->name, name)) return true;
+        suggestion_offer(&suggestion, out->name);
+    }
+    for (const char *const *own = source->ops->option_names; own != NULL && *own != NULL; own++) {
+        *out = (OptionKind){*own, set_driver_option};
+        if (string_equal(out->name, name)) return true;
+        suggestion_offer(&suggestion, out->name);
     }
     error_write(error, 0, SQLSTATE_INVALID_PARAMETER_VALUE, "unrecognized source option \"%s\"", name);
     if (suggestion.best != NULL) {
         error_write_hint(error, "Perhaps you meant \"%s\".", suggestion.best);
+    } else if (source->ops->option_names != NULL) {
+        Buffer names = {0};
+        for (const char *const *own = source->ops->option_names; *own != NULL; own++)
+            buffer_printf(&names, "%s, ", *own);
+        error_write_hint(error, "The options include %.*sand column_types.", TEXT_ARGS(buffer_text(&names)));
+        buffer_free(&names);
     } else {
         error_write_hint(error, "The options are read_only, pool_size, dialect, column_types, metadata_ttl, "
                                 "password_env and connect_timeout.");
     }
-    return NULL;
+    return false;
 }
 
 static bool apply_option(Source *source, const SourceOption *given, Error *error) {
-    const OptionKind *kind = find_option_kind(given->name, error);
-    TRY(kind);
+    OptionKind kind;
+    TRY(find_option_kind(source, given->name, &kind, error));
     LIST_EACH (const SourceOption, earlier, source->options) {
-        if (earlier->name != kind->name) continue;
-        return error_set(error, SQLSTATE_SYNTAX_ERROR, "option \"%s\" is given more than once", kind->name);
+        if (earlier->name != kind.name) continue;
+        return error_set(error, SQLSTATE_SYNTAX_ERROR, "option \"%s\" is given more than once", kind.name);
     }
-    const char *value = given->value != NULL ? given->value : kind->bare_value;
-    if (value == NULL) return error_set(error, SQLSTATE_SYNTAX_ERROR, "option \"%s\" requires a value", kind->name);
+    const char *value = given->value != NULL ? given->value : kind.bare_value;
+    if (value == NULL) return error_set(error, SQLSTATE_SYNTAX_ERROR, "option \"%s\" requires a value", kind.name);
 
     SourceOption *option = arena_alloc(&source->arena, sizeof *option, error);
     TRY(option);
-    option->name = kind->name;
+    option->name = kind.name;
     TRY(option->value = arena_strdup(&source->arena, value, error));
-    return kind->set(source, option, error) && list_push(&source->arena, &source->options, option, error);
+    return kind.set(source, option, error) && list_push(&source->arena, &source->options, option, error);
 }
 
 bool settings_read(Source *source, List options, Error *error) {

@@ -2,6 +2,8 @@
 #include "source/source.h"
 
 #include "base/memory.h"
+#include "source/csv/csv.h"
+#include "source/csv/folder.h"
 #include "source/h2/h2.h"
 #include "source/odbc/odbc.h"
 #include "source/pool.h"
@@ -15,9 +17,15 @@ typedef struct UriForm {
 } UriForm;
 
 static const UriForm uri_forms[] = {
-    {"postgresql://", NULL, &postgres_ops}, {"postgres://", NULL, &postgres_ops}, {"h2://", NULL, &h2_ops},
-    {"odbc:", NULL, &odbc_ops}, {"sqlite:", NULL, &sqlite_ops},         {NULL, ".db", &sqlite_ops},           {NULL, ".sqlite", &sqlite_ops},
+    {"postgresql://", NULL, &postgres_ops},
+    {"postgres://", NULL, &postgres_ops},
+    {"h2://", NULL, &h2_ops},
+    {"odbc:", NULL, &odbc_ops},
+    {"sqlite:", NULL, &sqlite_ops},
+    {NULL, ".db", &sqlite_ops},
+    {NULL, ".sqlite", &sqlite_ops},
     {NULL, ".sqlite3", &sqlite_ops},
+    {"csv:", NULL, &csv_ops},
 };
 
 /* Shows no more of the URI than is sure to hold no password. */
@@ -30,7 +38,8 @@ static void report_unknown_uri(const char *uri, Error *error) {
     } else {
         error_write(error, 0, SQLSTATE_INVALID_PARAMETER_VALUE, "cannot tell what kind of source the URI names");
     }
-    error_write_hint(error, "Use postgresql://user@host/database, h2://user@host:port/database or sqlite:PATH.");
+    error_write_hint(error,
+                     "Use postgresql://user@host/database, h2://user@host:port/database, sqlite:PATH or csv:PATH.");
 }
 
 static const SourceOps *find_ops(const char *uri, Error *error) {
@@ -42,6 +51,7 @@ static const SourceOps *find_ops(const char *uri, Error *error) {
             return form->ops;
         }
     }
+    if (may_be_path && csv_folder_claims(uri)) return &csv_ops;
     report_unknown_uri(uri, error);
     return NULL;
 }

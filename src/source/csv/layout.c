@@ -1,0 +1,199 @@
+#include "source/csv/layout.h"
+
+#include "base/utf8.h"
+#include "source/csv/spelling.h"
+
+enum { SAMPLE_RECORDS = 100, MAX_COLUMNS = 1600, MAX_NAME_BYTES = 63 };
+
+/* The outline of one record. */
+typedef struct Shape {
+    size_t line, count;
+    size_t filled, values; /* fields that are not blank, and those that are numbers or dates */
+    size_t extent;         /* one past the last filled field */
+    bool starts_filled, starts_with_value, follows_blank;
+} Shape;
+
+/* The first records, as one delimiter splits them. */
+typedef struct Outline {
+    Shape shapes[SAMPLE_RECORDS];
+    size_t count;
+} Outline;
+
+static bool is_value(Text text) {
+    CsvNumber number;
+    CsvMoment moment;
+    return csv_spell_number(text, CSV_DECIMAL_POINT, &number) || csv_spell_number(text, CSV_DECIMAL_COMMA, &number) ||
+           csv_spell_moment(text, CSV_DAY_FIRST, false, &moment) ||
+           csv_spell_moment(text, CSV_MONTH_FIRST, false, &moment);
+}
+
+static Shape shape_of(const CsvScanner *scanner) {
+    Shape shape = {.line = scanner->line, .count = scanner->count, .follows_blank = scanner->follows_blank};
+    for (size_t i = 0; i < scanner->count; i++) {
+        Text text = csv_trim(scanner->fields[i].text);
+        if (text.length == 0) continue;
+        shape.filled++;
+        shape.values += is_value(text);
+        shape.extent = i + 1;
+        if (i > 0) continue;
+        shape.starts_filled = true;
+        shape.starts_with_value = shape.values > 0;
+    }
+    return shape;
+}
+
+static bool open_below(const CsvLayout *layout, char delimiter, size_t lines, CsvScanner *scanner, Error *error) {
+    return csv_scanner_open(scanner, layout->path, layout->options->encoding, delimiter, layout->cancel, error) &&
+           csv_scanner_skip(scanner, lines, error);
+}
+
+/* A malformed record only ends the outline: the delimiter may be the wrong one, and else reading will report it. */
+static bool read_outline(const CsvLayout *layout, char delimiter, Outline *out, Error *error) {
+    CsvScanner scanner;
+    Error fault;
+    bool is_good = open_below(layout, delimiter, layout->options->skip, &scanner, error);
+    for (out->count = 0; is_good && out->count < SAMPLE_RECORDS; out->count++) {
+        if (!csv_scanner_next(&scanner, &fault)) {
+            is_good = error_is(&fault, "22") || error_is(&fault, "54");
+            if (!is_good) *error = fault;
+            break;
+        }
+        if (scanner.count == 0) break;
+        out->shapes[out->count] = shape_of(&scanner);
+    }
+    csv_scanner_close(&scanner);
+    return is_good;
+}
+
+/* A title is much emptier than the table, or somewhat emptier and set off by a blank row. */
+static size_t find_header(const Outline *outline, const CsvOptions *options) {
+    if (options->has_skip || options->header == CSV_HEADER_ABSENT) return 0;
+    size_t fullest = 0;
+    for (size_t i = 0; i < outline->count; i++) {
+        /* One overlong row must not make a title of the header. */
+        size_t next = MIN(i + 1, outline->count - 1);
+        bool is_typical = outline->shapes[i].count == outline->shapes[next].count && (next > i || fullest <= 1);
+        if (is_typical) fullest = MAX(fullest, outline->shapes[i].filled);
+    }
+    for (size_t i = 0; i < outline->count; i++) {
+        const Shape *shape = &outline->shapes[i];
+        bool is_set_off = i + 1 < outline->count && shape[1].follows_blank && shape[1].values == 0;
+        bool is_sparse = shape->filled * 2 <= fullest && (shape->starts_filled || fullest > 2);
+        if (is_sparse || (is_set_off && shape->filled < fullest && shape->filled < shape[1].filled)) continue;
+        return shape->starts_with_value || shape->values * 2 > shape->filled ? 0 : i;
+    }
+    return 0;
+}
+
+/* How many records have as many fields as the header. */
+static size_t score(const Outline *outline, const CsvOptions *options) {
+    size_t header = find_header(outline, options), agreeing = 0;
+    if (outline->count == 0 || outline->shapes[header].count == 1) return 0;
+    for (size_t i = header; i < outline->count; i++)
+        agreeing += outline->shapes[i].count == outline->shapes[header].count;
+    return agreeing;
+}
+
+static bool choose_delimiter(CsvLayout *layout, Outline *best, Error *error) {
+    bool is_tsv = strcasestr(strrchr(layout->path, '/') != NULL ? strrchr(layout->path, '/') : layout->path, ".tsv");
+    layout->delimiter = layout->options->delimiter != 0 ? layout->options->delimiter : is_tsv ? '\t' : ',';
+    TRY(read_outline(layout, layout->delimiter, best, error));
+    if (layout->options->delimiter != 0) return true;
+    size_t best_score = score(best, layout->options);
+    /* A tie goes to the later one, which is less likely to be part of the text. */
+    for (const char *candidate = is_tsv ? ",|;\t" : "|;\t"; *candidate != '\0'; candidate++) {
+        Outline outline;
+        TRY(read_outline(layout, *candidate, &outline, error));
+        size_t points = score(&outline, layout->options);
+        if (points == 0 || points < best_score) continue;
+        best_score = points;
+        *best = outline;
+        layout->delimiter = *candidate;
+    }
+    return true;
+}
+
+static bool is_taken(const CsvLayout *layout, size_t column, const char *name) {
+    for (size_t i = 0; i < column; i++) {
+        if (string_equal(layout->names[i], name)) return true;
+    }
+    return false;
+}
+
+static bool name_column(CsvLayout *layout, size_t column, Text heading, Arena *arena, Error *error) {
+    Buffer buffer = {0};
+    for (size_t i = 0; i < heading.length; i++) {
+        if (!ascii_is_space(heading.data[i])) {
+            buffer_append_char(&buffer, ascii_lower(heading.data[i]));
+        } else if (i > 0 && !ascii_is_space(heading.data[i - 1])) {
+            buffer_append_char(&buffer, ' ');
+        }
+    }
+    if (heading.length == 0) buffer_printf(&buffer, "column%zu", column + 1);
+    buffer.length = utf8_clip(buffer_text(&buffer), MAX_NAME_BYTES);
+    const char *name = buffer_finish_string(&buffer, arena, error);
+    TRY(name);
+    Text stem = {name, utf8_clip(text_of(name), MAX_NAME_BYTES - strlen("_1600"))};
+    /* Starting from the position keeps a header of many equal names from taking long. */
+    for (size_t number = column + 1; is_taken(layout, column, name); number++) {
+        TRY(name = arena_printf(arena, error, "%.*s_%zu", TEXT_ARGS(stem), number));
+    }
+    layout->names[column] = name;
+    return true;
+}
+
+/* `extent` is how far the first rows are filled: a column at the end with no name and no values is not one. */
+static bool read_header(CsvLayout *layout, CsvScanner *scanner, size_t extent, Arena *arena, Error *error) {
+    TRY(csv_scanner_next(scanner, error));
+    if (scanner->count == 0) return error_set(error, SQLSTATE_BAD_COPY_FORMAT, "file \"%s\" is empty", layout->path);
+    Shape shape = shape_of(scanner);
+    if (layout->options->header == CSV_HEADER_EXPECTED && shape.starts_with_value) {
+        error_write(error, 0, SQLSTATE_BAD_COPY_FORMAT, "the header starts with a number or a date");
+        error_write_hint(error, "Attach it WITH (header false) if this line is a row, or else WITH (header true).");
+        return csv_scanner_locate(scanner, 0, NULL, error);
+    }
+    bool has_header = layout->options->header != CSV_HEADER_ABSENT;
+    layout->column_count = has_header ? MIN(shape.count, MAX(extent, 1)) : shape.count;
+    if (layout->column_count > MAX_COLUMNS) {
+        return error_set(error, SQLSTATE_TOO_MANY_COLUMNS, "file \"%s\" has more than %d columns", layout->path,
+                         MAX_COLUMNS);
+    }
+    if (has_header) layout->lines_above = scanner->lines_passed;
+    layout->spaces_fields = has_header && layout->column_count > 1;
+    TRY(layout->names = arena_array(arena, layout->column_count, sizeof *layout->names, error));
+    for (size_t i = 0; i < layout->column_count; i++) {
+        Text heading = scanner->fields[i].text;
+        layout->spaces_fields &= i == 0 || text_starts_with(heading, " ");
+        TRY(name_column(layout, i, has_header ? csv_trim(heading) : (Text){0}, arena, error));
+    }
+    return true;
+}
+
+bool csv_layout_detect(CsvLayout *layout, Arena *arena, Error *error) {
+    Outline outline;
+    TRY(choose_delimiter(layout, &outline, error));
+    size_t header = find_header(&outline, layout->options), extent = 0;
+    for (size_t i = header; i < outline.count; i++) extent = MAX(extent, outline.shapes[i].extent);
+    layout->lines_above = outline.count > 0 ? outline.shapes[header].line - 1 : layout->options->skip;
+    CsvScanner scanner;
+    bool is_read = csv_layout_open(layout, &scanner, error) && read_header(layout, &scanner, extent, arena, error);
+    csv_scanner_close(&scanner);
+    return is_read;
+}
+
+bool csv_layout_open(const CsvLayout *layout, CsvScanner *scanner, Error *error) {
+    return open_below(layout, layout->delimiter, layout->lines_above, scanner, error);
+}
+
+bool csv_layout_check_row(const CsvLayout *layout, const CsvScanner *scanner, Error *error) {
+    size_t column = MIN(scanner->count, layout->column_count);
+    while (column < scanner->count && csv_trim(scanner->fields[column].text).length == 0) column++;
+    bool is_short = scanner->count < layout->column_count && !layout->options->pads_rows;
+    if (!is_short && column == scanner->count) return true;
+    error_write(error, 0, SQLSTATE_BAD_COPY_FORMAT, "the row has %zu field%s, but the table has %zu", scanner->count,
+                scanner->count == 1 ? "" : "s", layout->column_count);
+    error_write_hint(
+        error, "%s If the table was misread, give the option delimiter, or skip for the lines above the header.",
+        is_short ? "WITH (pad_rows true) reads missing fields as NULL." : "Quote a value that holds the delimiter.");
+    return csv_scanner_locate(scanner, column, is_short ? layout->names[column] : NULL, error);
+}

@@ -1,0 +1,214 @@
+#include "source/csv/scanner.h"
+
+#include <endian.h>
+
+#include "base/memory.h"
+
+/* Line feeds follow the text, so that a search by words needs no bounds check. */
+enum { PADDING = sizeof(uint64_t) };
+
+/* These bound the memory that a stray quote or a file without line ends can take. */
+enum { MAX_RECORD_BYTES = 32 << 20, MAX_FIELDS = 1 << 16 };
+
+typedef enum Split { SPLIT_DONE, SPLIT_NEEDS_TEXT, SPLIT_FAILED } Split;
+
+Text csv_trim_slow(Text text) {
+    for (;;) {
+        text = text_trim(text);
+        if (text_starts_with(text, "\xc2\xa0")) {
+            text = text_slice(text, 2, text.length);
+        } else if (text_ends_with(text, "\xc2\xa0")) {
+            text.length -= 2;
+        } else {
+            return text;
+        }
+    }
+}
+
+bool csv_scanner_locate(const CsvScanner *scanner, size_t column, const char *name, Error *error) {
+    if (!error_is(error, "22") && !error_is(error, "54") && !error_is(error, "58")) return false;
+    Error cause = *error;
+    error_write(error, 0, cause.sqlstate, "file \"%s\", line %zu, column %zu%s%s%s: %s", scanner->path, scanner->line,
+                column + 1, name != NULL ? " (" : "", name != NULL ? name : "", name != NULL ? ")" : "", cause.message);
+    memcpy(error->detail, cause.detail, sizeof cause.detail);
+    memcpy(error->hint, cause.hint, sizeof cause.hint);
+    return false;
+}
+
+/* Keeps the text from `at` on, and adds to it. */
+static bool refill(CsvScanner *scanner, Error *error) {
+    Buffer *text = &scanner->text;
+    TRY(cancel_check(scanner->cancel, error));
+    text->length -= scanner->at;
+    if (scanner->at > 0) memmove(text->data, text->data + scanner->at, text->length);
+    scanner->at = 0;
+    size_t kept = text->length;
+    if (kept > MAX_RECORD_BYTES) {
+        error_write(error, 0, SQLSTATE_LIMIT_EXCEEDED, "the row is longer than %d MB", MAX_RECORD_BYTES >> 20);
+        return error_hint(error, "Look for a quote that is never closed.");
+    }
+    TRY(csv_input_read(&scanner->input, text, error));
+    scanner->has_all_text = text->length == kept;
+    char *padding = buffer_reserve(text, PADDING);
+    if (padding != NULL) memset(padding, '\n', PADDING);
+    return buffer_check(text, error);
+}
+
+bool csv_scanner_open(CsvScanner *scanner, const char *path, CsvEncoding encoding, char delimiter, const Cancel *cancel,
+                      Error *error) {
+    *scanner = (CsvScanner){.path = path, .cancel = cancel, .delimiter = delimiter, .line = 1};
+    TRY(csv_input_open(&scanner->input, path, encoding, error));
+    return refill(scanner, error) || csv_scanner_locate(scanner, 0, NULL, error);
+}
+
+/* The first delimiter or line end, found eight bytes at a time. */
+static inline const char *find_stop(const char *at, char delimiter) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    for (uint64_t word;; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        word = le64toh(word);
+        uint64_t a = word ^ ones * (unsigned char)delimiter, b = word ^ ones * '\n', c = word ^ ones * '\r';
+        uint64_t zero_bytes = (((a - ones) & ~a) | ((b - ones) & ~b) | ((c - ones) & ~c)) & ones << 7;
+        if (zero_bytes != 0) return at + __builtin_ctzll(zero_bytes) / 8;
+    }
+}
+
+static inline const char *skip_spaces(const char *at, char delimiter) {
+    while (*at == ' ' && delimiter != ' ') at++;
+    return at;
+}
+
+/* `*at` moves from the opening quote to the delimiter or line end after the field. */
+static Split split_quoted(CsvScanner *scanner, const char **at, CsvField *field, size_t *lines, Error *error) {
+    const char *start = *at + 1, *end = scanner->text.data + scanner->text.length, *stop = start;
+    *field = (CsvField){.is_quoted = true};
+    for (;; stop++) {
+        stop = find_stop(stop, '"');
+        if (stop >= end) {
+            if (!scanner->has_all_text) return SPLIT_NEEDS_TEXT;
+            error_write(error, 0, SQLSTATE_BAD_COPY_FORMAT, "a quote is never closed");
+            return SPLIT_FAILED;
+        }
+        if (*stop != '"') {
+            *lines += *stop == '\n' || stop[1] != '\n';
+            continue;
+        }
+        if (stop[1] != '"') break;
+        field->has_escapes = true;
+        stop++;
+    }
+    field->text = (Text){start, (size_t)(stop - start)};
+    *at = skip_spaces(stop + 1, scanner->delimiter);
+    if (**at == scanner->delimiter || **at == '\n' || **at == '\r') return SPLIT_DONE;
+    error_write(error, 0, SQLSTATE_BAD_COPY_FORMAT, "text follows a closing quote");
+    error_write_hint(error, "Inside quotes, write a quote twice.");
+    return SPLIT_FAILED;
+}
+
+static void unescape_fields(CsvScanner *scanner) {
+    for (CsvField *field = scanner->fields; field < scanner->fields + scanner->count; field++) {
+        if (!field->has_escapes) continue;
+        char *bytes = scanner->text.data + (field->text.data - scanner->text.data);
+        size_t length = 0;
+        for (size_t from = 0; from < field->text.length; from++) {
+            from += bytes[from] == '"';
+            bytes[length++] = bytes[from];
+        }
+        field->text.length = length;
+    }
+}
+
+static bool grow_fields(CsvScanner *scanner, Error *error) {
+    if (scanner->capacity >= MAX_FIELDS)
+        return error_set(error, SQLSTATE_TOO_MANY_COLUMNS, "the row has too many fields");
+    size_t capacity = MAX(scanner->capacity * 2, 16);
+    CsvField *fields = memory_resize(scanner->fields, capacity, sizeof *fields, error);
+    TRY(fields);
+    scanner->fields = fields;
+    scanner->capacity = capacity;
+    return true;
+}
+
+/* Moves past the line end at `stop`, unless only more text can tell where the line ends. */
+static inline bool pass_line_end(CsvScanner *scanner, const char *stop) {
+    size_t next = (size_t)(stop - scanner->text.data) + 1 + (stop[0] == '\r' && stop[1] == '\n');
+    if (next > scanner->text.length && !scanner->has_all_text) return false;
+    scanner->at = MIN(next, scanner->text.length);
+    scanner->lines_passed++;
+    return true;
+}
+
+/* Changes no text until the record is whole, so that it can start again after a refill. */
+static Split split_record(CsvScanner *scanner, Error *error) {
+    const char *at = scanner->text.data + scanner->at;
+    const char delimiter = scanner->delimiter;
+    size_t inner_lines = 0, count = 0;
+    bool has_escapes = false;
+    for (;; at++, count++) {
+        scanner->count = count;
+        if (UNLIKELY(count == scanner->capacity) && !grow_fields(scanner, error)) return SPLIT_FAILED;
+        CsvField *field = &scanner->fields[count];
+        const char *first = skip_spaces(at, delimiter);
+        if (*first == '"') {
+            Split split = split_quoted(scanner, &first, field, &inner_lines, error);
+            if (split != SPLIT_DONE) return split;
+            has_escapes |= field->has_escapes;
+            at = first;
+        } else {
+            const char *stop = find_stop(first, delimiter);
+            *field = (CsvField){{at, (size_t)(stop - at)}};
+            at = stop;
+        }
+        if (*at != delimiter) break;
+    }
+    if (!pass_line_end(scanner, at)) return SPLIT_NEEDS_TEXT;
+    scanner->count++;
+    scanner->lines_passed += inner_lines;
+    if (has_escapes) unescape_fields(scanner);
+    return SPLIT_DONE;
+}
+
+static bool is_blank(const CsvScanner *scanner) {
+    if (scanner->count == 1 && scanner->fields[0].is_quoted) return false;
+    for (size_t i = 0; i < scanner->count; i++) {
+        Text text = csv_trim(scanner->fields[i].text);
+        if (text.length > 1 || (text.length == 1 && text.data[0] != '\x1a')) return false; /* DOS's end mark */
+    }
+    return true;
+}
+
+static bool is_at_end(const CsvScanner *scanner) {
+    return scanner->has_all_text && scanner->at == scanner->text.length;
+}
+
+bool csv_scanner_next(CsvScanner *scanner, Error *error) {
+    scanner->follows_blank = false;
+    while (!is_at_end(scanner)) {
+        scanner->line = scanner->lines_passed + 1;
+        Split split = split_record(scanner, error);
+        if (split == SPLIT_DONE) {
+            if (!is_blank(scanner)) return true;
+            scanner->follows_blank = true;
+        } else if (split == SPLIT_FAILED || !refill(scanner, error)) {
+            return csv_scanner_locate(scanner, scanner->count, NULL, error);
+        }
+    }
+    scanner->count = 0;
+    return true;
+}
+
+bool csv_scanner_skip(CsvScanner *scanner, size_t lines, Error *error) {
+    while (scanner->lines_passed < lines && !is_at_end(scanner)) {
+        scanner->line = scanner->lines_passed + 1;
+        if (pass_line_end(scanner, find_stop(scanner->text.data + scanner->at, '\n'))) continue;
+        if (!refill(scanner, error)) return csv_scanner_locate(scanner, 0, NULL, error);
+    }
+    return true;
+}
+
+void csv_scanner_close(CsvScanner *scanner) {
+    csv_input_close(&scanner->input);
+    buffer_free(&scanner->text);
+    free(scanner->fields);
+    scanner->fields = NULL;
+}
