@@ -1,7 +1,8 @@
 #include "engine/verify/edges.h"
 
 #define WORDS "a|A|b|B||a | a|ab|a\t|é|e|ß|ss|İ|～|😀|a😀b|it's|\\|a\\b|%|_|a%|a_b|*|[a]|?|--|12|-1.50|"
-#define MOMENTS "2024-02-29|2021-01-03|1999-12-31|2024-01-31|0001-01-01|1582-10-10|9999-12-31|0044-03-15 BC|infinity|-infinity|"
+#define MOMENTS \
+    "2024-02-29|2021-01-03|1999-12-31|2024-01-31|0001-01-01|1582-10-10|9999-12-31|0044-03-15 BC|infinity|-infinity|"
 #define DOCUMENTS "{\"a\": 1}|[1, \"a\", null]|\"a\"|1.50|null|{\"b\": {\"a\": []}, \"a\": \"é\"}|{}|"
 
 const char *edges_of(TypeId type) {
@@ -17,7 +18,9 @@ const char *edges_of(TypeId type) {
     case TYPE_VARCHAR: return WORDS;
     case TYPE_BPCHAR: return "a|A|b|a  ||é|😀|～|";
     case TYPE_BYTEA: return "\\x61|\\x41|\\x|\\x00|\\x6100|\\xff|\\x5c27|";
-    case TYPE_UUID: return "00000000-0000-0000-0000-000000000001|ffffffff-0000-0000-0000-000000000000|7fffffff-0000-0000-8000-000000000000|";
+    case TYPE_UUID:
+        return "00000000-0000-0000-0000-000000000001|ffffffff-0000-0000-0000-000000000000|7fffffff-0000-0000-8000-"
+               "000000000000|";
     case TYPE_BIT:
     case TYPE_VARBIT: return "1010|0110|1|";
     case TYPE_DATE: return MOMENTS;
@@ -35,19 +38,22 @@ const char *edges_of(TypeId type) {
     }
 }
 
-const char *edges_for_function(const char *name, size_t argument) {
+const char *edges_for_function(const char *name, size_t argument, TypeId type) {
     static const struct {
         const char *names;
         size_t argument;
         const char *values;
     } meaningful[] = {
-        {"|extract|date_part|date_trunc|", 0, "year|quarter|month|week|day|hour|minute|second|dow|isodow|doy|epoch|century|decade|isoyear|"},
+        {"|extract|date_part|date_trunc|", 0,
+         "year|quarter|month|week|day|hour|minute|second|dow|isodow|doy|epoch|century|decade|isoyear|"},
         {"|to_char|to_date|to_timestamp|to_number|", 1, "YYYY-MM-DD|HH24:MI:SS|999.99|Mon|"},
         {"|encode|decode|", 1, "hex|base64|escape|"},
         {"|convert_to|convert_from|", 1, "UTF8|"},
         {"|timezone|", 0, "UTC|Asia/Tokyo|"},
         {"|normalize|is_normalized|", 1, "NFC|NFD|"},
     };
+    if (type == TYPE_INTERVAL && string_equal(name, "timezone")) return "2 hours|-05:30|0|1 mon|";
+    if (type != TYPE_TEXT) return NULL;
     size_t length = strlen(name);
     for (size_t i = 0; i < COUNT_OF(meaningful); i++) {
         for (const char *at = meaningful[i].names; at[1] != '\0'; at = strchr(at + 1, '|')) {

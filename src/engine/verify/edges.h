@@ -6,5 +6,5 @@
 /* Text forms, each ended by "|", with the ordinary ones first. NULL for a type that is not tested. */
 const char *edges_of(TypeId type);
 
-/* Text that a function gives a meaning to, in the same form; NULL if there is none. */
-const char *edges_for_function(const char *name, size_t argument);
+/* Values that a function gives a meaning to, in the same form; NULL if there are none. */
+const char *edges_for_function(const char *name, size_t argument, TypeId type);

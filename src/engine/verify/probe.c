@@ -1,6 +1,10 @@
 /* engine/verify/probe.c: makes a probe's rows, and sends them. */
 #include "engine/verify/probe.h"
 
+#include <math.h>
+
+#include "types/numeric.h"
+
 static const Sql *write_reference(Writer *writer, size_t number) {
     Composer composer = {writer};
     compose_text(&composer, "t.c");
@@ -23,8 +27,10 @@ bool probe_start(Verifier *verifier, const Type *types, size_t count, bool is_st
         column->table = is_stored ? &verifier->table : NULL;
         column->position = i;
         binding->column = column;
-        binding->term = is_stored ? term_stored(writer, reference, column)
-                                  : term_copy(writer, (Term){.type = types[i], .value = reference, .is_column = true, .varies = true});
+        binding->term =
+            is_stored
+                ? term_stored(writer, reference, column)
+                : term_copy(writer, (Term){.type = types[i], .value = reference, .is_column = true, .varies = true});
         TRY(binding->term && builder_push(builder, &out->scope, binding));
     }
     return true;
@@ -43,7 +49,8 @@ static const Sql *write_cell(Writer *writer, const Expr *constant, bool is_store
 static bool add_value(Verifier *verifier, Type type, Value value, bool must_be_written, List *out) {
     const Expr *constant = expr_constant(&verifier->builder, type, value);
     TRY(constant);
-    if (must_be_written && write_cell(&verifier->writer, constant, false) == NULL) return writer_forget(&verifier->writer);
+    if (must_be_written && write_cell(&verifier->writer, constant, false) == NULL)
+        return writer_forget(&verifier->writer);
     return builder_push(&verifier->builder, out, constant);
 }
 
@@ -51,15 +58,42 @@ bool probe_values(Verifier *verifier, Type type, const char *edges, bool must_be
     *out = (List){0};
     for (const char *at = edges; *at != '\0'; at = strchr(at, '|') + 1) {
         Value value = {0};
-        TRY(value_parse(verifier->session->environment, type, (Text){at, strcspn(at, "|")}, verifier->builder.arena, &value, verifier->error));
+        TRY(value_parse(verifier->session->environment, type, (Text){at, strcspn(at, "|")}, verifier->builder.arena,
+                        &value, verifier->error));
         TRY(add_value(verifier, type, value, must_be_written, out));
     }
     return add_value(verifier, type, value_null(), must_be_written, out);
 }
 
-bool probe_fill(Probe *probe, const List *values) {
+static bool is_finite(const Expr *constant) {
+    const Value *value = &constant->constant;
+    if (value->is_null) return true;
+    switch (constant->type.id) {
+    case TYPE_FLOAT4:
+    case TYPE_FLOAT8: return isfinite(value->real);
+    case TYPE_NUMERIC: return numeric_is_finite(&value->numeric);
+    case TYPE_DATE: return value->integer != INT32_MIN && value->integer != INT32_MAX;
+    case TYPE_TIMESTAMP:
+    case TYPE_TIMESTAMPTZ: return value->integer != INT64_MIN && value->integer != INT64_MAX;
+    default: return true;
+    }
+}
+
+/* Not every source can store NaN or an infinity, so those are tested only as computed values. */
+static bool keep_storable(Probe *probe, const List *candidates, List *out) {
+    for (size_t i = 0; i < probe->columns.count; i++) {
+        LIST_EACH (const Expr, value, candidates[i]) {
+            if (!probe->is_stored || is_finite(value)) TRY(builder_push(&probe->verifier->builder, &out[i], value));
+        }
+    }
+    return true;
+}
+
+bool probe_fill(Probe *probe, const List *candidates) {
     enum { STRIDE = 7919 }; /* a prime, so that no combination comes twice */
     Builder *builder = &probe->verifier->builder;
+    List values[PROBE_MOST_COLUMNS] = {0};
+    TRY(keep_storable(probe, candidates, values));
     size_t total = 1, longest = 0;
     for (size_t i = 0; i < probe->columns.count; i++) {
         total *= values[i].count;
@@ -71,7 +105,8 @@ bool probe_fill(Probe *probe, const List *values) {
         List *row = builder_alloc(builder, sizeof *row);
         TRY(builder_push(builder, &probe->rows, row));
         for (size_t i = 0, rest = number * STRIDE % total; i < probe->columns.count; rest /= values[i++].count) {
-            TRY(builder_push(builder, row, values[i].items[(number < neighbours ? number + i : rest) % values[i].count]));
+            TRY(builder_push(builder, row,
+                             values[i].items[(number < neighbours ? number + i : rest) % values[i].count]));
         }
     }
     return true;
@@ -135,11 +170,14 @@ bool probe_ask(Probe *probe, List rows, const Question *question, Answer *out) {
     Error *error = verifier->error;
     RemoteQuery query = {verifier->source};
     TRY(query.sql = sql_finish(&verifier->writer, write_statement(probe, rows, question), &query.parameters));
-    TRY(builder_push(builder, &query.columns, column_make(builder, "position", type_of(TYPE_INT8))));
-    if (question->selected != NULL) TRY(builder_push(builder, &query.columns, column_make(builder, "value", question->type)));
+    Type first = type_of(question->aggregates ? TYPE_INT8 : TYPE_INT4);
+    TRY(builder_push(builder, &query.columns, column_make(builder, "position", first)));
+    if (question->selected != NULL)
+        TRY(builder_push(builder, &query.columns, column_make(builder, "value", question->type)));
     *out = (Answer){.sql = query.sql};
     verifier->result->statement_count++;
     if (run_query(verifier, &query, out)) return true;
     if (error_is(error, "08") || error_is(error, "57") || error_is(error, SQLSTATE_OUT_OF_MEMORY)) return false;
-    return (out->failure = arena_printf(builder->arena, error, "error %s: %s", error->sqlstate, error->message)) != NULL;
+    return (out->failure = arena_printf(builder->arena, error, "error %s: %s", error->sqlstate, error->message)) !=
+           NULL;
 }

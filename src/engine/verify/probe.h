@@ -26,7 +26,7 @@ typedef struct Probe {
     List scope;     /* of Binding */
     List rows;      /* of List of Expr: constants, one for each column */
     const Expr *expr;
-    List used;      /* of Entry: those that wrote the query, and not only its rows */
+    List used; /* of Entry: those that wrote the query, and not only its rows */
 } Probe;
 
 /* A query over the rows, which also selects each row's position unless it aggregates. */
@@ -52,7 +52,7 @@ MUST_CHECK bool probe_start(Verifier *verifier, const Type *types, size_t count,
 MUST_CHECK bool probe_values(Verifier *verifier, Type type, const char *edges, bool must_be_written, List *out);
 
 /* Fills `rows` from a List of values for each column: every combination, or else an even sample. */
-MUST_CHECK bool probe_fill(Probe *probe, const List *values);
+MUST_CHECK bool probe_fill(Probe *probe, const List *candidates);
 
 /* The rows' position, to sort by. */
 MUST_CHECK const Sql *probe_position(Probe *probe);

@@ -9,18 +9,20 @@ typedef struct Shapes {
     Verifier *verifier;
     const char *name;
     const Callee *callee;
-    List columns[PROBE_MOST_COLUMNS], constants[PROBE_MOST_COLUMNS]; /* of Expr: each argument's values in either role */
-    List settled; /* of Entry: those that wrote the call on columns alone */
+    List columns[PROBE_MOST_COLUMNS],
+        constants[PROBE_MOST_COLUMNS]; /* of Expr: each argument's values in either role */
+    List settled;                      /* of Entry: those that wrote the call on columns alone */
 } Shapes;
 
 static bool gather_values(Shapes *shapes, size_t argument, bool must_be_written, List *out) {
     const Callee *callee = shapes->callee;
     Type type = callee->args[argument];
-    const char *meaningful = type.id == TYPE_TEXT ? edges_for_function(shapes->name, argument) : NULL;
-    TRY(probe_values(shapes->verifier, type, meaningful != NULL ? meaningful : edges_of(type.id), must_be_written, out));
+    const char *meaningful = edges_for_function(shapes->name, argument, type.id);
+    TRY(probe_values(shapes->verifier, type, meaningful != NULL ? meaningful : edges_of(type.id), must_be_written,
+                     out));
     bool may_be_size = type_is_integer(type.id) && callee->kind == EXPR_CALL && callee->count > 1 &&
                        (type_storage(callee->result.id) == STORAGE_TEXT || callee->result.id == TYPE_NUMERIC ||
- string_equal(shapes->name, "$single"));
+                        string_equal(shapes->name, "$single"));
     for (size_t i = out->count; may_be_size && i-- > 0;) {
         const Value *value = &((const Expr *)out->items[i])->constant;
         if (!value->is_null && (value->integer > LARGEST_SIZE || value->integer < -LARGEST_SIZE)) list_remove(out, i);
@@ -86,13 +88,15 @@ static bool check_shape(Shapes *shapes, bool is_stored, size_t from, size_t to, 
     TRY(probe_start(shapes->verifier, types, count, is_stored, &probe));
     for (size_t i = 0, column = 0; i < callee->count; i++) {
         const List *constants = &shapes->constants[i];
-        TRY(builder_push(builder, &args, i >= from && i < to ? constants->items[(number + i - from) % constants->count]
-                                                             : expr_column(builder, probe.columns.items[column++])));
+        TRY(builder_push(builder, &args,
+                         i >= from && i < to ? constants->items[(number + i - from) % constants->count]
+                                             : expr_column(builder, probe.columns.items[column++])));
     }
     Expr *expr = expr_make(builder, callee->kind, callee->result, args);
     TRY(probe.expr = expr);
     expr->function = callee->function;
-    if (callee->kind == EXPR_AGGREGATE) expr->aggregate = (AggregateClauses){args.count, .is_distinct = callee->is_distinct};
+    if (callee->kind == EXPR_AGGREGATE)
+        expr->aggregate = (AggregateClauses){args.count, .is_distinct = callee->is_distinct};
     TRY(check_probe(shapes, &probe, values, from == to && !is_stored));
     return from < to || list_extend(builder->arena, &shapes->settled, probe.used, builder->error);
 }
@@ -110,12 +114,14 @@ bool verify_callee(Verifier *verifier, const char *name, const Callee *callee) {
     verifier->writer.used_entries = NULL;
     for (size_t i = 0; i < callee->count; i++) {
         if (edges_of(callee->args[i].id) == NULL) return true;
-        TRY(gather_values(&shapes, i, true, &shapes.columns[i]) && gather_values(&shapes, i, false, &shapes.constants[i]));
+        TRY(gather_values(&shapes, i, true, &shapes.columns[i]) &&
+            gather_values(&shapes, i, false, &shapes.constants[i]));
     }
     TRY(check_shape(&shapes, false, 0, 0, 0));
     if (callee->kind == EXPR_AGGREGATE) {
         bool is_window = callee->function->window != WINDOW_NONE;
-        return !is_window || callee->count == 0 || check_shape(&shapes, false, MIN(callee->count - 1, 1), MIN(callee->count, 2), 1);
+        return !is_window || callee->count == 0 ||
+               check_shape(&shapes, false, MIN(callee->count - 1, 1), MIN(callee->count, 2), 1);
     }
     TRY(check_shape(&shapes, true, 0, 0, 0));
     for (size_t i = 0; callee->count > 1 && i < callee->count; i++) TRY(check_constants(&shapes, i, i + 1));
