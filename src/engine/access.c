@@ -50,7 +50,7 @@ static bool require(Connection *connection, Demand demand, Error *error) {
 static bool require_on_table(Connection *connection, const char *user, const Table *table, unsigned privileges,
                              Error *error) {
     /* A built-in source decides for itself which rows a user sees. */
-    if (table->source->uri == NULL && privileges == PRIVILEGE_SELECT) return true;
+    if (string_equal(source_kind(table->source), "system") && privileges == PRIVILEGE_SELECT) return true;
     if (source_is_memory(table->source)) return true;
     const char *kind = table->kind == 'v' ? "view" : "table";
     return require(connection, (Demand){user, kind, {table->schema, table->name}, privileges}, error);

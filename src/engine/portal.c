@@ -131,6 +131,7 @@ bool portal_fetch(Portal *portal, Batch *out, Error *error) {
 void portal_close(Portal *portal) {
     if (portal == NULL) return;
     exec_close(portal->execution);
+    system_session_end_statement(&portal->connection->system);
     portal->totals.query = portal->statement->shown;
     if (portal->totals.calls > 0) activity_count(portal->connection, portal->totals);
     arena_free(&portal->arena);

@@ -59,13 +59,14 @@ bool statement_check_result_types(const Statement *statement, Error *error) {
            error_set(error, SQLSTATE_NOT_SUPPORTED, "cached plan must not change result type");
 }
 
-static bool keep_shown_text(Statement *statement, Error *error) {
-    const AstStatement *ast = statement->ast;
-    statement->shown = "";
-    if (ast == NULL) return true;
+static const char *text_to_show(const AstStatement *ast) {
+    if (ast == NULL) return "";
     bool has_password =
         ast->kind == STATEMENT_ATTACH || ast->kind == STATEMENT_CREATE_USER || ast->kind == STATEMENT_ALTER_USER;
-    const char *text = has_password ? ast_statement_name(ast->kind) : ast->text;
+    return has_password ? ast_statement_name(ast->kind) : ast->text;
+}
+
+static bool keep_shown_text(Statement *statement, const char *text, Error *error) {
     /* Twice as much is searched as is kept, so that the cut cannot disguise a password. */
     char *shown = arena_string(&statement->arena, (Text){text, strnlen(text, 2 * ACTIVITY_QUERY_SIZE)}, error);
     TRY(statement->shown = shown);
@@ -81,7 +82,7 @@ static Statement *prepare(Statement start, Text sql, Error *error) {
     statement->references = 1;
     statement->prepared_at = start.connection->clock.timestamp;
     if (parse(statement, sql, error) && bind(statement, error) && keep_parameter_types(statement, error) &&
-        keep_result_types(statement, error) && keep_shown_text(statement, error))
+        keep_result_types(statement, error) && keep_shown_text(statement, text_to_show(statement->ast), error))
         return statement;
     statement_release(statement);
     return NULL;
@@ -93,6 +94,22 @@ Statement *statement_prepare(Connection *connection, Text sql, ParameterTypes de
 
 Statement *statement_prepare_plain(Connection *connection, Text sql, Error *error) {
     return prepare((Statement){.connection = connection}, sql, error);
+}
+
+static void release_deferred(void *statement) { statement_release(statement); }
+
+Statement *statement_copy(Statement *original, const char *text, Error *error) {
+    Statement *copy = memory_alloc(1, sizeof *copy, error);
+    TRY(copy);
+    *copy = *original;
+    copy->arena = (Arena){0};
+    copy->references = 1;
+    binding_retain(copy->binding);
+    if (arena_defer(&copy->arena, release_deferred, statement_retain(original), error) &&
+        (text == NULL || keep_shown_text(copy, text, error)))
+        return copy;
+    statement_release(copy);
+    return NULL;
 }
 
 Statement *statement_retain(Statement *statement) {

@@ -28,6 +28,10 @@ MUST_CHECK Statement *statement_prepare(Connection *connection, Text sql, Parame
 /* For a statement that comes without values, in which $1 is 42P02. */
 MUST_CHECK Statement *statement_prepare_plain(Connection *connection, Text sql, Error *error);
 
+/* A statement that starts with the same binding, and so with its plan. `text` is what it shows, or NULL for the same.
+ */
+MUST_CHECK Statement *statement_copy(Statement *original, const char *text, Error *error);
+
 Statement *statement_retain(Statement *statement);
 void statement_release(Statement *statement); /* accepts NULL */
 

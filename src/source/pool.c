@@ -17,6 +17,7 @@ struct SourcePool {
     int free_places; /* 0 while anyone waits, as a place passes straight to the first waiter */
     Waiter *waiters;
     SourceConnection *idle;
+    atomic_bool is_retired;
 };
 
 SourcePool *pool_create(Source *source, Error *error) {
@@ -36,11 +37,17 @@ static SourceConnection *pop_idle(SourcePool *pool) {
     return connection;
 }
 
-void pool_destroy(SourcePool *pool) {
+void pool_retire(SourcePool *pool) {
     if (pool == NULL) return;
+    atomic_store(&pool->is_retired, true);
     for (SourceConnection *connection; (connection = pop_idle(pool)) != NULL;) {
         pool->source->ops->disconnect(connection);
     }
+}
+
+void pool_destroy(SourcePool *pool) {
+    if (pool == NULL) return;
+    pool_retire(pool);
     pthread_mutex_destroy(&pool->mutex);
 }
 
@@ -117,7 +124,7 @@ SourceConnection *pool_take(SourcePool *pool, Environment *environment, Error *e
 }
 
 void pool_release(SourcePool *pool, SourceConnection *connection) {
-    if (connection != NULL && connection->is_broken) {
+    if (connection != NULL && (connection->is_broken || atomic_load(&pool->is_retired))) {
         pool->source->ops->disconnect(connection);
         connection = NULL;
     }

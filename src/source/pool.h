@@ -9,6 +9,9 @@ typedef struct SourcePool SourcePool;
 
 MUST_CHECK SourcePool *pool_create(Source *source, Error *error);
 
+/* Closes the idle connections, and those that come back: plans may keep a detached source for long. Accepts NULL. */
+void pool_retire(SourcePool *pool);
+
 /* When no place is held. Accepts NULL. */
 void pool_destroy(SourcePool *pool);
 

@@ -99,9 +99,11 @@ static void drop_unnamed_statement(Session *session) {
 /* ---- The simple protocol ---- */
 
 static bool run_plain(Session *session, Text sql, bool is_last, Error *error) {
-    Statement *statement = statement_prepare_plain(session->connection, sql, error);
+    const Value *literals = NULL;
+    Statement *statement =
+        plan_cache_prepare_plain(&session->plans, session->connection, sql, &session->request, &literals, error);
     TRY(statement);
-    Cursor *cursor = cursor_bind(statement, "", NULL, NULL, 0, error);
+    Cursor *cursor = cursor_bind(statement, "", literals, NULL, 0, error);
     statement_release(statement);
     TRY(cursor);
     const Binding *binding = cursor->portal->binding;
@@ -174,7 +176,9 @@ static bool answer_parse(Session *session, Message *message, Error *error) {
     if (name[0] == '\0') drop_unnamed_statement(session);
     session->sql = text_of(sql);
     connection_start_request(session->connection);
-    Statement *statement = statement_prepare(session->connection, session->sql, declared, error);
+    Statement *statement = name[0] == '\0'
+                               ? plan_cache_prepare(&session->plans, session->connection, session->sql, declared, error)
+                               : statement_prepare(session->connection, session->sql, declared, error);
     TRY(statement);
     if (name[0] == '\0') {
         session->unnamed = statement;

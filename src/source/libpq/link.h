@@ -28,6 +28,7 @@ typedef struct Link {
     bool is_guarded, guard_has_locks; /* see link_guard */
     int64_t deadline;                 /* on clock_monotonic(), for the waits of connecting; else 0 */
     List traits;                      /* of char: what holds for the whole database */
+    struct PreparedSet *prepared;     /* see prepared.h; NULL until it is needed */
     Arena arena;                      /* lasts as long as the link */
 } Link;
 

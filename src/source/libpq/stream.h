@@ -19,15 +19,27 @@ typedef struct LinkCodec {
     bool (*check_columns)(LinkStream *stream, const PGresult *result, Error *error); /* optional */
     /* `bytes` last only for the call. */
     bool (*decode)(LinkStream *stream, const Column *column, Text bytes, Arena *arena, Value *out, Error *error);
+    bool prepares_lookups;
 } LinkCodec;
+
+/* The arrays that libpq takes. Start it zeroed, and free its arena. */
+typedef struct LinkParameters {
+    int count;
+    Oid *types;
+    const char **values;
+    int *lengths, *formats;
+    Arena arena;
+} LinkParameters;
 
 struct LinkStream {
     SourceStream base;
     const LinkCodec *codec;
     const RemoteQuery *query;
-    Environment defaults; /* the source's text forms are those of the default settings, not the session's */
-    bool has_started;     /* its columns are checked */
-    bool is_copy;         /* read by the driver, not by link_stream_fetch */
+    Environment defaults;      /* the source's text forms are those of the default settings, not the session's */
+    bool has_started;          /* its columns are checked */
+    bool is_copy;              /* read by the driver, not by link_stream_fetch */
+    const char *prepared;      /* the name of the prepared statement that was sent, or NULL */
+    LinkParameters parameters; /* link_stream_open's, for sending the query again */
 };
 
 static inline Link *stream_link(const LinkStream *stream) { return (Link *)stream->base.connection; }
@@ -46,15 +58,6 @@ MUST_CHECK bool link_stream_start(LinkStream *stream, const PGresult *result, Er
 
 MUST_CHECK bool link_stream_read_row(LinkStream *stream, const PGresult *result, int tuple, RowSink *sink,
                                      Error *error);
-
-/* The arrays that libpq takes. Start it zeroed, and free its arena. */
-typedef struct LinkParameters {
-    int count;
-    Oid *types;
-    const char **values;
-    int *lengths, *formats;
-    Arena arena;
-} LinkParameters;
 
 MUST_CHECK bool link_stream_encode(LinkStream *stream, const TypeId *types, const Value *values, size_t count,
                                    LinkParameters *out, Error *error);

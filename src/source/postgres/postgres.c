@@ -47,7 +47,7 @@ static bool decode_value(LinkStream *stream, const Column *column, Text bytes, A
     return value_receive(&stream->defaults, (Type){type, -1, column->type.shape}, bytes, arena, out, error);
 }
 
-static const LinkCodec postgres_codec = {true, encode_parameter, check_columns, decode_value};
+static const LinkCodec postgres_codec = {true, encode_parameter, check_columns, decode_value, .prepares_lookups = true};
 
 static SourceStream *postgres_open(SourceConnection *connection, const RemoteQuery *query, const Value *parameters,
                                    Error *error) {

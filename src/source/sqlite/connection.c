@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "source/sqlite/functions/functions.h"
+#include "source/sqlite/reuse.h"
 
 enum { BUSY_WAIT_SECONDS = 5, LONGEST_BUSY_SLEEP_MILLISECONDS = 20, STEPS_BETWEEN_CHECKS = 20000 };
 
@@ -170,6 +171,7 @@ SourceConnection *sqlite_connect(Source *source, Environment *environment, Error
 
 void sqlite_disconnect(SourceConnection *base) {
     SqliteConnection *connection = (SqliteConnection *)base;
+    sqlite_finalize_idle(connection);
     sqlite3_close_v2(connection->database);
     arena_free(&connection->arena);
     free(connection);

@@ -8,7 +8,9 @@
 typedef struct SqliteConnection {
     SourceConnection base; /* its environment is set whenever a statement runs */
     sqlite3 *database;
-    Arena arena; /* lasts as long as the connection */
+    Arena arena;            /* lasts as long as the connection */
+    sqlite3_stmt *idle[32]; /* see reuse.h; the one that was used last is at the end */
+    size_t idle_count;
     int64_t busy_deadline;
     bool has_failure; /* a callback stopped the statement, for the reason in `failure` */
     Error failure;

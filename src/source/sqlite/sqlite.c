@@ -6,6 +6,7 @@
 #include "source/path.h"
 #include "source/sqlite/connection.h"
 #include "source/sqlite/convert.h"
+#include "source/sqlite/reuse.h"
 
 typedef struct SqliteStream {
     SourceStream base;
@@ -40,7 +41,7 @@ static void sqlite_close(SourceStream *base) {
 
 static bool start_stream(SqliteStream *stream, const RemoteQuery *query, Error *error) {
     SqliteConnection *connection = (SqliteConnection *)stream->base.connection;
-    TRY(stream->statement = sqlite_prepare(connection, query->sql, &stream->arena, error));
+    TRY(stream->statement = sqlite_prepare_reusable(connection, query->sql, &stream->arena, error));
     if (query->columns.count > (size_t)sqlite3_column_count(stream->statement)) {
         return error_set(error, SQLSTATE_DATATYPE_MISMATCH, "source \"%s\" returned too few columns",
                          query->source->name);
