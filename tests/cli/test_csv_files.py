@@ -67,6 +67,17 @@ class CsvFilesTest(CommandTest):
             "2024-01-31 09:00:00+00,",
             "8,1,2,-1,1,1,f,2024-01-31 14:30:01.5,2024-01-31 10:00:00+00,"])
 
+    def test_grouped_digits(self):
+        self.assertEqual(self.read("a;b;c;d\n192.168.100.200;555 123 456;1.234.567.890;1 234 567\n"),
+                         "a,b,c,d\n192.168.100.200,555 123 456,1234567890,1234567\n")
+
+    def test_rows_are_not_taken_for_a_title(self):
+        self.refused("name\nAl\nSmith, J\n", "22P04", "line 3", "skip")
+        self.refused('"Sales" in May\na,b\n1,2\n', "22P04", "line 1", "skip")
+        self.assertEqual(self.read("name,\nAnn,x\nBo,y\n"), "name,column2\nAnn,x\nBo,y\n")
+        self.assertEqual(self.read("tags\na|b\nc|d\n"), "tags\na|b\nc|d\n")
+        self.assertEqual(self.read("Our people\nname;city\nAl;Oslo\n"), "name,city\nAl,Oslo\n")
+
     def test_late_value_that_breaks_a_guess(self):
         for early, late, sqlstate in [("1", "007", "22P02"), ("1", "1.5", "22P02"), ("1.5", "n/a", "22P02"),
                                       ("true", "1", "22P02"), ("2024-01-31", "2024-01-31 10:00", "22007")]:

@@ -10,7 +10,7 @@ typedef struct Shape {
     size_t line, count;
     size_t filled, values; /* fields that are not blank, and those that are numbers or dates */
     size_t extent;         /* one past the last filled field */
-    bool starts_filled, starts_with_value, follows_blank;
+    bool starts_filled, starts_with_value, starts_with_phrase, follows_blank;
 } Shape;
 
 /* The first records, as one delimiter splits them. */
@@ -38,6 +38,7 @@ static Shape shape_of(const CsvScanner *scanner) {
         if (i > 0) continue;
         shape.starts_filled = true;
         shape.starts_with_value = shape.values > 0;
+        shape.starts_with_phrase = memchr(text.data, ' ', text.length) != NULL;
     }
     return shape;
 }
@@ -65,6 +66,17 @@ static bool read_outline(const CsvLayout *layout, char delimiter, Outline *out, 
     return is_good;
 }
 
+/* Whether the records above this one may be dropped. Among nothing but words, they could be a header and its rows. */
+static bool is_header_below_title(const Outline *outline, size_t at) {
+    const Shape *shape = &outline->shapes[at];
+    if (shape->starts_with_value || shape->values * 2 > shape->filled) return false;
+    if (shape->follows_blank || outline->shapes[0].starts_with_phrase) return true;
+    for (size_t i = at + 1; i < outline->count; i++) {
+        if (outline->shapes[i].values > shape->values) return true;
+    }
+    return false;
+}
+
 /* A title is much emptier than the table, or somewhat emptier and set off by a blank row. */
 static size_t find_header(const Outline *outline, const CsvOptions *options) {
     if (options->has_skip || options->header == CSV_HEADER_ABSENT) return 0;
@@ -80,7 +92,7 @@ static size_t find_header(const Outline *outline, const CsvOptions *options) {
         bool is_set_off = i + 1 < outline->count && shape[1].follows_blank && shape[1].values == 0;
         bool is_sparse = shape->filled * 2 <= fullest && (shape->starts_filled || fullest > 2);
         if (is_sparse || (is_set_off && shape->filled < fullest && shape->filled < shape[1].filled)) continue;
-        return shape->starts_with_value || shape->values * 2 > shape->filled ? 0 : i;
+        return is_header_below_title(outline, i) ? i : 0;
     }
     return 0;
 }
@@ -144,7 +156,10 @@ static bool name_column(CsvLayout *layout, size_t column, Text heading, Arena *a
 
 /* `extent` is how far the first rows are filled: a column at the end with no name and no values is not one. */
 static bool read_header(CsvLayout *layout, CsvScanner *scanner, size_t extent, Arena *arena, Error *error) {
-    TRY(csv_scanner_next(scanner, error));
+    if (!csv_scanner_next(scanner, error)) {
+        return error_is(error, SQLSTATE_BAD_COPY_FORMAT) && error->hint[0] != '\0' &&
+               error_hint(error, "Inside quotes, write a quote twice. The option skip passes lines above the header.");
+    }
     if (scanner->count == 0) return error_set(error, SQLSTATE_BAD_COPY_FORMAT, "file \"%s\" is empty", layout->path);
     Shape shape = shape_of(scanner);
     if (layout->options->header == CSV_HEADER_EXPECTED && shape.starts_with_value) {

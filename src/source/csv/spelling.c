@@ -52,6 +52,19 @@ static bool copy_exponent(Cursor *cursor, CsvNumber *out) {
     return digits > 0 && digits <= 3;
 }
 
+/* Whole numbers in groups that more likely are an address, 10.100.200.250, or a telephone's, 555 123 456. */
+static bool is_grouped_code(Text text) {
+    size_t dots = 0, spaces = 0;
+    bool fits_bytes = true;
+    for (size_t i = 0, group = 0; i < text.length; i++) {
+        dots += text.data[i] == '.';
+        spaces += text.data[i] == ' ';
+        group = ascii_is_digit(text.data[i]) ? group * 10 + (size_t)(text.data[i] - '0') : 0;
+        fits_bytes &= group <= UINT8_MAX;
+    }
+    return (dots == 3 && fits_bytes) || (spaces >= 2 && text.data[3] == ' ');
+}
+
 bool csv_spell_number(Text text, unsigned decimal, CsvNumber *out) {
     TRY(text.length < CSV_MAX_NUMBER_BYTES);
     Cursor cursor = {text.data, text.data + text.length};
@@ -64,6 +77,7 @@ bool csv_spell_number(Text text, unsigned decimal, CsvNumber *out) {
     if (digits >= 1 && digits <= 3 && !starts_with_zero) TRY(copy_groups(&cursor, has_comma ? '.' : ',', out));
     out->is_whole = !accept(&cursor, has_comma ? ',' : '.');
     out->is_code = (starts_with_zero && digits > 1) || (has_plus && out->is_whole);
+    if (out->is_whole && out->length > digits + 1) out->is_code |= is_grouped_code(text);
     if (!out->is_whole) {
         out->plain[out->length++] = '.';
         digits = copy_digits(&cursor, out);
