@@ -65,25 +65,26 @@ bool probe_values(Verifier *verifier, Type type, const char *edges, bool must_be
     return add_value(verifier, type, value_null(), must_be_written, out);
 }
 
-static bool is_finite(const Expr *constant) {
+static bool is_storable(const Expr *constant) {
+    static const int64_t first_day = -730119, day = 86400000000; /* 0001-01-01; microseconds */
     const Value *value = &constant->constant;
     if (value->is_null) return true;
     switch (constant->type.id) {
     case TYPE_FLOAT4:
     case TYPE_FLOAT8: return isfinite(value->real);
     case TYPE_NUMERIC: return numeric_is_finite(&value->numeric);
-    case TYPE_DATE: return value->integer != INT32_MIN && value->integer != INT32_MAX;
+    case TYPE_DATE: return value->integer >= first_day && value->integer != INT32_MAX;
     case TYPE_TIMESTAMP:
-    case TYPE_TIMESTAMPTZ: return value->integer != INT64_MIN && value->integer != INT64_MAX;
+    case TYPE_TIMESTAMPTZ: return value->integer >= first_day * day && value->integer != INT64_MAX;
     default: return true;
     }
 }
 
-/* Not every source can store NaN or an infinity, so those are tested only as computed values. */
+/* Not every source can store NaN, an infinity or a year BC, so those are tested only as computed values. */
 static bool keep_storable(Probe *probe, const List *candidates, List *out) {
     for (size_t i = 0; i < probe->columns.count; i++) {
         LIST_EACH (const Expr, value, candidates[i]) {
-            if (!probe->is_stored || is_finite(value)) TRY(builder_push(&probe->verifier->builder, &out[i], value));
+            if (!probe->is_stored || is_storable(value)) TRY(builder_push(&probe->verifier->builder, &out[i], value));
         }
     }
     return true;
