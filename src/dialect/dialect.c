@@ -41,6 +41,7 @@ const char *feature_name(Feature feature) {
         [FEATURE_ON_CONFLICT] = "on_conflict",
         [FEATURE_UPDATE_FROM] = "update_from",
         [FEATURE_DELETE_USING] = "delete_using",
+        [FEATURE_DELETE_NAMES_ALIAS] = "delete_names_alias",
         [FEATURE_QUALIFIED_RETURNING] = "qualified_returning",
         [FEATURE_ASSIGNMENT_CHECKS] = "assignment_checks",
         [FEATURE_STATEMENT_SNAPSHOT] = "statement_snapshot",

@@ -40,7 +40,8 @@ class VerifyTest(CommandTest):
         self.assert_verifies(f"{H2}/verify")
 
     def test_a_wrong_value(self):
-        self.assertIn("values: 'é'::text\n  Weir:   'É'\n  source: 'é'", self.counterexample("exact upper (text) => upper($1)"))
+        self.assertIn("values: 'é'::text\n  Weir:   'É'\n  source: 'é'",
+                      self.counterexample("exact upper (text) => upper($1)"))
 
     def test_a_missing_error(self):
         self.assertIn("Weir:   error 22012", self.counterexample("exact % (int8, int8) => $1 % $2"))
@@ -58,5 +59,6 @@ class VerifyTest(CommandTest):
 
     def test_the_documented_list_is_current(self):
         before = (ROOT / "docs/pushdown.md").read_text()
-        after = subprocess.run([sys.executable, ROOT / "dialects/document.py"], capture_output=True, text=True, check=True)
+        after = subprocess.run([sys.executable, ROOT / "dialects/document.py"],
+                               capture_output=True, text=True, check=True)
         self.assertTrue(after.stdout in before, "run dialects/document.py --write")

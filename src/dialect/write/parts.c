@@ -215,7 +215,12 @@ const Sql *write_update_or_delete(Writer *writer, const Change *change, const Ro
     if (is_joined) TRY(writer_require(writer, updates ? FEATURE_UPDATE_FROM : FEATURE_DELETE_USING));
     if (is_joined && change->returned.count > 0) TRY(writer_require(writer, FEATURE_QUALIFIED_RETURNING));
     Composer composer = {writer};
-    compose_text(&composer, updates ? "UPDATE " : "DELETE FROM ");
+    compose_text(&composer, updates ? "UPDATE " : "DELETE ");
+    if (!updates && choice->alias != NULL && dialect_has(writer->dialect, FEATURE_DELETE_NAMES_ALIAS)) {
+        compose_text(&composer, choice->alias);
+        compose_text(&composer, " ");
+    }
+    if (!updates) compose_text(&composer, "FROM ");
     compose_table(&composer, change->table);
     if (choice->alias != NULL) {
         compose_text(&composer, " AS ");

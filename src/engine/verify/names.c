@@ -11,10 +11,19 @@ typedef struct Construct {
 } Construct;
 
 static const Construct constructs[] = {
-    {"is_null", EXPR_IS_NULL, "bT"}, {"not_distinct", EXPR_NOT_DISTINCT, "bTT"}, {"in", EXPR_IN, "bTTT"},
-    {"case", EXPR_CASE, "TbTT"}, {"coalesce", EXPR_COALESCE, "TTT"}, {"nullif", EXPR_CALL, "TTT"},
-    {"greatest", EXPR_CALL, "TTT"}, {"least", EXPR_CALL, "TTT"}, {"$array", EXPR_CALL, "ATT"},
-    {"$subscript", EXPR_CALL, "TAi"}, {"$single", EXPR_CALL, "TTl"}, {"$modify", EXPR_CALL, "TT"}, {"$assign", EXPR_CALL, "TT"},
+    {"is_null", EXPR_IS_NULL, "bT"},
+    {"not_distinct", EXPR_NOT_DISTINCT, "bTT"},
+    {"in", EXPR_IN, "bTTT"},
+    {"case", EXPR_CASE, "TbTT"},
+    {"coalesce", EXPR_COALESCE, "TTT"},
+    {"nullif", EXPR_CALL, "TTT"},
+    {"greatest", EXPR_CALL, "TTT"},
+    {"least", EXPR_CALL, "TTT"},
+    {"$array", EXPR_CALL, "ATT"},
+    {"$subscript", EXPR_CALL, "TAi"},
+    {"$single", EXPR_CALL, "TTl"},
+    {"$modify", EXPR_CALL, "TT"},
+    {"$assign", EXPR_CALL, "TT"},
 };
 
 static TypeId type_of_letter(char letter, TypeId element) {
@@ -42,13 +51,16 @@ static bool check_construct(Verifier *verifier, const Construct *construct, cons
     if (!type_is_comparable(type_of(element))) return true;
     if (string_equal(construct->letters, "TT") && (callee.result.modifier = small_modifier(element)) < 0) return true;
     if (construct->kind == EXPR_ANY || construct->kind == EXPR_ALL) ids[1] = element;
-    if (function != NULL && (callee.function = registry_find(verifier->builder.functions, function, ids, callee.count)) == NULL) return true;
+    if (function != NULL &&
+        (callee.function = registry_find(verifier->builder.functions, function, ids, callee.count)) == NULL)
+        return true;
     return verify_callee(verifier, construct->name, &callee);
 }
 
 static bool check_casts(Verifier *verifier, TypeId from) {
     for (TypeId to = TYPE_BOOL; to <= TYPE_JSONPATH; to++) {
-        const Function *cast = to != from ? registry_find_cast(verifier->builder.functions, from, to, CAST_EXPLICIT) : NULL;
+        const Function *cast =
+            to != from ? registry_find_cast(verifier->builder.functions, from, to, CAST_EXPLICIT) : NULL;
         if (cast == NULL || edges_of(to) == NULL) continue;
         TRY(verify_callee(verifier, "::", &(Callee){EXPR_CALL, cast, {type_of(from)}, type_of(to), 1}));
     }
@@ -61,7 +73,8 @@ static Type resolve(TypeId declared, TypeId element) {
 }
 
 static bool is_testable(const Function *function) {
-    return function->table == NULL && function->result != TYPE_RECORD && !(function->flags & (FUNCTION_VOLATILE | FUNCTION_ORDERED_SET)) &&
+    return function->table == NULL && function->result != TYPE_RECORD &&
+           !(function->flags & (FUNCTION_VOLATILE | FUNCTION_ORDERED_SET)) &&
            (function->name[0] != '$' || !type_is_polymorphic(function->result));
 }
 
@@ -84,15 +97,18 @@ static bool check_function(Verifier *verifier, const Function *function, TypeId 
 static bool check_name_with(Verifier *verifier, const char *name, TypeId type) {
     if (string_equal(name, "::")) return check_casts(verifier, type);
     for (const Construct *construct = constructs; construct < constructs + COUNT_OF(constructs); construct++) {
-        if (string_equal(construct->name, name)) return check_construct(verifier, construct, construct->kind == EXPR_CALL ? name : NULL, type);
+        if (string_equal(construct->name, name))
+            return check_construct(verifier, construct, construct->kind == EXPR_CALL ? name : NULL, type);
     }
     bool is_any = text_starts_with(text_of(name), "any");
     if ((is_any || text_starts_with(text_of(name), "all")) && !ascii_is_alpha(name[3])) {
         return check_construct(verifier, &(Construct){name, is_any ? EXPR_ANY : EXPR_ALL, "bTA"}, name + 3, type);
     }
-    if (type != TYPE_INT4 && type != TYPE_TEXT && type != TYPE_NUMERIC) return true;
+    bool is_typical = type == TYPE_INT4 || type == TYPE_TEXT || type == TYPE_NUMERIC;
     List overloads = registry_overloads(verifier->builder.functions, name);
-    LIST_EACH (const Function, function, overloads) TRY(check_function(verifier, function, type));
+    LIST_EACH (const Function, function, overloads) {
+        if (is_typical || string_equal(name, "count")) TRY(check_function(verifier, function, type));
+    }
     return true;
 }
 
