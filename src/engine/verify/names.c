@@ -90,7 +90,8 @@ static bool check_function(Verifier *verifier, const Function *function, TypeId 
     }
     if (!is_testable(function) || (!is_polymorphic && element != TYPE_INT4)) return true;
     TRY(verify_callee(verifier, function->name, &callee));
-    callee.is_distinct = string_equal(function->name, "count") && callee.count == 1;
+    callee.is_distinct =
+        string_equal(function->name, "count") && callee.count == 1 && type_is_comparable(callee.args[0]);
     return !callee.is_distinct || verify_callee(verifier, function->name, &callee);
 }
 
