@@ -54,6 +54,7 @@ bool literals_extract(Text sql, Arena *arena, Literals *out, Error *error) {
             break;
         }
         is_in_where = is_in_where || lexeme_is(sql, lexeme, "where");
+        if (lexeme.kind != LEXEME_NUMBER && lexeme.kind != LEXEME_STRING) continue;
         bool is_placed = is_execute ? lexeme_is(sql, previous, "(") || lexeme_is(sql, previous, ",")
                                     : is_in_where && lexeme_is(sql, previous, "=");
         if (!is_placed || !take_literal(sql, lexeme, out)) continue;

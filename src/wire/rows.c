@@ -2,11 +2,13 @@
 #include "wire/rows.h"
 
 #include "plan/plan.h"
+#include "types/numeric.h"
 
 typedef enum CellForm {
     CELL_BYTES,      /* stored as it is sent */
     CELL_DECIMAL,    /* an integer as text */
     CELL_BIG_ENDIAN, /* the low bytes of an 8-byte cell */
+    CELL_NUMERIC,    /* a numeric as text */
     CELL_CONVERTED,  /* by the type's own operation */
 } CellForm;
 
@@ -38,7 +40,7 @@ void rows_describe(Buffer *out, List outputs, FormatCodes formats) {
 static CellForm cell_form(TypeId type, bool is_binary) {
     if (type_is_string(type) || type == TYPE_JSON) return CELL_BYTES;
     if (type_is_integer(type)) return is_binary ? CELL_BIG_ENDIAN : CELL_DECIMAL;
-    if (!is_binary) return CELL_CONVERTED;
+    if (!is_binary) return type == TYPE_NUMERIC ? CELL_NUMERIC : CELL_CONVERTED;
     switch (type) {
     case TYPE_BYTEA:
     case TYPE_UUID: return CELL_BYTES;
@@ -102,11 +104,18 @@ static inline void put_big_endian(Buffer *out, const Vector *vector, size_t row,
     out->length += LENGTH_SIZE + width;
 }
 
-static inline bool put_converted(Buffer *out, Environment *environment, const ColumnWriter *column, Value value,
+static inline void put_numeric(Buffer *out, const Numeric *value) {
+    message_put_int32(out, 0);
+    size_t start = out->length;
+    numeric_format(value, out);
+    if (out->failure == NULL) message_store_int32(out->data + start - LENGTH_SIZE, (uint32_t)(out->length - start));
+}
+
+static inline bool put_converted(Buffer *out, Environment *environment, const ColumnWriter *column, const Value *value,
                                  Error *error) {
     message_put_int32(out, 0);
     size_t start = out->length;
-    TRY(column->convert(environment, column->type, &value, out, error));
+    TRY(column->convert(environment, column->type, value, out, error));
     message_store_int32(out->data + start - LENGTH_SIZE, (uint32_t)(out->length - start));
     return true;
 }
@@ -125,9 +134,12 @@ static inline bool put_row(const RowWriter *writer, const Vector *vectors, size_
         case CELL_BYTES: put_bytes(out, vector->texts[row]); break;
         case CELL_DECIMAL: put_decimal(out, vector->ints[row]); break;
         case CELL_BIG_ENDIAN: put_big_endian(out, vector, row, column->width); break;
-        case CELL_CONVERTED:
-            TRY(put_converted(out, writer->environment, column, vector_get(vector, row), error));
+        case CELL_NUMERIC: put_numeric(out, &vector->numerics[row]); break;
+        case CELL_CONVERTED: {
+            Value value = vector_get(vector, row);
+            TRY(put_converted(out, writer->environment, column, &value, error));
             break;
+        }
         }
     }
     message_end(out, start);

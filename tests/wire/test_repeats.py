@@ -37,6 +37,50 @@ class Repeats:
             self.assertEqual(self.db.execute(LOOKUP.format("%s"), [key]).fetchone(), (f"item {key}",))
             self.assertEqual(self.db.execute(LOOKUP.format("%s"), [str(key)]).fetchone(), (f"item {key}",))
 
+    def test_changes_show_at_once(self):
+        self.look_up_often()
+        self.db.execute("UPDATE db.items SET name = 'new' WHERE id = 1")
+        self.assertEqual(self.row(LOOKUP.format(1)), ("new",))
+        self.db.execute("DROP TABLE db.items")
+        self.assertRaises(errors.UndefinedTable, self.row, LOOKUP.format(1))
+        self.db.execute("CREATE TABLE db.items AS SELECT 1 AS id, 5 AS name")
+        self.assertEqual(self.row(LOOKUP.format(1)), (5,))
+
+    def test_more_statements_than_are_kept(self):
+        for number in range(40):
+            for key in range(1, 6):
+                sql = f"SELECT name, size + {number} FROM db.items WHERE id = {key}"
+                self.assertEqual(self.row(sql), (f"item {key}", key % 2 + number))
+
+
+class PostgresRepeats(Repeats, OnPostgres, SourceTest):
+    def source(self):
+        return self.enterContext(psycopg.connect(self.uri, autocommit=True))
+
+    def test_a_lookup_is_prepared_in_the_source_with_a_parameter(self):
+        self.source().execute("CREATE VIEW kept AS SELECT statement FROM pg_prepared_statements")
+        self.look_up_often()
+        kept = self.db.execute("SELECT statement FROM db.kept").fetchall()
+        self.assertEqual(len([sql for sql, in kept if "items" in sql and "$1" in sql]), 1, kept)
+
+    def test_a_column_changes_under_a_prepared_statement(self):
+        self.look_up_often()
+        self.source().execute("ALTER TABLE items ALTER name TYPE varchar(30)")
+        self.look_up_often()
+
+    def test_kept_plans_do_not_keep_a_detached_source_connected(self):
+        self.look_up_often(self.connect())
+        source = self.source()
+        self.db.execute("DETACH db")
+        others = ("SELECT count(*) FROM pg_stat_activity"
+                  " WHERE datname = current_database() AND application_name = 'weir'")
+        wait_for(lambda: source.execute(others).fetchone() == (0,))
+        self.db.execute(f"ATTACH '{self.uri}' AS db")
+
+
+class SqliteRepeats(Repeats, OnSqlite, SourceTest):
+    """Also what does not depend on the kind of source."""
+
     def test_other_literals_stay_in_the_text(self):
         for key in range(1, OFTEN):
             self.assertEqual(self.row(f"SELECT {key}, id = 3 FROM db.items WHERE id = {key}"), (key, key == 3))
@@ -54,15 +98,6 @@ class Repeats:
         self.db.execute("BEGIN")
         self.assertRaises(errors.DivisionByZero, self.row, "SELECT 1 / 0")
         self.assertRaises(errors.InFailedSqlTransaction, self.row, LOOKUP.format(1))
-
-    def test_changes_show_at_once(self):
-        self.look_up_often()
-        self.db.execute("UPDATE db.items SET name = 'new' WHERE id = 1")
-        self.assertEqual(self.row(LOOKUP.format(1)), ("new",))
-        self.db.execute("DROP TABLE db.items")
-        self.assertRaises(errors.UndefinedTable, self.row, LOOKUP.format(1))
-        self.db.execute("CREATE TABLE db.items AS SELECT 1 AS id, 5 AS name")
-        self.assertEqual(self.row(LOOKUP.format(1)), (5,))
 
     def test_names_follow_the_session(self):
         sql = "SELECT name FROM items WHERE id = 1"
@@ -107,41 +142,6 @@ class Repeats:
         self.look_up_often()
         sql = f"SELECT query FROM pg_stat_activity WHERE pid = {self.db.info.backend_pid}"
         self.assertEqual(self.connect().execute(sql).fetchone(), (LOOKUP.format(OFTEN - 1),))
-
-    def test_more_statements_than_are_kept(self):
-        for number in range(40):
-            for key in range(1, 6):
-                sql = f"SELECT name, size + {number} FROM db.items WHERE id = {key}"
-                self.assertEqual(self.row(sql), (f"item {key}", key % 2 + number))
-
-
-class PostgresRepeats(Repeats, OnPostgres, SourceTest):
-    def source(self):
-        return self.enterContext(psycopg.connect(self.uri, autocommit=True))
-
-    def test_a_lookup_is_prepared_in_the_source_with_a_parameter(self):
-        self.source().execute("CREATE VIEW kept AS SELECT statement FROM pg_prepared_statements")
-        self.look_up_often()
-        kept = self.db.execute("SELECT statement FROM db.kept").fetchall()
-        self.assertEqual(len([sql for sql, in kept if "items" in sql and "$1" in sql]), 1, kept)
-
-    def test_a_column_changes_under_a_prepared_statement(self):
-        self.look_up_often()
-        self.source().execute("ALTER TABLE items ALTER name TYPE varchar(30)")
-        self.look_up_often()
-
-    def test_kept_plans_do_not_keep_a_detached_source_connected(self):
-        self.look_up_often(self.connect())
-        source = self.source()
-        self.db.execute("DETACH db")
-        others = ("SELECT count(*) FROM pg_stat_activity"
-                  " WHERE datname = current_database() AND application_name = 'weir'")
-        wait_for(lambda: source.execute(others).fetchone() == (0,))
-        self.db.execute(f"ATTACH '{self.uri}' AS db")
-
-
-class SqliteRepeats(Repeats, OnSqlite, SourceTest):
-    pass
 
 
 class H2Repeats(Repeats, OnH2, SourceTest):

@@ -1,6 +1,8 @@
 /* engine/commands/copy_encoder.c: rows in COPY's three formats. */
 #include "engine/commands/copy_encoder.h"
 
+#include "types/numeric.h"
+
 enum { COUNT_BYTES = 2, LENGTH_BYTES = 4, FLAGS_AND_EXTENSION_BYTES = 8 };
 
 static const char escaped_controls[] = "\b\f\n\r\t\v", control_letters[] = "bfnrtv";
@@ -87,28 +89,75 @@ void copy_encode_header(CopyEncoder *encoder) {
     buffer_append_char(&encoder->out, '\n');
 }
 
-bool copy_encode_row(CopyEncoder *encoder, const Batch *batch, size_t row, Error *error) {
-    Buffer *out = &encoder->out, *field = &encoder->field;
-    bool is_binary = encoder->options.format == COPY_BINARY;
-    if (is_binary) buffer_append_big_endian(out, encoder->outputs.count, COUNT_BYTES);
+/* Appends the text as it is, unless it has a special character. */
+static inline bool append_if_plain(CopyEncoder *encoder, Text text) {
+    char *room = buffer_reserve(&encoder->out, text.length + 1);
+    if (room == NULL) return false;
+    bool has_special = false;
+    for (size_t i = 0; i < text.length; i++) {
+        char byte = text.data[i];
+        has_special |= encoder->is_special[(unsigned char)byte];
+        room[i] = byte;
+    }
+    if (!has_special) encoder->out.length += text.length;
+    return !has_special;
+}
+
+static bool convert_field(CopyEncoder *encoder, const Vector *vector, size_t row, TypeId type, Error *error) {
+    Value value = vector_get(vector, row);
+    buffer_clear(&encoder->field);
+    return (encoder->options.format == COPY_BINARY ? value_send : value_format)(encoder->environment, type, &value,
+                                                                                &encoder->field, error);
+}
+
+static bool encode_binary_row(CopyEncoder *encoder, const Batch *batch, size_t row, Error *error) {
+    Buffer *out = &encoder->out;
+    buffer_append_big_endian(out, encoder->outputs.count, COUNT_BYTES);
     LIST_EACH (const Output, output, encoder->outputs) {
-        Value value = vector_get(&batch->columns[output_at], row);
-        buffer_clear(field);
-        if (!value.is_null)
-            TRY((is_binary ? value_send : value_format)(encoder->environment, output->type.id, &value, field, error) &&
-                buffer_check(field, error));
-        if (is_binary) {
-            buffer_append_big_endian(out, value.is_null ? UINT64_MAX : field->length, LENGTH_BYTES);
-            buffer_append_text(out, buffer_text(field));
+        const Vector *vector = &batch->columns[output_at];
+        if (vector->nulls[row]) {
+            buffer_append_big_endian(out, UINT64_MAX, LENGTH_BYTES);
             continue;
         }
-        if (output_at > 0) buffer_append_char(out, encoder->options.delimiter);
-        if (value.is_null)
-            buffer_append_string(out, encoder->options.null);
-        else
-            append_field(encoder, buffer_text(field), encoder->always_quoted[output_at]);
+        TRY(convert_field(encoder, vector, row, output->type.id, error));
+        buffer_append_big_endian(out, encoder->field.length, LENGTH_BYTES);
+        buffer_append_text(out, buffer_text(&encoder->field));
     }
-    if (!is_binary) buffer_append_char(out, '\n');
+    return true;
+}
+
+/* Their text has only letters, digits and punctuation, so no more than a printable delimiter can be special in it. */
+static inline bool is_written_plainly(TypeId type) {
+    return type == TYPE_DATE || type == TYPE_FLOAT8 || type == TYPE_TIMESTAMP || type == TYPE_BOOL;
+}
+
+bool copy_encode_row(CopyEncoder *encoder, const Batch *batch, size_t row, Error *error) {
+    const CopyOptions *options = &encoder->options;
+    if (options->format == COPY_BINARY) return encode_binary_row(encoder, batch, row, error);
+    Buffer *out = &encoder->out;
+    bool is_csv = options->format == COPY_CSV, has_tabs = !is_csv && options->delimiter == '\t';
+    LIST_EACH (const Output, output, encoder->outputs) {
+        const Vector *vector = &batch->columns[output_at];
+        TypeId type = output->type.id;
+        if (output_at > 0) buffer_append_char(out, options->delimiter);
+        if (vector->nulls[row]) {
+            buffer_append_string(out, options->null);
+        } else if (has_tabs && type_is_integer(type)) {
+            buffer_append_int(out, vector->ints[row]);
+        } else if (has_tabs && type == TYPE_NUMERIC) {
+            numeric_format(&vector->numerics[row], out);
+        } else if (has_tabs && is_written_plainly(type)) {
+            Value value = vector_get(vector, row);
+            TRY(value_format(encoder->environment, type, &value, out, error));
+        } else {
+            bool is_string = type_is_string(type);
+            if (!is_string) TRY(convert_field(encoder, vector, row, type, error));
+            Text text = is_string ? vector->texts[row] : buffer_text(&encoder->field);
+            if (is_csv || !append_if_plain(encoder, text))
+                append_field(encoder, text, encoder->always_quoted[output_at]);
+        }
+    }
+    buffer_append_char(out, '\n');
     return true;
 }
 

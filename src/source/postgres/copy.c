@@ -2,6 +2,8 @@
 
 #include <endian.h>
 
+#include "types/numeric.h"
+
 static const char signature[] = "PGCOPY\n\377\r\n"; /* its NUL is part of it */
 
 /* After the signature come flags, and the length of an extension. */
@@ -90,6 +92,14 @@ static bool decode_row(LinkStream *stream, const char *at, const char *end, RowS
         Text bytes = {at, (size_t)length};
         at += length;
         if (decode_fixed(vector, row, bytes.data, bytes.length)) continue;
+        if (type_is_string(vector->type)) {
+            TRY(arena_copy_text(sink->arena, bytes, &vector->texts[row], error));
+            continue;
+        }
+        if (vector->type == TYPE_NUMERIC) {
+            TRY(numeric_receive(bytes, sink->arena, &vector->numerics[row], error));
+            continue;
+        }
         Value value = {0};
         TRY(stream->codec->decode(stream, stream->query->columns.items[i], bytes, sink->arena, &value, error));
         vector_set(vector, row, &value);
