@@ -52,6 +52,7 @@ include src/exec/module.am
 include src/system/module.am
 include src/engine/module.am
 include src/engine/verify/module.am
+include src/engine/relations/module.am
 include src/engine/write/module.am
 include src/api/module.am
 include src/wire/module.am

@@ -69,6 +69,7 @@ struct weir_stmt {
     Portal *portal;
     int64_t prepare_timestamp, prepare_ended; /* now() during weir_prepare, and clock_monotonic() after it */
     struct RemoteRun *remote;
+    struct Registration *appended; /* an appender's rows, in its scratch arena. An appender has no `sql` */
 };
 
 static inline bool api_is_open(const weir_stmt *stmt) { return stmt != NULL && stmt->owner != NULL; }
@@ -85,6 +86,15 @@ int api_fail_statement(weir_conn *conn, const char *sql);
 
 /* Fails for a call that breaks the rules of weir.h. */
 #define api_misuse(conn, sqlstate, ...) (error_write(&(conn)->error, 0, sqlstate, __VA_ARGS__), api_fail(conn, NULL))
+
+/* A blank statement, for weir_finalize to free. */
+MUST_CHECK weir_stmt *api_make_statement(weir_conn *conn, Error *error);
+
+/* One for each of the statement's parameter types. */
+MUST_CHECK bool api_make_parameters(weir_stmt *stmt, Error *error);
+
+/* Fails with 42P02 unless each has a value. */
+MUST_CHECK bool api_check_bound(const weir_stmt *stmt, Error *error);
 
 /* Releases all that the statement holds of its connection. */
 void api_detach_statement(weir_stmt *stmt);

@@ -5,6 +5,20 @@
 #include "types/float.h"
 #include "types/integer.h"
 
+bool api_make_parameters(weir_stmt *stmt, Error *error) {
+    TRY(stmt->parameters = arena_array(&stmt->arena, stmt->parameter_types.count, sizeof *stmt->parameters, error));
+    stmt->parameter_count = stmt->parameter_types.count;
+    return true;
+}
+
+bool api_check_bound(const weir_stmt *stmt, Error *error) {
+    for (size_t i = 0; i < stmt->parameter_count; i++) {
+        if (stmt->parameters[i].kind == PARAMETER_UNBOUND)
+            return error_set(error, SQLSTATE_UNDEFINED_PARAMETER, "no value was given for parameter $%zu", i + 1);
+    }
+    return true;
+}
+
 int weir_parameter_count(weir_stmt *stmt) { return stmt != NULL ? (int)stmt->parameter_count : 0; }
 
 uint32_t weir_parameter_oid(weir_stmt *stmt, int n) {

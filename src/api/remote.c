@@ -139,13 +139,20 @@ static bool run_plain(weir_conn *conn, Text sql, Error *error) {
     return ok;
 }
 
+static bool only_reads(const AstStatement *ast) {
+    TRY(ast->kind == STATEMENT_QUERY);
+    if (ast->query->with == NULL) return true;
+    LIST_EACH (const AstCte, cte, ast->query->with->ctes) TRY(cte->write == NULL);
+    return true;
+}
+
 /* Whether it only reads. Text that cannot be parsed here is taken to write. */
 static bool is_query(weir_stmt *stmt) {
     Arena arena = {0};
     List statements = {0};
     Error ignored;
     bool reads = sql_parse(&arena, text_of(stmt->sql), &statements, &ignored) && statements.count == 1 &&
-                 ((const AstStatement *)statements.items[0])->kind == STATEMENT_QUERY;
+                 only_reads(statements.items[0]);
     arena_free(&arena);
     return reads;
 }

@@ -3,11 +3,19 @@
 
 #include "base/memory.h"
 
+weir_stmt *api_make_statement(weir_conn *conn, Error *error) {
+    weir_stmt *stmt = memory_alloc(1, sizeof *stmt, error);
+    TRY(stmt);
+    stmt->owner = conn;
+    stmt->next = conn->statements;
+    if (stmt->next != NULL) stmt->next->previous = stmt;
+    conn->statements = stmt;
+    return stmt;
+}
+
 static bool prepare(weir_stmt *stmt, const char *sql, Error *error) {
-    TRY((stmt->sql = arena_strdup(&stmt->arena, sql, error)) && stmt->owner->mode->prepare(stmt, error));
-    TRY(stmt->parameters = arena_array(&stmt->arena, stmt->parameter_types.count, sizeof *stmt->parameters, error));
-    stmt->parameter_count = stmt->parameter_types.count;
-    return true;
+    TRY(stmt->sql = arena_strdup(&stmt->arena, sql, error));
+    return stmt->owner->mode->prepare(stmt, error) && api_make_parameters(stmt, error);
 }
 
 int weir_prepare(weir_conn *conn, const char *sql, weir_stmt **out) {
@@ -15,12 +23,8 @@ int weir_prepare(weir_conn *conn, const char *sql, weir_stmt **out) {
     if (!api_start(conn)) return WEIR_ERROR;
     if (sql == NULL || out == NULL)
         return api_misuse(conn, SQLSTATE_NULL_NOT_ALLOWED, "an argument of weir_prepare is NULL");
-    weir_stmt *stmt = memory_alloc(1, sizeof *stmt, &conn->error);
+    weir_stmt *stmt = api_make_statement(conn, &conn->error);
     if (stmt == NULL) return api_fail(conn, NULL);
-    stmt->owner = conn;
-    stmt->next = conn->statements;
-    if (stmt->next != NULL) stmt->next->previous = stmt;
-    conn->statements = stmt;
     if (!prepare(stmt, sql, &conn->error)) {
         weir_finalize(stmt);
         return api_fail_statement(conn, sql);
@@ -46,15 +50,13 @@ static bool make_room_for_texts(weir_stmt *stmt, size_t count, Error *error) {
 }
 
 static bool fetch(weir_stmt *stmt, Error *error) {
-    for (size_t i = 0; i < stmt->parameter_count && stmt->state == STEP_READY; i++) {
-        if (stmt->parameters[i].kind == PARAMETER_UNBOUND)
-            return error_set(error, SQLSTATE_UNDEFINED_PARAMETER, "no value was given for parameter $%zu", i + 1);
-    }
+    if (stmt->state == STEP_READY) TRY(api_check_bound(stmt, error));
     return stmt->owner->mode->fetch(stmt, error) && make_room_for_texts(stmt, 2 * stmt->outputs.count, error);
 }
 
 static int step_to_next_batch(weir_stmt *stmt) {
     weir_conn *conn = stmt->owner;
+    if (stmt->sql == NULL) return api_misuse(conn, SQLSTATE_WRONG_STATE, "an appender cannot be stepped");
     if (stmt->state == STEP_DONE) return WEIR_DONE;
     if (stmt->state == STEP_FAILED)
         return api_misuse(conn, SQLSTATE_WRONG_STATE, "the statement has failed, and must be reset");

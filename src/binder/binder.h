@@ -21,6 +21,10 @@ typedef struct Relation {
 typedef bool RelationFinder(void *context, const AstRelation *name, const Relation *within, Relation *out,
                             Error *error);
 
+/* weir.relation('hash') in FROM reaches the finder as a name of two parts: this, and the hash. */
+#define BINDER_HASHED_RELATION "weir.relation"
+bool binder_is_hashed_relation(const AstExpr *call);
+
 typedef struct RelationUse {
     Relation relation;
     const Relation *within; /* the view whose text named it; NULL if the statement did */

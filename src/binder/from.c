@@ -94,6 +94,27 @@ static Range *bind_relation(Scope *scope, const AstFrom *ast) {
     return range;
 }
 
+bool binder_is_hashed_relation(const AstExpr *call) {
+    return call->kind == AST_CALL && call->name.count == 2 && string_equal(call->name.items[0], "weir") &&
+           string_equal(call->name.items[1], "relation");
+}
+
+static Range *bind_function(Scope *scope, const AstFrom *ast) {
+    const AstFromFunction *function = ast->function.functions.items[0];
+    if (!binder_is_hashed_relation(function->call)) return from_function_bind(scope, ast);
+    const AstExpr *hash = function->call->args.count == 1 ? function->call->args.items[0] : NULL;
+    if (hash == NULL || hash->kind != AST_STRING || ast->function.rows_from || ast->function.with_ordinality ||
+        ast->function.definitions.count > 0)
+        return scope_fail(scope, ast->position, SQLSTATE_NOT_SUPPORTED,
+                          "weir.relation takes only a hash, as a string constant");
+    AstRelation *name = scope_copy(scope, &(AstRelation){.position = ast->position}, sizeof *name);
+    TRY(name && scope_push(scope, &name->name, BINDER_HASHED_RELATION) && scope_push(scope, &name->name, hash->text));
+    AstFrom table = {AST_FROM_RELATION, ast->position, ast->alias, .table.relation = name};
+    if (table.alias.name == NULL) table.alias.name = "relation";
+    const AstFrom *kept = scope_copy(scope, &table, sizeof table);
+    return kept != NULL ? bind_stored(scope, kept) : NULL;
+}
+
 static Range *bind_subquery(Scope *scope, const AstFrom *ast) {
     BoundQuery query;
     TRY(query_bind(scope, ast->subquery, (QueryOptions){0}, &query));
@@ -107,7 +128,7 @@ bool from_item_bind(Scope *scope, const AstFrom *ast, FromItem *out) {
     if (ast->kind != AST_FROM_FUNCTION && !ast->lateral) scope->ranges = (List){0};
     Range *range = ast->kind == AST_FROM_RELATION   ? bind_relation(scope, ast)
                    : ast->kind == AST_FROM_SUBQUERY ? bind_subquery(scope, ast)
-                                                    : from_function_bind(scope, ast);
+                                                    : bind_function(scope, ast);
     scope->ranges = lateral;
     TRY(range);
     *out = (FromItem){range->plan, range};

@@ -5,6 +5,7 @@
 #include "engine/access.h"
 #include "engine/commands/command.h"
 #include "engine/names.h"
+#include "engine/relations/store.h"
 #include "optimizer/optimizer.h"
 #include "source/memory/store.h"
 
@@ -24,6 +25,8 @@ static bool find_relation(void *context, const AstRelation *name, const Relation
     const Table *copy = NULL;
     /* A view means the same to every connection. */
     if (within == NULL) TRY(memory_store_find(temporary, name->name, &binding->arena, &found.table, error));
+    if (within == NULL && found.table == NULL)
+        TRY(relations_find(binding->connection, name->name, &binding->arena, &found.table, error));
     if (found.table == NULL) TRY(catalog_resolve(&lookup, names_for_catalog(name), &found, error));
     if (found.table != NULL) TRY(memory_store_find_copy(temporary, found.table, &binding->arena, &copy, error));
     const View *view = found.view;

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "engine/cursor.h"
+#include "engine/relations/store.h"
 #include "engine/secret.h"
 #include "engine/system_host.h"
 
@@ -52,6 +53,7 @@ void connection_close(Connection *connection) {
     statement_forget_all(connection);
     source_session_close(&connection->session);
     memory_store_free(connection->temporary);
+    relations_free(connection);
     settings_free(&connection->settings);
     environment_free(&connection->environment);
     arena_free(&connection->arena);

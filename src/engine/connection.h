@@ -40,6 +40,7 @@ struct Connection {
     SystemSession system;
     Transaction transaction;
     struct MemoryStore *temporary;            /* its temporary and cached tables; NULL until it has had one */
+    struct RelationStore *relations;          /* those that the client has sent; NULL until it has sent one */
     struct Cursor *cursors;                   /* chained, newest first */
     uint64_t cursors_made, cursors_committed; /* serials: the newest, and the newest that a rollback leaves */
     struct Statement *prepared;               /* those that have a name, chained */

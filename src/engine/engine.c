@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "engine/connection_functions.h"
+#include "engine/relations/store.h"
 #include "system/system.h"
 
 Engine *engine_open(const char *catalog_path, Error *error) {
@@ -10,7 +11,8 @@ Engine *engine_open(const char *catalog_path, Error *error) {
     TRY(engine);
     monitor_init(&engine->monitor);
     engine->functions = registry_create(error);
-    if (engine->functions != NULL && registry_add(engine->functions, connection_functions, error))
+    if (engine->functions != NULL && registry_add(engine->functions, connection_functions, error) &&
+        registry_add(engine->functions, relation_functions, error))
         engine->catalog = catalog_open(catalog_path, error);
     if (engine->catalog != NULL && system_install(engine->catalog, engine->functions, error)) return engine;
     engine_close(engine);

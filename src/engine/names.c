@@ -2,6 +2,7 @@
 #include "engine/names.h"
 
 #include "engine/connection.h"
+#include "engine/relations/store.h"
 #include "source/memory/store.h"
 #include "sql/keyword.h"
 
@@ -9,6 +10,7 @@ bool names_resolve(const CatalogLookup *lookup, const AstRelation *name, Catalog
     const Connection *connection = lookup->session->environment->connection;
     *out = (CatalogRelation){0};
     TRY(memory_store_find(connection->temporary, name->name, lookup->arena, &out->table, error));
+    if (out->table == NULL) TRY(relations_find(connection, name->name, lookup->arena, &out->table, error));
     if (out->table != NULL || catalog_resolve(lookup, names_for_catalog(name), out, error)) return true;
     error->position = name->position;
     return false;

@@ -3,6 +3,7 @@
 
 #include "engine/access.h"
 #include "engine/names.h"
+#include "engine/relations/store.h"
 #include "types/datetime/zone.h"
 #include "types/float.h"
 #include "types/integer.h"
@@ -59,6 +60,10 @@ typedef struct Unit {
 static const Unit no_units[] = {{0}};
 static const Unit time_units[] = {
     {"d", 86400000}, {"h", 3600000}, {"min", 60000}, {"s", 1000}, {"ms", 1}, {"us", 0.001}, {0}};
+
+static const Unit byte_units[] = {{"TB", 0x1p40}, {"GB", 0x1p30}, {"MB", 0x1p20}, {"kB", 0x1p10}, {"B", 1}, {0}};
+
+#define MOST_BYTES (INT64_C(1) << 50)
 
 typedef struct Quantity {
     const Unit *units;
@@ -163,6 +168,20 @@ static bool apply_timeout(Connection *connection, const Setting *setting, const 
                           Error *error) {
     return read_quantity(setting, value, (Quantity){time_units, 0, INT32_MAX}, &connection->settings.statement_timeout,
                          shown, error);
+}
+
+static bool apply_relation_threshold(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                                     Error *error) {
+    return read_quantity(setting, value, (Quantity){byte_units, 0, MOST_BYTES},
+                         &connection->settings.relation_threshold, shown, error);
+}
+
+/* Only an administrator may go above the default. */
+static bool apply_relation_quota(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                                 Error *error) {
+    int64_t most = access_is_administrator(connection) ? MOST_BYTES : RELATION_DEFAULT_QUOTA;
+    return read_quantity(setting, value, (Quantity){byte_units, 1, most}, &connection->settings.relation_quota, shown,
+                         error);
 }
 
 static bool apply_float_digits(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
@@ -379,6 +398,10 @@ const Setting setting_table[] = {
      SETTING_OF_TRANSACTION, show_isolation},
     {"transaction_read_only", "off", apply_mode, "Whether the current transaction is read-only.",
      SETTING_OF_TRANSACTION, show_read_only},
+    {"weir.local_relation_threshold", "1MB", apply_relation_threshold,
+     "The size from which libweir avoids sending a relation twice."},
     {"weir.pushdown", "on", apply_pushdown, "When off, sources are sent nothing but plain column scans."},
+    {"weir.relation_quota", "4GB", apply_relation_quota,
+     "How much room the relations that this client sends may take."},
     {0},
 };

@@ -8,9 +8,11 @@
 /* A zeroed one has the defaults. The settings that types and functions read are in the connection's Environment. */
 typedef struct Settings {
     bool without_pushdown;
-    int64_t statement_timeout; /* milliseconds; 0 for none */
-    int least_severity;        /* of the notices that the client is sent */
-    const List *search_path;   /* of char; NULL for the default */
+    int64_t statement_timeout;  /* milliseconds; 0 for none */
+    int64_t relation_quota;     /* bytes; 0 for the default */
+    int64_t relation_threshold; /* bytes, once it has been set; only the C library reads it */
+    int least_severity;         /* of the notices that the client is sent */
+    const List *search_path;    /* of char; NULL for the default */
     Arena search_path_arena;
     Buffer default_search_path; /* as it was last shown */
     TransactionMode default_mode;

@@ -72,8 +72,8 @@ int weir_transaction_status(weir_conn *conn);
 
 /* ---- Errors ----
  *
- * These describe the latest failure on the connection or one of its statements. The next weir_attach, weir_exec,
- * weir_prepare or weir_step forgets it, and ends the life of the strings. They never return NULL, and never show a
+ * These describe the latest failure on the connection or one of its statements. The next call that attaches, prepares,
+ * runs or registers anything forgets it, and ends the life of the strings. They never return NULL, and never show a
  * password. A NULL connection, as weir_open leaves when it cannot allocate one, reports being out of memory. */
 
 const char *weir_sqlstate(weir_conn *conn);  /* PostgreSQL's five-character code; "00000" for no failure */
@@ -174,6 +174,71 @@ typedef struct WeirDateTime {
 /* The fields of a date, time or timestamp; a timestamptz is in the connection's zone. Any other type converts as a
  * cast to timestamp does. Returns WEIR_ERROR, with SQLSTATE 22008, for an infinity. */
 int weir_column_datetime(weir_stmt *stmt, int i, WeirDateTime *out);
+
+/* ---- Arrow ----
+ *
+ * The structures of Apache Arrow's C data and stream interfaces, under the guards that every copy of them uses. */
+
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+
+#define ARROW_FLAG_DICTIONARY_ORDERED 1
+#define ARROW_FLAG_NULLABLE 2
+#define ARROW_FLAG_MAP_KEYS_SORTED 4
+
+struct ArrowSchema {
+    const char *format, *name, *metadata;
+    int64_t flags, n_children;
+    struct ArrowSchema **children, *dictionary;
+    void (*release)(struct ArrowSchema *);
+    void *private_data;
+};
+
+struct ArrowArray {
+    int64_t length, null_count, offset, n_buffers, n_children;
+    const void **buffers;
+    struct ArrowArray **children, *dictionary;
+    void (*release)(struct ArrowArray *);
+    void *private_data;
+};
+#endif
+
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+
+struct ArrowArrayStream {
+    int (*get_schema)(struct ArrowArrayStream *, struct ArrowSchema *out);
+    int (*get_next)(struct ArrowArrayStream *, struct ArrowArray *out);
+    const char *(*get_last_error)(struct ArrowArrayStream *);
+    void (*release)(struct ArrowArrayStream *);
+    void *private_data;
+};
+#endif
+
+/* Starts one statement, whose rows stream from `out`. The caller releases that. It counts as one of the connection's
+ * statements, and fails once the connection is closed; the schemas and arrays that it gave last until they are
+ * released. A type that Arrow lacks comes as its text. docs/c-api.md has the table of types. */
+int weir_query_arrow(weir_conn *conn, const char *sql, struct ArrowArrayStream *out);
+
+/* ---- The application's own rows ----
+ *
+ * A registered relation is a read-only table that only this connection sees, until weir_close, whatever becomes of the
+ * transaction. `name` is taken exactly, as if in double quotes, and replaces an earlier relation of that name. The rows
+ * are copied, to disk if they are many. In remote mode, large content that the gateway has is not sent again.
+ * A failure leaves the name as it was. */
+
+/* Reads the stream to its end, and releases it, also on failure. */
+int weir_register_arrow(weir_conn *conn, const char *name, struct ArrowArrayStream *in);
+
+/* The same without Arrow. `columns` is as in "id bigint, name text". `*out` is a statement with a parameter for each:
+ * bind them and call weir_append_row for each row, then weir_append_end, which checks the values and registers the
+ * relation. Finalize it in any case; before weir_append_end, that discards the rows. It cannot be stepped. */
+int weir_append_begin(weir_conn *conn, const char *name, const char *columns, weir_stmt **out);
+int weir_append_row(weir_stmt *stmt);
+int weir_append_end(weir_stmt *stmt);
+
+/* Removes the name, and frees the rows unless another name has them. */
+int weir_unregister(weir_conn *conn, const char *name);
 
 /* ---- Callbacks ----
  *

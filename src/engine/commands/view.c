@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "engine/commands/command.h"
 #include "engine/names.h"
+#include "engine/relations/store.h"
 #include "source/memory/store.h"
 #include "sql/parse.h"
 
@@ -76,11 +77,12 @@ static bool name_columns(Arena *arena, List given, List outputs, List *out, Erro
     return true;
 }
 
-static bool list_dependencies(Arena *arena, List uses, List *out, Error *error) {
+static bool list_dependencies(const Connection *connection, Arena *arena, List uses, List *out, Error *error) {
     LIST_EACH (const RelationUse, use, uses) {
         if (use->within != NULL) continue;
         const Relation *used = &use->relation;
-        if (used->table != NULL && source_is_memory(used->table->source))
+        if (used->table != NULL &&
+            (source_is_memory(used->table->source) || relations_own_table(connection, used->table)))
             return error_set(error, SQLSTATE_NOT_SUPPORTED, "a view cannot read the temporary table \"%s\"",
                              used->table->name);
         QualifiedName name = used->table != NULL ? (QualifiedName){used->table->schema, used->table->name}
@@ -136,7 +138,7 @@ bool create_view_run(Portal *portal, const AstStatement *ast, Error *error) {
                  .owner = string_equal(connection->user, USER_ADMINISTRATOR) ? NULL : connection->user,
                  .search_path = connection->settings.search_path};
     TRY(name_columns(&portal->arena, create->column_names, query.outputs, &view.column_names, error));
-    TRY(list_dependencies(&portal->arena, binder->uses, &view.dependencies, error));
+    TRY(list_dependencies(portal->connection, &portal->arena, binder->uses, &view.dependencies, error));
     if (create->or_replace) TRY(check_replacement(portal, &view, query.outputs, error));
     return catalog_create_view(connection->engine->catalog, &view, create->or_replace, error);
 }

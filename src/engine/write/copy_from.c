@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "engine/access.h"
+#include "engine/relations/upload.h"
 #include "engine/write/commands.h"
 #include "engine/write/copy_decoder.h"
 #include "engine/write/names.h"
@@ -222,6 +223,20 @@ static bool copy_from(Portal *portal, const AstCopy *ast, const CopyChannel *cha
     return done;
 }
 
+bool copy_from_to_feed(Portal *portal, const AstCopy *ast, const CopyChannel *channel, RowFeed *feed, uint64_t *count,
+                       Error *error) {
+    Loader loader = {portal, &feed->table, {.channel = channel}};
+    bool ok = copy_options_read(ast, &loader.decoder.options, error) && prepare(&loader, ast, &(ChangeSql){0}, error) &&
+              channel->begin(channel->context, true, loader.decoder.options.format == COPY_BINARY, loader.columns.count,
+                             error);
+    for (bool at_end = false; ok && !at_end; *count += loader.batch.row_count)
+        ok = cancel_check(&portal->connection->cancel, error) && read_batch(&loader, &at_end, error) &&
+             spool_add_batch(feed->rows, &loader.batch, error);
+    copy_decoder_free(&loader.decoder);
+    arena_free(&loader.values);
+    return ok;
+}
+
 /* ---- Files ---- */
 
 typedef struct InputFile {
@@ -247,7 +262,9 @@ static bool read_file(void *context, Text *chunk, Error *error) {
 bool copy_from_run(Portal *portal, const AstStatement *ast, Error *error) {
     Connection *connection = portal->connection;
     const AstCopy *copy = &ast->copy;
-    if (copy->table == NULL) return error_set(error, SQLSTATE_NOT_SUPPORTED, "COPY FROM takes only a table");
+    if (copy->function != NULL && connection->copy.read != NULL) return relation_upload(portal, copy, error);
+    if (copy->table == NULL && (copy->function == NULL || copy->file != NULL))
+        return error_set(error, SQLSTATE_NOT_SUPPORTED, "COPY FROM takes only a table");
     if (copy->file == NULL) {
         if (connection->copy.read == NULL)
             return error_set(error, SQLSTATE_NOT_SUPPORTED, "this client cannot send data to COPY FROM STDIN");

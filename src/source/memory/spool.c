@@ -25,6 +25,8 @@ struct Spool {
     size_t open_rows, most_rows;
     int file; /* -1 until it is needed */
     off_t file_size;
+    size_t most_in_memory;
+    uint64_t closed_size; /* of all the blocks */
 };
 
 struct SpoolReader {
@@ -42,7 +44,8 @@ static void spool_free(void *object) {
 }
 
 Spool *spool_create(List columns, Arena *arena, Error *error) {
-    Spool *spool = arena_copy(arena, &(Spool){columns, .file = -1}, sizeof *spool, error);
+    Spool *spool =
+        arena_copy(arena, &(Spool){columns, .file = -1, .most_in_memory = MOST_BYTES_IN_MEMORY}, sizeof *spool, error);
     TRY(spool && (spool->storages = arena_array(arena, columns.count, sizeof *spool->storages, error)));
     LIST_EACH (const Column, column, columns) spool->storages[column_at] = type_storage(column->type.id);
     TRY(arena_defer(arena, spool_free, spool, error));
@@ -80,14 +83,25 @@ static bool close_block(Spool *spool, Error *error) {
     Text bytes = buffer_text(&spool->open_block);
     Block block = {spool->open_rows, bytes.length, .offset = spool->file_size};
     TRY(buffer_check(&spool->open_block, error));
-    if (spool->arena.size + bytes.length <= MOST_BYTES_IN_MEMORY)
+    if (spool->arena.size + bytes.length <= spool->most_in_memory)
         TRY(block.bytes = arena_copy(&spool->arena, bytes.data, bytes.length, error));
     else
         TRY(write_to_file(spool, bytes, error));
     spool->most_rows = MAX(spool->most_rows, spool->open_rows);
     spool->open_rows = 0;
+    spool->closed_size += bytes.length;
     buffer_clear(&spool->open_block);
     return list_push_made(&spool->arena, &spool->blocks, arena_copy(&spool->arena, &block, sizeof block, error), error);
+}
+
+void spool_limit_memory(Spool *spool, size_t bytes) { spool->most_in_memory = bytes; }
+
+uint64_t spool_size(const Spool *spool) { return spool->closed_size + spool->open_block.length; }
+
+bool spool_finish(Spool *spool, Error *error) {
+    TRY(close_block(spool, error));
+    buffer_free(&spool->open_block);
+    return true;
 }
 
 static size_t limb_bytes(const Numeric *numeric) {
@@ -147,7 +161,7 @@ static void reader_free(void *reader) { buffer_free(&((SpoolReader *)reader)->by
 
 SpoolReader *spool_open(Spool *spool, Arena *arena, Error *error) {
     SpoolReader *reader = arena_copy(arena, &(SpoolReader){spool}, sizeof *reader, error);
-    TRY(reader && close_block(spool, error) && arena_defer(arena, reader_free, reader, error));
+    TRY(reader && spool_finish(spool, error) && arena_defer(arena, reader_free, reader, error));
     TRY(reader->vectors = arena_array(arena, spool->columns.count, sizeof *reader->vectors, error));
     LIST_EACH (const Column, column, spool->columns)
         TRY(vector_init(&reader->vectors[column_at], column->type.id, spool->most_rows, arena, error));

@@ -11,6 +11,15 @@ typedef struct SpoolReader SpoolReader;
 /* For rows of a List of Column. It is freed with the arena. */
 MUST_CHECK Spool *spool_create(List columns, Arena *arena, Error *error);
 
+/* Sends rows to the file sooner than it would. */
+void spool_limit_memory(Spool *spool, size_t bytes);
+
+/* The bytes that its rows take, in memory and in the file. */
+uint64_t spool_size(const Spool *spool);
+
+/* Frees what only the adding of rows needs. spool_open does so too. */
+MUST_CHECK bool spool_finish(Spool *spool, Error *error);
+
 MUST_CHECK bool spool_add_row(Spool *spool, const Value *row, Error *error);
 MUST_CHECK bool spool_add_batch(Spool *spool, const Batch *rows, Error *error);
 
