@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "catalog/state.h"
 #include "source/driver.h"
+#include "source/pool.h"
 
 enum { LONGEST_NAME = 63 };
 
@@ -71,6 +72,7 @@ static void remove_attachment(Catalog *catalog, const Source *source) {
     pthread_mutex_unlock(&catalog->mutex);
     if (removed == NULL) return;
     catalog_invalidate(catalog, removed->source, NULL);
+    pool_retire(removed->source->pool); /* a cached plan may keep the source for a long time yet */
     source_release(removed->source);
     free(removed);
 }

@@ -1,7 +1,6 @@
 /* engine/commands/attach.c: ATTACH, DETACH and REFRESH. */
 #include "engine/commands/command.h"
 #include "engine/names.h"
-#include "source/pool.h"
 
 bool attach_run(Portal *portal, const AstStatement *ast, Error *error) {
     List options = {0};
@@ -18,13 +17,8 @@ bool attach_run(Portal *portal, const AstStatement *ast, Error *error) {
 }
 
 bool detach_run(Portal *portal, const AstStatement *ast, Error *error) {
-    CatalogLookup lookup = portal_lookup(portal);
-    Source *source = NULL;
-    TRY(catalog_find_source(&lookup, ast->attach.name, &source, error));
-    if (!catalog_detach(lookup.catalog, ast->attach.name, error))
-        return command_skip(portal, ast->attach.if_exists && error_is(error, SQLSTATE_UNDEFINED_OBJECT), error);
-    if (source != NULL) pool_retire(source->pool);
-    return true;
+    return catalog_detach(portal_lookup(portal).catalog, ast->attach.name, error) ||
+           command_skip(portal, ast->attach.if_exists && error_is(error, SQLSTATE_UNDEFINED_OBJECT), error);
 }
 
 /* A single name is a source's, if there is one of that name. */
