@@ -56,5 +56,6 @@ include src/engine/relations/module.am
 include src/engine/write/module.am
 include src/api/module.am
 include src/wire/module.am
+include src/odbc/module.am
 include src/cli/module.am
 include tests/module.am

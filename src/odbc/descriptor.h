@@ -1,0 +1,32 @@
+/* odbc/descriptor.h: the records of a descriptor, and their fields. */
+#pragma once
+
+#include "odbc/odbc_strings.h"
+
+/* Drops every record, and keeps the header. */
+void descriptor_clear(Descriptor *descriptor);
+
+/* Record `number`, counted from 1. The descriptor grows to have it, which moves the other records. */
+MUST_CHECK DescriptorRecord *descriptor_reach(Descriptor *descriptor, int number, Error *error);
+
+/* Sets the concise and verbose types, and the defaults that go with them. */
+void descriptor_set_type(DescriptorRecord *record, SQLSMALLINT concise_type);
+
+/* Adds a record that describes a column of one of Weir's types. */
+MUST_CHECK DescriptorRecord *descriptor_add_column(Descriptor *descriptor, Text name, uint32_t oid, int32_t modifier,
+                                                   Error *error);
+
+/* Where the application keeps one row's value of a record. */
+typedef struct Binding {
+    void *data;
+    SQLLEN *length, *indicator; /* may be unaligned */
+} Binding;
+
+/* `c_type` is the record's, with SQL_C_DEFAULT resolved. */
+Binding descriptor_binding(const Descriptor *descriptor, const DescriptorRecord *record, SQLSMALLINT c_type,
+                           size_t row);
+
+/* A number goes to `out` in the field's own width, or if `number` is not NULL, there. */
+MUST_CHECK bool descriptor_get_field(Descriptor *descriptor, Handle *caller, int record_number, int field,
+                                     StringOut out, SQLLEN *number, Error *error);
+MUST_CHECK bool descriptor_set_field(Descriptor *descriptor, int record_number, int field, void *value, Error *error);

@@ -1,0 +1,295 @@
+/* odbc/statement.c: preparing a statement, and what the application may ask about it. */
+#include "odbc/statement.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "odbc/connection.h"
+#include "odbc/descriptor.h"
+#include "odbc/diagnostics.h"
+#include "odbc/escapes.h"
+
+bool statement_check_idle(const Statement *statement, Error *error) {
+    return !statement->arguments.needed ||
+           error_set(error, ODBC_SEQUENCE, "the statement is waiting for parameter data");
+}
+
+bool statement_check_closed(const Statement *statement, Error *error) {
+    TRY(statement_check_idle(statement, error));
+    return !statement->result.open || error_set(error, ODBC_CURSOR_STATE, "the statement's cursor is still open");
+}
+
+void statement_close(Statement *statement) {
+    if (statement->prepared != NULL) weir_reset(statement->prepared);
+    arena_free(&statement->result.arena);
+    statement->result = (Result){0};
+    arena_free(&statement->arguments.arena);
+    buffer_free(&statement->arguments.put);
+    statement->arguments = (Arguments){0};
+    statement->executed = false;
+}
+
+static void unprepare(Statement *statement) {
+    weir_finalize(statement->prepared);
+    statement->prepared = NULL;
+    descriptor_clear(&statement->columns);
+}
+
+static void drop_translation(Statement *statement) {
+    unprepare(statement);
+    arena_free(&statement->sql_arena);
+    statement->parts = (List){0};
+    statement->casts = NULL;
+}
+
+void statement_discard(Statement *statement) {
+    statement_close(statement);
+    drop_translation(statement);
+    free(statement->text);
+    statement->text = NULL;
+    statement->reusable = false;
+    statement->marker_count = 0;
+    statement->row_count = -1;
+}
+
+static const char *bound_cast(const Statement *statement, size_t index) {
+    if (index >= (size_t)statement->parameters.count) return NULL;
+    const SqlType *type = odbc_sql_type(statement->parameters.records[index].concise_type);
+    return type != NULL ? type->cast : NULL;
+}
+
+bool statement_translate(Statement *statement, Error *error) {
+    bool current = statement->parts.count > 0;
+    for (size_t i = 0; current && i < statement->marker_count; i++)
+        current = bound_cast(statement, i) == (statement->casts != NULL ? statement->casts[i] : NULL);
+    if (current) return true;
+    drop_translation(statement);
+    Arena *arena = &statement->sql_arena;
+    if (statement->marker_count > 0)
+        TRY(statement->casts = arena_array(arena, statement->marker_count, sizeof *statement->casts, error));
+    for (size_t i = 0; i < statement->marker_count; i++) statement->casts[i] = bound_cast(statement, i);
+    List parts = {0};
+    EscapeOptions options = {statement->casts, statement->marker_count, statement->no_scan == SQL_NOSCAN_ON};
+    TRY(escapes_translate(arena, statement->text, options, &parts, error));
+    statement->parts = parts;
+    const Part *last = list_last(parts);
+    statement->marker_count = last->first_marker + last->marker_count;
+    return true;
+}
+
+bool statement_read_columns(Statement *statement, Error *error) {
+    weir_stmt *prepared = statement->prepared;
+    descriptor_clear(&statement->columns);
+    for (int i = 0; i < weir_column_count(prepared); i++) {
+        DescriptorRecord *record =
+            descriptor_add_column(&statement->columns, text_of(weir_column_name(prepared, i)),
+                                  weir_column_oid(prepared, i), weir_column_modifier(prepared, i), error);
+        TRY(record);
+        record->table_oid = weir_column_table(prepared, i);
+        record->table_position = weir_column_position(prepared, i);
+    }
+    return true;
+}
+
+bool statement_prepare_part(Statement *statement, size_t index, Error *error) {
+    if (statement->prepared != NULL && statement->part == index) return true;
+    unprepare(statement);
+    statement->part = index;
+    const Part *part = statement->parts.items[index];
+    if (weir_prepare(statement->connection->weir, part->sql, &statement->prepared) != WEIR_OK)
+        return connection_failed(statement->connection, error);
+    return statement_read_columns(statement, error);
+}
+
+bool statement_describe(Statement *statement, Error *error) {
+    TRY(statement_check_idle(statement, error));
+    if (statement->executed) return true;
+    if (statement->text == NULL) return error_set(error, ODBC_SEQUENCE, "no statement has been prepared or executed");
+    if (statement->prepared == NULL) TRY(statement_translate(statement, error));
+    return statement_prepare_part(statement, 0, error);
+}
+
+bool statement_set_text(Statement *statement, StringIn in, Error *error) {
+    TRY(statement_check_closed(statement, error));
+    if (in.data == NULL) return error_set(error, ODBC_NULL_POINTER, "the statement's text is a null pointer");
+    statement_discard(statement);
+    const char *text;
+    TRY(odbc_string_read(&statement->sql_arena, in, &text, error));
+    TRY(statement->text = memory_strdup(text, error));
+    return statement_translate(statement, error);
+}
+
+static bool prepare(Statement *statement, StringIn text, Error *error) {
+    TRY(statement_set_text(statement, text, error));
+    if (statement->marker_count == 0) TRY(statement_prepare_part(statement, 0, error));
+    statement->reusable = true;
+    return true;
+}
+
+SQLRETURN SQLPrepare(SQLHSTMT handle, SQLCHAR *text, SQLINTEGER length) {
+    ON_STATEMENT(handle, prepare(statement, NARROW_IN(text, length), error));
+}
+
+SQLRETURN SQLPrepareW(SQLHSTMT handle, SQLWCHAR *text, SQLINTEGER length) {
+    ON_STATEMENT(handle, prepare(statement, WIDE_IN(text, length), error));
+}
+
+static bool count_parameters(const Statement *statement, SQLSMALLINT *count, Error *error) {
+    if (statement->text == NULL) return error_set(error, ODBC_SEQUENCE, "no statement has been prepared");
+    odbc_write_integer(count, sizeof *count, (int64_t)statement->marker_count);
+    return true;
+}
+
+SQLRETURN SQLNumParams(SQLHSTMT handle, SQLSMALLINT *count) {
+    ON_STATEMENT(handle, count_parameters(statement, count, error));
+}
+
+typedef struct Description {
+    SQLSMALLINT *type;
+    SQLULEN *size;
+    SQLSMALLINT *digits, *nullable;
+} Description;
+
+static bool give_description(Description out, SQLSMALLINT type, SQLULEN size, SQLSMALLINT digits) {
+    if (out.type != NULL) *out.type = type;
+    if (out.size != NULL) *out.size = size;
+    if (out.digits != NULL) *out.digits = digits;
+    if (out.nullable != NULL) *out.nullable = SQL_NULLABLE;
+    return true;
+}
+
+/* A parameter of a later statement of a batch is text: that statement may not be valid until the others have run. */
+static bool describe_parameter(Statement *statement, SQLUSMALLINT number, Description out, Error *error) {
+    TRY(statement_describe(statement, error));
+    if (number < 1 || number > statement->marker_count)
+        return error_set(error, ODBC_BAD_INDEX, "there is no parameter %u", number);
+    uint32_t oid = statement->part == 0 ? weir_parameter_oid(statement->prepared, number) : OID_TEXT;
+    TypeShape shape = odbc_type_shape(&statement->connection->types, oid, -1);
+    return give_description(out, shape.concise_type, (SQLULEN)shape.size, shape.digits);
+}
+
+SQLRETURN SQLDescribeParam(SQLHSTMT handle, SQLUSMALLINT number, SQLSMALLINT *type, SQLULEN *size, SQLSMALLINT *digits,
+                           SQLSMALLINT *nullable) {
+    ON_STATEMENT(handle, describe_parameter(statement, number, (Description){type, size, digits, nullable}, error));
+}
+
+static bool count_columns(Statement *statement, SQLSMALLINT *count, Error *error) {
+    TRY(statement_describe(statement, error));
+    if (count != NULL) *count = statement->columns.count;
+    return true;
+}
+
+SQLRETURN SQLNumResultCols(SQLHSTMT handle, SQLSMALLINT *count) {
+    ON_STATEMENT(handle, count_columns(statement, count, error));
+}
+
+static bool check_column(Statement *statement, SQLUSMALLINT number, Error *error) {
+    if (statement->columns.count == 0) return error_set(error, ODBC_NOT_A_QUERY, "the statement returns no columns");
+    if (number >= 1 && number <= statement->columns.count) return true;
+    return error_set(error, ODBC_BAD_INDEX, "there is no column %u", number);
+}
+
+static bool describe_column(Statement *statement, SQLUSMALLINT number, StringOut name, Description out, Error *error) {
+    TRY(statement_describe(statement, error) && check_column(statement, number, error));
+    const DescriptorRecord *column = &statement->columns.records[number - 1];
+    TRY(odbc_string_write(&statement->handle, column->name, name, error));
+    return give_description(out, column->concise_type, column->length, column->scale);
+}
+
+SQLRETURN SQLDescribeCol(SQLHSTMT handle, SQLUSMALLINT number, SQLCHAR *name, SQLSMALLINT capacity, SQLSMALLINT *length,
+                         SQLSMALLINT *type, SQLULEN *size, SQLSMALLINT *digits, SQLSMALLINT *nullable) {
+    ON_STATEMENT(handle, describe_column(statement, number, (StringOut){name, capacity, STRING_NARROW, length},
+                                         (Description){type, size, digits, nullable}, error));
+}
+
+SQLRETURN SQLDescribeColW(SQLHSTMT handle, SQLUSMALLINT number, SQLWCHAR *name, SQLSMALLINT capacity,
+                          SQLSMALLINT *length, SQLSMALLINT *type, SQLULEN *size, SQLSMALLINT *digits,
+                          SQLSMALLINT *nullable) {
+    ON_STATEMENT(handle, describe_column(statement, number, (StringOut){name, capacity, STRING_WIDE, length},
+                                         (Description){type, size, digits, nullable}, error));
+}
+
+static bool column_attribute(Statement *statement, SQLUSMALLINT number, SQLUSMALLINT field, StringOut text,
+                             SQLLEN *value, Error *error) {
+    SQLLEN ignored;
+    TRY(statement_describe(statement, error));
+    if (field != SQL_DESC_COUNT && field != SQL_COLUMN_COUNT) TRY(check_column(statement, number, error));
+    return descriptor_get_field(&statement->columns, &statement->handle, number, field, text,
+                                value != NULL ? value : &ignored, error);
+}
+
+SQLRETURN SQLColAttribute(SQLHSTMT handle, SQLUSMALLINT number, SQLUSMALLINT field, SQLPOINTER text,
+                          SQLSMALLINT capacity, SQLSMALLINT *length, SQLLEN *value) {
+    ON_STATEMENT(handle, column_attribute(statement, number, field, (StringOut){text, capacity, STRING_NARROW, length},
+                                          value, error));
+}
+
+SQLRETURN SQLColAttributeW(SQLHSTMT handle, SQLUSMALLINT number, SQLUSMALLINT field, SQLPOINTER text,
+                           SQLSMALLINT capacity, SQLSMALLINT *length, SQLLEN *value) {
+    ON_STATEMENT(handle, column_attribute(statement, number, field,
+                                          (StringOut){text, capacity, STRING_WIDE_BYTES, length}, value, error));
+}
+
+static bool keep_name(Descriptor *columns, weir_stmt *row, int column, const char **out, Error *error) {
+    const char *name = weir_column_text(row, column);
+    *out = arena_strdup(&columns->names, name != NULL ? name : "", error);
+    return *out != NULL;
+}
+
+static bool receive_origin(void *context, weir_stmt *row, Error *error) {
+    Descriptor *columns = context;
+    for (DescriptorRecord *record = columns->records; record < columns->records + columns->count; record++) {
+        if (record->table_oid != weir_column_int64(row, 0) || record->table_position != weir_column_int64(row, 1))
+            continue;
+        TRY(keep_name(columns, row, 2, &record->schema, error) && keep_name(columns, row, 3, &record->table, error) &&
+            keep_name(columns, row, 4, &record->base_column, error));
+        record->catalog = "weir";
+        record->table_oid = 0;
+    }
+    return true;
+}
+
+bool statement_find_origins(Statement *statement, uint32_t table_oid, Error *error) {
+    char oid[16];
+    (void)snprintf(oid, sizeof oid, "%u", table_oid);
+    return connection_query(
+        statement->connection,
+        "SELECT c.oid::bigint, a.attnum, n.nspname, c.relname, a.attname FROM pg_catalog.pg_class c "
+        "JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace "
+        "JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid WHERE c.oid = $1 AND a.attrelid = $1",
+        (const char *[]){oid}, receive_origin, &statement->columns, error);
+}
+
+static bool set_cursor_name(Statement *statement, StringIn in, Error *error) {
+    Arena arena = {0};
+    const char *name;
+    bool ok = statement_check_closed(statement, error) && odbc_string_read(&arena, in, &name, error);
+    if (ok && (name == NULL || *name == '\0' || strlen(name) >= sizeof statement->cursor_name ||
+               text_starts_with(text_of(name), "SQL_CUR") || text_starts_with(text_of(name), "SQLCUR")))
+        ok = error_set(error, ODBC_BAD_CURSOR_NAME, "invalid cursor name");
+    if (ok) memcpy(statement->cursor_name, name, strlen(name) + 1);
+    arena_free(&arena);
+    return ok;
+}
+
+SQLRETURN SQLSetCursorName(SQLHSTMT handle, SQLCHAR *name, SQLSMALLINT length) {
+    ON_STATEMENT(handle, set_cursor_name(statement, NARROW_IN(name, length), error));
+}
+
+SQLRETURN SQLSetCursorNameW(SQLHSTMT handle, SQLWCHAR *name, SQLSMALLINT length) {
+    ON_STATEMENT(handle, set_cursor_name(statement, WIDE_IN(name, length), error));
+}
+
+static bool get_cursor_name(Statement *statement, StringOut out, Error *error) {
+    if (statement->cursor_name[0] == '\0')
+        (void)snprintf(statement->cursor_name, sizeof statement->cursor_name, "SQL_CUR%zX", (size_t)statement);
+    return odbc_string_write(&statement->handle, statement->cursor_name, out, error);
+}
+
+SQLRETURN SQLGetCursorName(SQLHSTMT handle, SQLCHAR *name, SQLSMALLINT capacity, SQLSMALLINT *length) {
+    ON_STATEMENT(handle, get_cursor_name(statement, (StringOut){name, capacity, STRING_NARROW, length}, error));
+}
+
+SQLRETURN SQLGetCursorNameW(SQLHSTMT handle, SQLWCHAR *name, SQLSMALLINT capacity, SQLSMALLINT *length) {
+    ON_STATEMENT(handle, get_cursor_name(statement, (StringOut){name, capacity, STRING_WIDE, length}, error));
+}
