@@ -13,8 +13,8 @@ const Expr *call_internal(Scope *scope, const char *name, Type type, List args) 
 
 /* What is registered for SQL's syntax trusts its arguments' types, so a quoted name must not reach it. */
 static bool is_internal(const char *name) {
-    return (!ascii_is_alpha(name[0]) && name[0] != '_') || string_equal(name, "nullif") || string_equal(name, "greatest") ||
-           string_equal(name, "least");
+    return (!ascii_is_alpha(name[0]) && name[0] != '_') || string_equal(name, "nullif") ||
+           string_equal(name, "greatest") || string_equal(name, "least");
 }
 
 /* A function outside pg_catalog is registered under its qualified name, or with information_schema's own prefix. */
@@ -24,7 +24,8 @@ static const char *registered_name(Scope *scope, List name) {
     if (builtin_name(name) != NULL) return last;
     if (name.count == 2 && string_equal(name.items[0], "information_schema") && text_starts_with(text_of(last), "_pg_"))
         return last;
-    return dotted_name(scope, name);
+    if (name.count > 2) return dotted_name(scope, name);
+    return arena_printf(scope->builder->arena, scope->builder->error, "%s.%s", (const char *)name.items[0], last);
 }
 
 static bool add_argument_name(Scope *scope, const AstExpr *arg, CallSite *site) {
@@ -176,7 +177,7 @@ const Expr *call_bind(Scope *scope, const AstExpr *ast) {
                      .written_name = ast->name,
                      .spreads_array = ast->call->variadic,
                      .position = ast->position};
-    TRY(bind_arguments(scope, ast, &site));
+    TRY(site.name && bind_arguments(scope, ast, &site));
     ptrdiff_t field = field_by_call(scope, ast, &site);
     if (field >= 0) return row_field(scope, site.args.items[0], (size_t)field);
     return resolve_call(scope, ast, &site, mark);

@@ -1,0 +1,69 @@
+"""Arrow streams go through libweir and come back equal, as a real Arrow implementation sees them."""
+
+import ctypes
+import os
+import unittest
+from datetime import date, datetime, time, timedelta, timezone
+from decimal import Decimal
+from pathlib import Path
+
+try:
+    import pyarrow as pa
+except ImportError:
+    pa = None
+
+LIBRARY = Path(os.environ["WEIR_TEST_BUILD"]) / ".libs/libweir.so.0"
+Stream = ctypes.c_void_p * 5
+
+
+@unittest.skipIf(pa is None, "pyarrow is not installed")
+class RoundTripTest(unittest.TestCase):
+    def setUp(self):
+        if b"__asan_init" in LIBRARY.read_bytes():
+            self.skipTest("Python cannot load a library that was built with AddressSanitizer")
+        self.weir, self.conn = ctypes.CDLL(str(LIBRARY)), ctypes.c_void_p()
+        self.weir.weir_errmsg.restype = ctypes.c_char_p
+        self.check(self.weir.weir_open(None, ctypes.byref(self.conn)))
+        self.addCleanup(self.weir.weir_close, self.conn)
+
+    def check(self, status):
+        if status != 0:
+            raise ValueError(self.weir.weir_errmsg(self.conn).decode())
+
+    def round_trip(self, table):
+        stream = Stream()
+        table.to_reader(max_chunksize=1000)._export_to_c(ctypes.addressof(stream))
+        self.check(self.weir.weir_register_arrow(self.conn, b"t", stream))
+        self.check(self.weir.weir_query_arrow(self.conn, b"TABLE t", stream))
+        result = pa.RecordBatchReader._import_from_c(ctypes.addressof(stream)).read_all()
+        result.validate(full=True)
+        return result
+
+    def test_types_that_come_back_the_same(self):
+        samples = [
+            (pa.bool_(), True), (pa.int16(), -2 ** 15), (pa.int32(), -2 ** 31), (pa.int64(), -2 ** 63),
+            (pa.float32(), 0.1), (pa.float64(), 1e-300), (pa.decimal128(38, 2), Decimal("-" + "9" * 36 + ".05")),
+            (pa.string(), "é\t\\"), (pa.string(), ""), (pa.binary(), b"\0\xff"), (pa.date32(), date(1900, 2, 28)),
+            (pa.time64("us"), time(23, 59, 59, 999999)), (pa.timestamp("us"), datetime(1969, 12, 31, 1, 2, 3, 4)),
+            (pa.timestamp("us", "UTC"), datetime(2024, 2, 29, tzinfo=timezone.utc)),
+            (pa.month_day_nano_interval(), (1, -2, 3000))]
+        table = pa.table({f"Column {i}": pa.array([value, None, value] * 3000, kind)
+                          for i, (kind, value) in enumerate(samples)}).slice(1)
+        self.assertTrue(self.round_trip(table).equals(table))
+
+    def test_types_that_widen(self):
+        for kind, value, expected in [
+                (pa.int8(), -128, -128), (pa.uint8(), 255, 255), (pa.uint32(), 2 ** 32 - 1, 2 ** 32 - 1),
+                (pa.uint64(), 2 ** 64 - 1, str(2 ** 64 - 1)), (pa.large_string(), "a", "a"), (pa.null(), None, None),
+                (pa.string_view(), "short", "short"), (pa.string_view(), "long " * 9, "long " * 9),
+                (pa.binary(2), b"ab", b"ab"), (pa.dictionary(pa.int8(), pa.string()), "word", "word"),
+                (pa.date64(), date(1960, 1, 2), date(1960, 1, 2)), (pa.time32("s"), time(1, 2), time(1, 2)),
+                (pa.timestamp("ns"), -1, datetime(1969, 12, 31, 23, 59, 59, 999999)),
+                (pa.duration("ms"), timedelta(seconds=2), (0, 0, 2 * 10 ** 9))]:
+            with self.subTest(kind=kind):
+                result = self.round_trip(pa.table({"a": pa.array([None, value], kind)}))
+                self.assertEqual(result["a"].to_pylist(), [None, expected])
+
+    def test_an_unsupported_type_is_named(self):
+        with self.assertRaisesRegex(ValueError, 'column "a" has the unsupported Arrow type'):
+            self.round_trip(pa.table({"a": [[1]]}))
