@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/odbc_install.h"
 #include "cli/script.h"
 #include "cli/serve.h"
 #include "cli/shell.h"
@@ -16,6 +17,7 @@ typedef struct Subcommand {
 } Subcommand;
 
 static const Subcommand subcommands[] = {
+    {"odbc-install", odbc_install_main},
     {"serve", serve_main},
     {"verify", verify_main},
     {0},

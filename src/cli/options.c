@@ -6,6 +6,7 @@ const char options_help[] = "Weir runs PostgreSQL's SQL across many databases at
                             "Usage:\n"
                             "  weir [OPTION]... [[NAME=]URI]...\n"
                             "  weir serve [OPTION]... [[NAME=]URI]...   a server; see \"weir serve --help\"\n"
+                            "  weir odbc-install [OPTION]...            register the ODBC driver\n"
                             "  weir verify [--dialect FILE] [NAME=]URI  test a dialect against a live source\n"
                             "\n"
                             "Options:\n"

@@ -9,7 +9,7 @@ static bool is_blank(const char *argument) { return argument == NULL || *argumen
 /* System tables are listed only when their type or their schema is asked for. */
 static const char tables_sql[] =
     "SELECT 'weir', nspname, relname, kind, '' FROM (SELECT n.nspname, c.relname, "
-    "CASE WHEN n.nspname IN ('pg_catalog', 'information_schema') THEN 'SYSTEM TABLE' "
+    "CASE WHEN n.nspname IN ('pg_catalog', 'information_schema', 'weir') THEN 'SYSTEM TABLE' "
     "WHEN c.relpersistence = 't' THEN 'LOCAL TEMPORARY' WHEN c.relkind = 'v' THEN 'VIEW' ELSE 'TABLE' END AS kind "
     "FROM " LISTING_TABLES LISTING_IN_CATALOG IS_TABLE LISTING_LIKE("n.nspname", 2) LISTING_LIKE(
         "c.relname",

@@ -1,0 +1,114 @@
+"""The ODBC driver under pyodbc, with the engine in this process, and `weir odbc-install`."""
+
+import os
+import sqlite3
+import subprocess
+import tempfile
+import unittest
+from contextlib import closing
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from uuid import UUID
+
+try:
+    import pyodbc
+except ImportError:
+    pyodbc = None
+
+BUILD = Path(os.environ["WEIR_TEST_BUILD"])
+DRIVER = BUILD / ".libs/libweirodbc.so"
+SANITIZED = b"__asan_init" in DRIVER.read_bytes()
+DAY = "{ts '2024-02-29 13:14:15.5'}"
+
+# For each mask, a call and its answer for every bit from the lowest up. None is a function that must not be claimed.
+CLAIMS = pyodbc and {
+    pyodbc.SQL_STRING_FUNCTIONS: [
+        ("CONCAT('a', 'b')", "ab"), ("INSERT('abc', 2, 1, 'xy')", "axyc"), ("LEFT('abc', 2)", "ab"),
+        ("LTRIM(' a ')", "a "), ("LENGTH('ab ')", 2), ("LOCATE('a', 'aba', 2)", 3), ("LCASE('É')", "é"),
+        ("REPEAT('a', 2)", "aa"), ("REPLACE('ab', 'a', 'c')", "cb"), ("RIGHT('abc', 1)", "c"), ("RTRIM(' a ')", " a"),
+        ("SUBSTRING('abc', 2, 1)", "b"), ("UCASE('é')", "É"), ("ASCII('A')", 65), ("CHAR(66)", "B"), None,
+        ("LOCATE('b', 'ab')", 2), None, ("SPACE(2)", "  "), ("BIT_LENGTH('a')", 8), ("CHAR_LENGTH('é')", 1),
+        ("CHARACTER_LENGTH('é')", 1), ("OCTET_LENGTH('é')", 2), ("POSITION('b' IN 'ab')", 2)],
+    pyodbc.SQL_NUMERIC_FUNCTIONS: [
+        ("ABS(-2)", 2), ("ACOS(1)", 0), ("ASIN(0)", 0), ("ATAN(0)", 0), ("ATAN2(0, 1)", 0), ("CEILING(1.5)", 2),
+        ("COS(0)", 1), ("FLOOR({fn COT(0.5)})", 1), ("EXP(0)", 1), ("FLOOR(1.5)", 1), ("LOG(1)", 0), ("MOD(7, 4)", 3),
+        ("SIGN(-2)", -1), ("SIN(0)", 0), ("SQRT(9)", 3), ("TAN(0)", 0), ("FLOOR({fn PI()})", 3), None,
+        ("FLOOR({fn DEGREES(1)})", 57), ("LOG10(100)", 2), ("POWER(2, 3)", 8), ("FLOOR({fn RADIANS(180)})", 3),
+        ("ROUND(1.26, 1)", Decimal("1.3")), ("TRUNCATE(1.26, 1)", Decimal("1.2"))],
+    pyodbc.SQL_TIMEDATE_FUNCTIONS: [
+        ("NOW()} = {fn CURRENT_TIMESTAMP()", True), ("CURDATE()} > {d '2024-01-01'", True), (f"DAYOFMONTH({DAY})", 29),
+        (f"DAYOFWEEK({DAY})", 5), (f"DAYOFYEAR({DAY})", 60), (f"MONTH({DAY})", 2), (f"QUARTER({DAY})", 1),
+        (f"WEEK({DAY})", 9), (f"YEAR({DAY})", 2024), ("CURTIME()} >= {t '00:00:00'", True), (f"HOUR({DAY})", 13),
+        (f"MINUTE({DAY})", 14), (f"SECOND({DAY})", 15),
+        ("TIMESTAMPADD(SQL_TSI_QUARTER, 1, {d '2024-01-31'})", datetime(2024, 4, 30)),
+        (f"TIMESTAMPDIFF(SQL_TSI_MONTH, {{d '2023-01-01'}}, {DAY})", 13), (f"DAYNAME({DAY})", "Thursday"),
+        (f"MONTHNAME({DAY})", "February"), ("CURRENT_DATE()} = {fn CURDATE()", True),
+        ("CURRENT_TIME()} >= {t '00:00:00'", True), ("CURRENT_TIMESTAMP(0)} > {d '2024-01-01'", True),
+        (f"EXTRACT(DAY FROM {DAY})", 29)],
+    pyodbc.SQL_SYSTEM_FUNCTIONS: [("USER()", "weir"), ("DATABASE()", "weir"), ("IFNULL(NULL, 1)", 1)],
+}
+
+
+@unittest.skipUnless(pyodbc, "python3-pyodbc is not installed")
+@unittest.skipIf(SANITIZED, "Python cannot load a driver built with AddressSanitizer")
+class DriverTest(unittest.TestCase):
+    def setUp(self):
+        self.shop = Path(self.enterContext(tempfile.TemporaryDirectory())) / "the shop.db"
+        with closing(sqlite3.connect(self.shop)) as shop:
+            shop.execute("CREATE TABLE items (id integer PRIMARY KEY, title text NOT NULL)")
+        self.cursor = self.connect(f"Sources={{shop='sqlite:{self.shop}'}};Settings=TimeZone=Asia/Tokyo").cursor()
+
+    def connect(self, keys):
+        return self.enterContext(closing(pyodbc.connect(f"Driver={DRIVER};{keys}", autocommit=True)))
+
+    def value(self, sql, *parameters):
+        return self.cursor.execute(sql, *parameters).fetchall()[0][0]
+
+    def test_claimed_functions_work(self):
+        for mask, calls in CLAIMS.items():
+            self.assertEqual(self.cursor.connection.getinfo(mask), sum(1 << i for i, call in enumerate(calls) if call))
+            for call, answer in filter(None, calls):
+                with self.subTest(call):
+                    self.assertEqual(self.value(f"SELECT {{fn {call}}}"), answer)
+
+    def test_parameters_come_back(self):
+        for value in (True, -2**63, 0.1, Decimal("-0.050"), "é🚀" * 9000, b"\0\xff", date(2024, 2, 29),
+                      datetime(2024, 2, 29, 1, 2, 3, 456789), None):
+            self.assertEqual(self.value("SELECT ?", value), value)
+        self.assertEqual(self.value("SELECT ?::text", UUID(int=2**100 + 1)), str(UUID(int=2**100 + 1)))
+
+    def test_settings(self):
+        self.assertEqual(self.value("SELECT timestamptz '2024-01-01 00:00+00'"), datetime(2024, 1, 1, 9))
+
+    def test_failed_array_changes_nothing(self):
+        self.cursor.fast_executemany = True
+        with self.assertRaises(pyodbc.IntegrityError):
+            self.cursor.executemany("INSERT INTO shop.items VALUES (?, ?)", [(1, "a"), (2, "b"), (1, "c")])
+        self.assertEqual(self.value("SELECT count(*) FROM shop.items"), 0)
+
+    def test_catalog(self):
+        self.assertEqual([row.table_name for row in self.cursor.tables()], ["items"])
+        self.assertEqual([row.type_name for row in self.cursor.columns("items")], ["bigint", "text"])
+        self.assertEqual([row.column_name for row in self.cursor.primaryKeys("items")], ["id"])
+
+    def test_bad_input(self):
+        for sql, state in (("SELECT {fn UCASE('a')", "42000"), ("SELECT " + "{oj " * 1000, "42000"),
+                           ("{call p}", "HYC00"), ("SELECT * FROM nope", "42S02")):
+            with self.assertRaisesRegex(pyodbc.Error, state):
+                self.cursor.execute(sql)
+        for keys in "", "Server=127.0.0.1;Sources=a.db", "Sources='open":
+            with self.assertRaisesRegex(pyodbc.Error, "08001"):
+                self.connect(keys)
+
+
+class InstallTest(unittest.TestCase):
+    def test_other_entries_stay(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (folder / "odbc.ini").write_text("[shop]\nServer=old\n# Mine\n[other]\nDriver = x\n")
+        subprocess.run([BUILD / "weir", "odbc-install", "--system", "--driver", DRIVER, "--dsn", "shop", "Server=new"],
+                       env={**os.environ, "ODBCSYSINI": str(folder)}, check=True, capture_output=True)
+        driver = f"Driver={DRIVER.resolve()}\n"
+        self.assertEqual((folder / "odbcinst.ini").read_text(), f"[Weir]\n{driver}")
+        self.assertEqual((folder / "odbc.ini").read_text(),
+                         f"# Mine\n[other]\nDriver = x\n[shop]\n{driver}Server=new\n")
