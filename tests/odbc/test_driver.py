@@ -1,7 +1,9 @@
 """The ODBC driver under pyodbc, with the engine in this process, and `weir odbc-install`."""
 
+import ctypes
 import os
 import sqlite3
+import struct
 import subprocess
 import tempfile
 import unittest
@@ -100,6 +102,66 @@ class DriverTest(unittest.TestCase):
         for keys in "", "Server=127.0.0.1;Sources=a.db", "Sources='open":
             with self.assertRaisesRegex(pyodbc.Error, "08001"):
                 self.connect(keys)
+
+
+@unittest.skipIf(SANITIZED, "Python cannot load a driver built with AddressSanitizer")
+class CallTest(unittest.TestCase):
+    """Calls the driver itself, since a driver manager would catch some of these faults first."""
+
+    ENV, DBC, STMT = 1, 2, 3
+    CHAR, LONG, DOUBLE, DATE, DAY_TO_SECOND, WCHAR, UTINYINT = 1, 4, 8, 91, 110, -8, -28
+    NTS = -3
+
+    def setUp(self):
+        self.driver = ctypes.CDLL(str(DRIVER))
+        self.connection = self.allocate(self.DBC, self.allocate(self.ENV, None))
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        keys = f"Catalog={folder}/catalog.db".encode()
+        self.assertEqual(self.call("SQLDriverConnect", self.connection, None, keys, self.NTS, None, 0, None, 0), 0)
+        self.addCleanup(self.call, "SQLDisconnect", self.connection)
+        self.statement = self.allocate(self.STMT, self.connection)
+
+    def call(self, name, *arguments):
+        return ctypes.c_short(getattr(self.driver, name)(*arguments)).value
+
+    def allocate(self, kind, parent):
+        handle = ctypes.c_void_p()
+        self.assertEqual(self.call("SQLAllocHandle", kind, parent, ctypes.byref(handle)), 0)
+        self.addCleanup(self.call, "SQLFreeHandle", kind, handle)
+        return handle
+
+    def state(self):
+        state = ctypes.create_string_buffer(6)
+        self.call("SQLGetDiagRec", self.STMT, self.statement, 1, state, None, None, 0, None)
+        return state.value.decode()
+
+    def test_conversions(self):
+        for value, c_type, size, state, expected in (
+                ("255", self.UTINYINT, 1, "", b"\xff"), ("256", self.UTINYINT, 1, "22003", b""),
+                ("-2.5", self.LONG, 4, "01S07", struct.pack("i", -2)), ("'x'", self.LONG, 4, "22018", b""),
+                ("'NaN'::float8", self.LONG, 4, "22003", b""), ("0.1", self.DOUBLE, 8, "", struct.pack("d", 0.1)),
+                ("12.345", self.CHAR, 5, "01004", b"12.3\0"), ("12345", self.CHAR, 5, "22003", b""),
+                ("'abc'", self.WCHAR, 5, "01004", "a\0".encode("utf-16-le")), ("1", self.DATE, 6, "07006", b""),
+                ("timestamp '2024-02-29 01:00'", self.DATE, 6, "01S07", struct.pack("3h", 2024, 2, 29)),
+                ("date 'infinity'", self.DATE, 6, "22008", b""), ("NULL", self.LONG, 4, "22002", b""),
+                ("interval '-1 day -02:03:04.5'", self.DAY_TO_SECOND, 28, "",
+                 struct.pack("7i", 10, 1, 1, 2, 3, 4, 500000))):
+            with self.subTest(value):
+                buffer = ctypes.create_string_buffer(b"#" * 32, 32)
+                self.call("SQLFreeStmt", self.statement, 0)
+                self.assertEqual(self.call("SQLExecDirect", self.statement, f"SELECT {value}".encode(), self.NTS), 0)
+                self.assertEqual(self.call("SQLFetch", self.statement), 0)
+                self.call("SQLGetData", self.statement, 1, c_type, buffer, ctypes.c_long(size), None)
+                got = buffer.raw
+                if c_type == self.DAY_TO_SECOND:
+                    got = got[:6] + bytes(2) + got[8:]  # the structure's padding
+                self.assertEqual((self.state(), got), (state, expected.ljust(32, b"#")))
+
+    def test_misuse(self):
+        for handle in None, self.connection:
+            self.assertEqual(self.call("SQLFetch", handle), -2)
+        for name, state in ("SQLExecute", "HY010"), ("SQLFetch", "HY010"), ("SQLCloseCursor", "24000"):
+            self.assertEqual((self.call(name, self.statement), self.state()), (-1, state))
 
 
 class InstallTest(unittest.TestCase):
