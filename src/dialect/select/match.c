@@ -84,6 +84,16 @@ static const Sql *write_any(const Match *match) {
     return compose_finish(&composer, false);
 }
 
+/* Some sources lose the brackets around an EXISTS that is an operand when they write a subquery out again. */
+static const Sql *write_as_value(Writer *writer, const Sql *exists) {
+    TRY(exists);
+    Composer composer = {writer};
+    compose_text(&composer, "CASE WHEN ");
+    compose_operand(&composer, exists);
+    compose_text(&composer, " THEN TRUE ELSE FALSE END");
+    return compose_finish(&composer, false);
+}
+
 const Select *select_by_match(Writer *writer, const Plan *join, const Select *left, const Select *right) {
     Builder *builder = writer->builder;
     TRY(writer_require(writer, FEATURE_EXISTS));
@@ -95,6 +105,7 @@ const Select *select_by_match(Writer *writer, const Plan *join, const Select *le
     TRY(list_extend(builder->arena, &match.scope, right->columns, builder->error));
     JoinKind kind = join->join.kind;
     const Sql *found = kind == JOIN_MARK && join->join.test != NULL ? write_any(&match) : write_has_match(&match);
+    if (kind == JOIN_MARK && join->join.test == NULL) found = write_as_value(writer, found);
     TRY(found && select_absorb(writer, select, right));
     if (kind == JOIN_MARK) {
         TRY(select_add_column(writer, &select->columns, join->mark, term_computed(writer, found, join->mark->type)));
