@@ -6,7 +6,7 @@ readonly BUILD_PACKAGES=(gcc libc6-dev binutils make autoconf automake libtool p
     libpq-dev libsqlite3-dev libgmp-dev libxxhash-dev libpcre2-dev libssl-dev libutf8proc-dev libedit-dev
     unixodbc-dev zlib1g-dev)
 # shellcheck disable=SC2034
-readonly TEST_PACKAGES=(libcmocka-dev python3 python3-pexpect python3-psycopg openssl libecpg-dev
+readonly TEST_PACKAGES=(libcmocka-dev python3 python3-pexpect python3-pyodbc python3-psycopg openssl libecpg-dev
     unixodbc odbc-postgresql libsqliteodbc odbc-mariadb mariadb-server
     postgresql-15 libh2-java default-jre-headless)
 
