@@ -90,7 +90,8 @@ static const Expr *subscript_jsonb(Scope *scope, const AstExpr *ast, const Expr 
 static const Expr *subscript_name(Scope *scope, const AstSubscript *subscript, const Expr *name) {
     const Expr *one = expr_int(scope->builder, TYPE_INT4, 1);
     const Expr *start = operator_apply(scope, "+", bind_position(scope, subscript->upper, 0), one, 0);
-    const Expr *letter = expr_named(scope->builder, "substr", EXPRS(coerce_implicitly(scope, name, TYPE_TEXT), start, one));
+    const Expr *letter =
+        expr_named(scope->builder, "substr", EXPRS(coerce_implicitly(scope, name, TYPE_TEXT), start, one));
     return coerce(scope, letter, type_of(TYPE_CHAR), CAST_EXPLICIT, 0);
 }
 
@@ -99,7 +100,8 @@ const Expr *subscript_bind(Scope *scope, const AstExpr *ast) {
     TRY(value);
     if (value->type.id == TYPE_JSONB) return subscript_jsonb(scope, ast, value);
     const AstSubscript *first = ast->subscripts.items[0];
-    if (value->type.id == TYPE_NAME && ast->subscripts.count == 1 && !first->is_slice) return subscript_name(scope, first, value);
+    if (value->type.id == TYPE_NAME && ast->subscripts.count == 1 && !first->is_slice)
+        return subscript_name(scope, first, value);
     TypeId array = coerce_array_type(value->type.id);
     if (array == TYPE_NONE)
         return scope_fail(scope, ast_expr_start(ast), SQLSTATE_DATATYPE_MISMATCH,

@@ -7,10 +7,11 @@
 #include "cli/report.h"
 #include "engine/verify/report.h"
 
-static const char help[] = "Usage: weir verify [--dialect FILE] [NAME=]URI\n\n"
-                           "Runs each entry of the source's dialect on edge values, and compares the answers with Weir's own.\n"
-                           "It only reads. The exit status is 1 if an entry is wrong.\n\n"
-                           "  --dialect FILE   test this file, or a bundled dialect by its name\n";
+static const char help[] =
+    "Usage: weir verify [--dialect FILE] [NAME=]URI\n\n"
+    "Runs each entry of the source's dialect on edge values, and compares the answers with Weir's own.\n"
+    "It only reads. The exit status is 1 if an entry is wrong.\n\n"
+    "  --dialect FILE   test this file, or a bundled dialect by its name\n";
 
 typedef struct VerifyOptions {
     bool help;
@@ -28,14 +29,16 @@ static bool parse_arguments(Arena *arena, int argc, char **argv, VerifyOptions *
             if (++i == argc) return error_set(error, SQLSTATE_SYNTAX_ERROR, "--dialect needs a file");
             out->dialect = argv[i];
         } else if (argv[i][0] == '-') {
-            return error_set(error, SQLSTATE_SYNTAX_ERROR, "unknown option \"%.*s\"", (int)strcspn(argv[i], "="), argv[i]);
+            return error_set(error, SQLSTATE_SYNTAX_ERROR, "unknown option \"%.*s\"", (int)strcspn(argv[i], "="),
+                             argv[i]);
         } else if (out->source.uri != NULL) {
             return error_set(error, SQLSTATE_SYNTAX_ERROR, "verify takes one source");
         } else {
             TRY(options_parse_source(arena, argv[i], &out->source, error));
         }
     }
-    return out->help || out->source.uri != NULL || error_set(error, SQLSTATE_SYNTAX_ERROR, "verify needs a source's URI");
+    return out->help || out->source.uri != NULL ||
+           error_set(error, SQLSTATE_SYNTAX_ERROR, "verify needs a source's URI");
 }
 
 static bool run(const VerifyOptions *options, Arena *arena, size_t *wrong, Error *error) {

@@ -26,7 +26,8 @@ static bool plan_query(Probe *probe, List rows, Query *out) {
     *output = (Output){"value", assignments_add(builder, &plan->assignments, "value", probe->expr), probe->expr->type};
     if (is_window(probe)) {
         plan->frame = (Frame){FRAME_RANGE, FRAME_UNBOUNDED_PRECEDING, FRAME_CURRENT_ROW};
-        TRY(builder_push(builder, &plan->order, sort_key_make(builder, expr_column(builder, position), (SortDirection){0})));
+        TRY(builder_push(builder, &plan->order,
+                         sort_key_make(builder, expr_column(builder, position), (SortDirection){0})));
     }
     return output->column != NULL && (out->plan = plan_refresh(builder, plan)) != NULL;
 }
@@ -49,7 +50,8 @@ static bool evaluate(Probe *probe, List rows, Answer *out) {
     }
     exec_close(execution);
     if (ok || !error_is(error, "22")) return ok;
-    return (out->failure = arena_printf(verifier->builder.arena, error, "error %s: %s", error->sqlstate, error->message)) != NULL;
+    return (out->failure =
+                arena_printf(verifier->builder.arena, error, "error %s: %s", error->sqlstate, error->message)) != NULL;
 }
 
 static const char *show(Probe *probe, const Answer *answer, size_t row) {
@@ -61,7 +63,9 @@ static bool check_run(Probe *probe, List rows, const Question *question, bool is
     Answer local = {0}, remote;
     TRY(evaluate(probe, rows, &local) && probe_ask(probe, rows, question, &remote));
     size_t row = 0;
-    while (row < MIN(local.count, remote.count) && probe_agrees(question->type.id, &local.values[row], &remote.values[row], is_loose)) row++;
+    while (row < MIN(local.count, remote.count) &&
+           probe_agrees(question->type.id, &local.values[row], &remote.values[row], is_loose))
+        row++;
     bool has_failure = local.failure != NULL || remote.failure != NULL;
     if (has_failure ? local.failure == NULL || remote.failure == NULL : row < MAX(local.count, remote.count)) {
         return probe_fail(probe, rows, show(probe, &local, row), show(probe, &remote, row), &remote);

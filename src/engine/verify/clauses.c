@@ -21,8 +21,8 @@ static bool check_spellings(Verifier *verifier, Type type) {
 
 static bool start_column(Verifier *verifier, Type type, bool is_stored, Probe *probe) {
     List values;
-    return probe_start(verifier, &type, 1, is_stored, probe) && probe_values(verifier, type, edges_of(type.id), true, &values) &&
-           probe_fill(probe, &values);
+    return probe_start(verifier, &type, 1, is_stored, probe) &&
+           probe_values(verifier, type, edges_of(type.id), true, &values) && probe_fill(probe, &values);
 }
 
 static const Term *column_term(const Probe *probe) { return ((const Binding *)probe->scope.items[0])->term; }
@@ -33,7 +33,8 @@ static const Expr *cell_at(const Probe *probe, int64_t position) {
 }
 
 static bool judge(Probe *probe, bool is_right, const char *expected, const char *got, const Answer *answer) {
-    if (answer->failure != NULL || !is_right) return probe_fail(probe, probe->rows, expected, answer->failure != NULL ? answer->failure : got, answer);
+    if (answer->failure != NULL || !is_right)
+        return probe_fail(probe, probe->rows, expected, answer->failure != NULL ? answer->failure : got, answer);
     probe_pass(probe, probe->rows.count);
     return true;
 }
@@ -59,7 +60,8 @@ static bool check_sort(Verifier *verifier, Type type, bool is_stored, SortDirect
     for (size_t i = 1; i < answer.count; i++) {
         const Expr *first = cell_at(&probe, answer.positions[i - 1]), *second = cell_at(&probe, answer.positions[i]);
         if (is_in_order(first, second, direction)) continue;
-        const char *early = probe_show(&probe, type.id, &first->constant), *late = probe_show(&probe, type.id, &second->constant);
+        const char *early = probe_show(&probe, type.id, &first->constant),
+                   *late = probe_show(&probe, type.id, &second->constant);
         TRY(early && late);
         const char *got = arena_printf(verifier->builder.arena, verifier->error, "%s before %s", early, late);
         return judge(&probe, false, "the other order", got, &answer);
@@ -117,11 +119,13 @@ static bool check_limit(Verifier *verifier, const char *clause, size_t count, si
     if (question.tail == NULL) return writer_forget(writer);
     Answer answer;
     TRY(probe_ask(&probe, probe.rows, &question, &answer));
-    bool is_right = answer.count == (count > 0 ? count : probe.rows.count - offset) && answer.positions[0] == (int64_t)offset;
+    bool is_right =
+        answer.count == (count > 0 ? count : probe.rows.count - offset) && answer.positions[0] == (int64_t)offset;
     return judge(&probe, is_right, "the rows asked for", "other rows", &answer);
 }
 
 bool verify_limits(Verifier *verifier) {
-    return check_limit(verifier, "limit", 3, 0) && check_limit(verifier, "offset", 0, 2) && check_limit(verifier, "limit_offset", 3, 2) &&
-           check_limit(verifier, "ties", 3, 0) && check_limit(verifier, "ties_offset", 3, 2);
+    return check_limit(verifier, "limit", 3, 0) && check_limit(verifier, "offset", 0, 2) &&
+           check_limit(verifier, "limit_offset", 3, 2) && check_limit(verifier, "ties", 3, 0) &&
+           check_limit(verifier, "ties_offset", 3, 2);
 }

@@ -14,7 +14,10 @@ static void write_row(const Finding *finding, Buffer *out) {
     buffer_append_repeated(out, ' ', PLACE_WIDTH - MIN(PLACE_WIDTH, out->length - start));
     Text text = text_of(entry->text);
     size_t shown = utf8_offset(text, MOST_ENTRY_CHARACTERS);
-    buffer_printf(out, "%-8s %7zu  %.*s%s\n", finding->counterexample != NULL ? "WRONG" : finding->checks > 0 ? "ok" : "untested",
+    buffer_printf(out, "%-8s %7zu  %.*s%s\n",
+                  finding->counterexample != NULL ? "WRONG"
+                  : finding->checks > 0           ? "ok"
+                                                  : "untested",
                   finding->checks, (int)shown, text.data, shown < text.length ? "..." : "");
 }
 
@@ -33,9 +36,11 @@ static size_t write_report(const Verification *result, Buffer *out) {
         if (finding->counterexample == NULL) continue;
         buffer_printf(out, "\n%s:%d: %s\n%s", entry->file, entry->line, entry->text, finding->counterexample);
     }
-    buffer_printf(out, "\nDialect %s: %zu ok, %zu wrong, %zu untested, in %zu statements.\n", dialect_name(result->dialect),
-                  right, wrong, untested, result->statement_count);
-    if (untested > 0) buffer_append_string(out, "Untested entries change the source, or need a column, a database or a query of another kind.\n");
+    buffer_printf(out, "\nDialect %s: %zu ok, %zu wrong, %zu untested, in %zu statements.\n",
+                  dialect_name(result->dialect), right, wrong, untested, result->statement_count);
+    if (untested > 0)
+        buffer_append_string(
+            out, "Untested entries change the source, or need a column, a database or a query of another kind.\n");
     return wrong;
 }
 

@@ -26,7 +26,8 @@ static const Expr *with_row(Probe *probe, const Expr *expr, const List *row) {
 static bool evaluate(Probe *probe, const List *row, Value *out) {
     Verifier *verifier = probe->verifier;
     const Expr *expr = with_row(probe, probe->expr, row);
-    return expr != NULL && eval_constant(&(EvalContext){verifier->session->environment}, expr, verifier->builder.arena, out, verifier->error);
+    return expr != NULL && eval_constant(&(EvalContext){verifier->session->environment}, expr, verifier->builder.arena,
+                                         out, verifier->error);
 }
 
 /* NULL if the row did not come back. */
@@ -38,7 +39,8 @@ static const Value *find_row(const Answer *answer, size_t position) {
 }
 
 static bool is_right(const Trial *trial, const Value *local, const Value *remote) {
-    if (!trial->is_filter) return remote != NULL && probe_agrees(trial->question.type.id, local, remote, trial->is_loose);
+    if (!trial->is_filter)
+        return remote != NULL && probe_agrees(trial->question.type.id, local, remote, trial->is_loose);
     bool passes = !local->is_null && local->integer != 0;
     return remote != NULL ? passes || trial->is_loose : !passes;
 }
@@ -73,7 +75,8 @@ static bool check_rows(Trial *trial, List rows, const Value *expected) {
 static bool check_failing_row(Trial *trial, List row) {
     Verifier *verifier = trial->probe->verifier;
     Error *error = verifier->error;
-    const char *expected = arena_printf(verifier->builder.arena, error, "error %s: %s", error->sqlstate, error->message);
+    const char *expected =
+        arena_printf(verifier->builder.arena, error, "error %s: %s", error->sqlstate, error->message);
     Answer answer;
     TRY(expected && probe_ask(trial->probe, row, &trial->question, &answer));
     if (answer.failure == NULL && !(trial->is_filter && trial->is_loose)) return report(trial, row, expected, &answer);

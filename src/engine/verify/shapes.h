@@ -1,4 +1,5 @@
-/* engine/verify/shapes.h: tests one call with its arguments as columns and as constants, since guards tell those apart. */
+/* engine/verify/shapes.h: tests one call with its arguments as columns and as constants, since guards tell those apart.
+ */
 #pragma once
 
 #include "engine/verify/probe.h"

@@ -100,7 +100,8 @@ const char *odbc_connection_string(const Source *source, Arena *arena, List *sec
     const char *variable = source->settings.password_env, *password = variable != NULL ? getenv(variable) : NULL;
     if (variable != NULL && password == NULL) {
         TRY(error_set(error, SQLSTATE_INVALID_PASSWORD,
-                      "environment variable \"%s\", the password of source \"%s\", is not set", variable, source->name));
+                      "environment variable \"%s\", the password of source \"%s\", is not set", variable,
+                      source->name));
     }
     if (password != NULL) TRY(list_push_made(arena, secrets, arena_strdup(arena, password, error), error));
     LIST_EACH (const Attribute, attribute, attributes) {

@@ -7,7 +7,14 @@ enum { FIELD_SCHEMA = 2, FIELD_TABLE };
 enum { TABLE_TYPE = 4, TABLE_REMARKS };
 enum { KEY_COLUMN = 4, KEY_NAME = 6 };
 enum { INDEX_NON_UNIQUE = 4, INDEX_NAME = 6, INDEX_TYPE, INDEX_COLUMN = 9, INDEX_ORDER, INDEX_ROWS, INDEX_FILTER = 13 };
-enum { FOREIGN_TARGET_COLUMN = 4, FOREIGN_COLUMN = 8, FOREIGN_POSITION, FOREIGN_ON_UPDATE, FOREIGN_ON_DELETE, FOREIGN_NAME };
+enum {
+    FOREIGN_TARGET_COLUMN = 4,
+    FOREIGN_COLUMN = 8,
+    FOREIGN_POSITION,
+    FOREIGN_ON_UPDATE,
+    FOREIGN_ON_DELETE,
+    FOREIGN_NAME
+};
 
 typedef enum CatalogCall { CALL_TABLES, CALL_COLUMNS, CALL_PRIMARY_KEY, CALL_INDEXES, CALL_FOREIGN_KEYS } CatalogCall;
 
@@ -23,18 +30,22 @@ static bool ask(OdbcConnection *connection, CatalogCall call, const char *schema
     odbc_watch(connection, statement);
     switch (call) {
     case CALL_TABLES: result = manager->SQLTables(statement, NAME(catalog), NAME(schema), NAME(table), NULL, 0); break;
-    case CALL_COLUMNS: result = manager->SQLColumns(statement, NAME(catalog), NAME(schema), NAME(table), NULL, 0); break;
+    case CALL_COLUMNS:
+        result = manager->SQLColumns(statement, NAME(catalog), NAME(schema), NAME(table), NULL, 0);
+        break;
     case CALL_PRIMARY_KEY: result = manager->SQLPrimaryKeys(statement, NAME(catalog), NAME(schema), NAME(table)); break;
     case CALL_INDEXES:
         result = manager->SQLStatistics(statement, NAME(catalog), NAME(schema), NAME(table), SQL_INDEX_ALL, SQL_QUICK);
         break;
     case CALL_FOREIGN_KEYS:
-        result = manager->SQLForeignKeys(statement, NULL, 0, NULL, 0, NULL, 0, NAME(catalog), NAME(schema), NAME(table));
+        result =
+            manager->SQLForeignKeys(statement, NULL, 0, NULL, 0, NULL, 0, NAME(catalog), NAME(schema), NAME(table));
         break;
     }
     watch_end(&connection->watch);
     bool is_optional = call != CALL_TABLES && call != CALL_COLUMNS;
-    return rows_collect(connection, statement, result, arena, rows, error) || (is_optional && error_is(error, SQLSTATE_NOT_SUPPORTED));
+    return rows_collect(connection, statement, result, arena, rows, error) ||
+           (is_optional && error_is(error, SQLSTATE_NOT_SUPPORTED));
 }
 
 /* Drivers disagree on escapes, so a backslash or a quote becomes a wildcard. */
@@ -45,14 +56,15 @@ static const char *widen(const char *name, Arena *arena, Error *error) {
 }
 
 /* For the two calls that take patterns: keeps the rows of this very table. */
-static bool ask_exactly(OdbcConnection *connection, CatalogCall call, const char *schema, const char *table, Arena *arena,
-                        List *out, Error *error) {
+static bool ask_exactly(OdbcConnection *connection, CatalogCall call, const char *schema, const char *table,
+                        Arena *arena, List *out, Error *error) {
     const char *schema_pattern = NULL, *table_pattern = widen(table, arena, error);
     if (schema != NULL) TRY(schema_pattern = widen(schema, arena, error));
     List rows = {0};
     TRY(table_pattern && ask(connection, call, schema_pattern, table_pattern, arena, &rows, error));
     LIST_EACH (const List, row, rows) {
-        if (!rows_field_is(row, FIELD_TABLE, table) || (schema != NULL && !rows_field_is(row, FIELD_SCHEMA, schema))) continue;
+        if (!rows_field_is(row, FIELD_TABLE, table) || (schema != NULL && !rows_field_is(row, FIELD_SCHEMA, schema)))
+            continue;
         TRY(list_push(arena, out, row, error));
     }
     return true;
@@ -82,7 +94,8 @@ bool odbc_list_schemas(SourceConnection *base, Arena *arena, List *out, Error *e
     TRY(!connection->has_schemas || ask_all_tables(connection, arena, &rows, error));
     LIST_EACH (const List, row, rows) {
         const char *schema = rows_field(row, FIELD_SCHEMA);
-        if (schema != NULL && table_kind(row) != 0 && !has_string(*out, schema)) TRY(list_push(arena, out, schema, error));
+        if (schema != NULL && table_kind(row) != 0 && !has_string(*out, schema))
+            TRY(list_push(arena, out, schema, error));
     }
     return true;
 }
@@ -91,7 +104,8 @@ static bool name_matches(NameFilter filter, const char *name) {
     return name != NULL && (filter.name == NULL || string_equal_folded(filter.name, name));
 }
 
-static bool list_indexes(OdbcConnection *connection, RemoteName table, NameFilter filter, Arena *arena, List *out, Error *error) {
+static bool list_indexes(OdbcConnection *connection, RemoteName table, NameFilter filter, Arena *arena, List *out,
+                         Error *error) {
     List rows = {0}, seen = {0};
     TRY(ask(connection, CALL_INDEXES, table.schema, table.name, arena, &rows, error));
     LIST_EACH (const List, row, rows) {
@@ -110,8 +124,10 @@ bool odbc_list_names(SourceConnection *base, NameFilter filter, Arena *arena, Li
     List rows = {0};
     TRY(ask_all_tables(connection, arena, &rows, error));
     LIST_EACH (const List, row, rows) {
-        RemoteName table = {schema != NULL ? rows_field(row, FIELD_SCHEMA) : NULL, rows_field(row, FIELD_TABLE), NULL, table_kind(row)};
-        if (table.kind == 0 || (schema != NULL && (table.schema == NULL || !string_equal_folded(schema, table.schema)))) continue;
+        RemoteName table = {schema != NULL ? rows_field(row, FIELD_SCHEMA) : NULL, rows_field(row, FIELD_TABLE), NULL,
+                            table_kind(row)};
+        if (table.kind == 0 || (schema != NULL && (table.schema == NULL || !string_equal_folded(schema, table.schema))))
+            continue;
         if (filter.indexes && table.kind == 'r') TRY(list_indexes(connection, table, filter, arena, out, error));
         if (!filter.indexes && name_matches(filter, table.name)) TRY(describe_name(arena, table, out, error));
     }
@@ -133,7 +149,8 @@ static bool describe_primary_key(OdbcConnection *connection, Description *descri
     TRY(ask_about(connection, CALL_PRIMARY_KEY, description, &rows));
     LIST_EACH (const List, row, rows) {
         const char *name = rows_field(row, KEY_NAME);
-        if (name == NULL) TRY(name = arena_printf(description->arena, description->error, "%s_pkey", description->table->name));
+        if (name == NULL)
+            TRY(name = arena_printf(description->arena, description->error, "%s_pkey", description->table->name));
         TableIndex *index = describe_index(description, name);
         TRY(index && add_index_column(description, index, rows_field(row, KEY_COLUMN), false));
         index->is_primary = index->is_unique = index->is_constraint = true;
@@ -151,7 +168,8 @@ static bool describe_indexes(OdbcConnection *connection, Description *descriptio
         if (count > 0) description->table->rows = MAX(description->table->rows, (double)count);
         if (name == NULL || type == SQL_TABLE_STAT || (key != NULL && string_equal(name, key->name))) continue;
         TableIndex *index = describe_index(description, name);
-        TRY(index && add_index_column(description, index, rows_field(row, INDEX_COLUMN), rows_field_is(row, INDEX_ORDER, "D")));
+        TRY(index &&
+            add_index_column(description, index, rows_field(row, INDEX_COLUMN), rows_field_is(row, INDEX_ORDER, "D")));
         index->is_unique = rows_number(row, INDEX_NON_UNIQUE, 1) == 0;
         /* Drivers leave out a partial index's condition, and the optimizer must not take such an index for a key. */
         index->predicate = rows_field(row, INDEX_FILTER);
@@ -162,7 +180,11 @@ static bool describe_indexes(OdbcConnection *connection, Description *descriptio
 }
 
 static char key_action(const List *row, size_t field) {
-    static const char letters[] = {[SQL_CASCADE] = 'c', [SQL_RESTRICT] = 'r', [SQL_SET_NULL] = 'n', [SQL_NO_ACTION] = 'a', [SQL_SET_DEFAULT] = 'd'};
+    static const char letters[] = {[SQL_CASCADE] = 'c',
+                                   [SQL_RESTRICT] = 'r',
+                                   [SQL_SET_NULL] = 'n',
+                                   [SQL_NO_ACTION] = 'a',
+                                   [SQL_SET_DEFAULT] = 'd'};
     uint64_t rule = (uint64_t)rows_number(row, field, SQL_NO_ACTION);
     return letters[rule < sizeof letters ? rule : SQL_NO_ACTION];
 }
@@ -171,8 +193,11 @@ static char key_action(const List *row, size_t field) {
 static ForeignKey *find_foreign_key(Description *description, const List *row) {
     const Table *table = description->table;
     const char *name = rows_field(row, FOREIGN_NAME);
-    if (name == NULL && table->foreign_keys.count > 0 && rows_number(row, FOREIGN_POSITION, 1) > 1) return list_last(table->foreign_keys);
-    if (name == NULL) TRY(name = arena_printf(description->arena, description->error, "%s_%s_fkey", table->name, rows_field(row, FOREIGN_COLUMN)));
+    if (name == NULL && table->foreign_keys.count > 0 && rows_number(row, FOREIGN_POSITION, 1) > 1)
+        return list_last(table->foreign_keys);
+    if (name == NULL)
+        TRY(name = arena_printf(description->arena, description->error, "%s_%s_fkey", table->name,
+                                rows_field(row, FOREIGN_COLUMN)));
     LIST_EACH (ForeignKey, key, table->foreign_keys) {
         if (string_equal(key->name, name)) return key;
     }
@@ -195,7 +220,8 @@ static bool describe_foreign_keys(OdbcConnection *connection, Description *descr
     return true;
 }
 
-bool odbc_describe(SourceConnection *base, const char *schema, const char *name, Arena *arena, Table *out, Error *error) {
+bool odbc_describe(SourceConnection *base, const char *schema, const char *name, Arena *arena, Table *out,
+                   Error *error) {
     OdbcConnection *connection = (OdbcConnection *)base;
     if (schema != NULL && !connection->has_schemas) return true;
     if (schema == NULL) schema = base->default_schema;
@@ -211,6 +237,7 @@ bool odbc_describe(SourceConnection *base, const char *schema, const char *name,
     TRY(describe_traits(&description, &out->traits, connection->traits));
     TRY(ask_exactly(connection, CALL_COLUMNS, schema, name, arena, &columns, error));
     TRY(odbc_describe_columns(connection, columns, &description));
-    return out->kind != 'r' || (describe_primary_key(connection, &description) && describe_indexes(connection, &description) &&
+    return out->kind != 'r' ||
+           (describe_primary_key(connection, &description) && describe_indexes(connection, &description) &&
             describe_foreign_keys(connection, &description));
 }

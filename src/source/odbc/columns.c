@@ -7,7 +7,16 @@
 #include "types/numeric.h"
 
 /* The fields of SQLColumns, and of a dialect's `odbc columns` query. */
-enum { COLUMN_NAME = 4, COLUMN_TYPE, COLUMN_TYPE_NAME, COLUMN_SIZE, COLUMN_SCALE = 9, COLUMN_NULLABLE = 11, COLUMN_REMARKS, COLUMN_DEFAULT };
+enum {
+    COLUMN_NAME = 4,
+    COLUMN_TYPE,
+    COLUMN_TYPE_NAME,
+    COLUMN_SIZE,
+    COLUMN_SCALE = 9,
+    COLUMN_NULLABLE = 11,
+    COLUMN_REMARKS,
+    COLUMN_DEFAULT
+};
 enum { REFINED_NAME = 1, REFINED_TYPE, REFINED_TRAITS };
 
 enum { LONGEST_VARCHAR = 10485760 };
@@ -83,7 +92,8 @@ static bool refine_type(Description *description, const char *spelling, Type *ou
     for (char *at = strchr(spelling, '('); at != NULL && count < MOST_NUMBERS && (*at == '(' || *at == ',');) {
         numbers[count++] = (int32_t)strtol(at + 1, &at, 10);
     }
-    return count == 0 || out->id == TYPE_NONE || type_make_modifier(type_element(out->id), numbers, count, &out->modifier, description->error);
+    return count == 0 || out->id == TYPE_NONE ||
+           type_make_modifier(type_element(out->id), numbers, count, &out->modifier, description->error);
 }
 
 static bool refine(OdbcConnection *connection, Description *description) {
@@ -101,7 +111,8 @@ static bool refine(OdbcConnection *connection, Description *description) {
         int position = describe_find_column(table, rows_field(row, REFINED_NAME));
         if (position < 0) continue;
         TableColumn *column = &table->columns[position];
-        if (rows_field(row, REFINED_TYPE) != NULL) TRY(refine_type(description, rows_field(row, REFINED_TYPE), &column->type));
+        if (rows_field(row, REFINED_TYPE) != NULL)
+            TRY(refine_type(description, rows_field(row, REFINED_TYPE), &column->type));
         TRY(rows_words(row, REFINED_TRAITS, description->arena, &column->traits, description->error));
     }
     return true;

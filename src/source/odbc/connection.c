@@ -30,7 +30,8 @@ static bool check_dialect_lines(const Dialect *dialect, Error *error) {
         size_t i = 0;
         while (i < COUNT_OF(keys) && line_value(line, keys[i]) == NULL) i++;
         if (i < COUNT_OF(keys)) continue;
-        error_write(error, 0, SQLSTATE_CONFIG_FILE_ERROR, "dialect %s has an invalid line \"odbc %s\"", dialect->name, line);
+        error_write(error, 0, SQLSTATE_CONFIG_FILE_ERROR, "dialect %s has an invalid line \"odbc %s\"", dialect->name,
+                    line);
         return error_hint(error, "After \"odbc\" comes name, setup, schema, traits or columns, and then its text.");
     }
     return true;
@@ -40,7 +41,8 @@ static bool check_dialect_lines(const Dialect *dialect, Error *error) {
 static const char *read_info(OdbcConnection *connection, SQLUSMALLINT what, Error *error) {
     char text[MOST_INFO_BYTES] = "";
     SQLSMALLINT length = 0;
-    if (!SQL_SUCCEEDED(connection->manager.SQLGetInfo(connection->handle, what, text, sizeof text, &length))) *text = '\0';
+    if (!SQL_SUCCEEDED(connection->manager.SQLGetInfo(connection->handle, what, text, sizeof text, &length)))
+        *text = '\0';
     return arena_strdup(&connection->arena, text, error);
 }
 
@@ -116,7 +118,8 @@ static bool set_up(OdbcConnection *connection, Error *error) {
         if (*connection->catalog == '\0') connection->catalog = NULL;
     }
     List ignored = {0}, traits = {0};
-    TRY(run_dialect_lines(connection, "setup", &ignored, error) && run_dialect_lines(connection, "traits", &traits, error));
+    TRY(run_dialect_lines(connection, "setup", &ignored, error) &&
+        run_dialect_lines(connection, "traits", &traits, error));
     LIST_EACH (const List, row, traits) TRY(rows_words(row, 1, &connection->arena, &connection->traits, error));
     /* Not from SQL_GETDATA_EXTENSIONS: a driver that claims it there may still lose a block's second long value. */
     connection->rereads_in_blocks = traits_have(connection->traits, "rereads_in_blocks");
@@ -129,13 +132,15 @@ static bool open_handles(OdbcConnection *connection, Error *error) {
     const char *string = odbc_connection_string(source, &connection->arena, &connection->secrets, error);
     TRY(string && manager_load(&connection->manager, error));
     if (!SQL_SUCCEEDED(manager->SQLAllocHandle(SQL_HANDLE_ENV, NULL, &connection->environment)) ||
-        !SQL_SUCCEEDED(manager->SQLSetEnvAttr(connection->environment, SQL_ATTR_ODBC_VERSION, manager_number(SQL_OV_ODBC3), 0)) ||
+        !SQL_SUCCEEDED(
+            manager->SQLSetEnvAttr(connection->environment, SQL_ATTR_ODBC_VERSION, manager_number(SQL_OV_ODBC3), 0)) ||
         !SQL_SUCCEEDED(manager->SQLAllocHandle(SQL_HANDLE_DBC, connection->environment, &connection->handle))) {
         return error_out_of_memory(error);
     }
     int64_t seconds = (source->settings.connect_timeout + MILLISECONDS_PER_SECOND - 1) / MILLISECONDS_PER_SECOND;
     manager->SQLSetConnectAttr(connection->handle, SQL_ATTR_LOGIN_TIMEOUT, manager_number((uintptr_t)seconds), 0);
-    SQLRETURN result = manager->SQLDriverConnect(connection->handle, NULL, (SQLCHAR *)string, SQL_NTS, NULL, 0, NULL, SQL_DRIVER_NOPROMPT);
+    SQLRETURN result = manager->SQLDriverConnect(connection->handle, NULL, (SQLCHAR *)string, SQL_NTS, NULL, 0, NULL,
+                                                 SQL_DRIVER_NOPROMPT);
     return connection->is_connected = odbc_check(connection, NULL, result, error);
 }
 

@@ -15,9 +15,9 @@ typedef struct OdbcConnection {
     bool rereads_in_blocks; /* SQLGetData works on a bound column of any row in a block */
     bool has_schemas;
     SQLUINTEGER isolations; /* the SQL_TXN_* levels that it has; none without transactions */
-    const char *catalog; /* the current one, or NULL */
-    List secrets;        /* of char */
-    List traits;         /* of char */
+    const char *catalog;    /* the current one, or NULL */
+    List secrets;           /* of char */
+    List traits;            /* of char */
     Watch watch;
     Arena arena;
 } OdbcConnection;

@@ -50,8 +50,9 @@ bool odbc_check(OdbcConnection *connection, SQLHSTMT statement, SQLRETURN result
     Diagnostic diagnostic = {"HY000", 0, "the driver gave no reason"};
     SQLSMALLINT length = 0;
     connection->manager.SQLGetDiagRec(statement != NULL ? SQL_HANDLE_STMT : SQL_HANDLE_DBC,
-                                      statement != NULL ? statement : connection->handle, 1, (SQLCHAR *)diagnostic.state,
-                                      &diagnostic.native, (SQLCHAR *)diagnostic.message, sizeof diagnostic.message, &length);
+                                      statement != NULL ? statement : connection->handle, 1,
+                                      (SQLCHAR *)diagnostic.state, &diagnostic.native, (SQLCHAR *)diagnostic.message,
+                                      sizeof diagnostic.message, &length);
     const Source *source = connection->base.source;
     const char *sqlstate = translate(source->dialect, &diagnostic);
     const char *message = tidy(diagnostic.message, connection->secrets);

@@ -14,7 +14,8 @@ static bool set_attribute(OdbcConnection *connection, SQLINTEGER attribute, SQLU
 static bool set_isolation(OdbcConnection *connection, SourceIsolation isolation, Error *error) {
     static const SQLUINTEGER levels[] = {SQL_TXN_READ_COMMITTED, SQL_TXN_REPEATABLE_READ, SQL_TXN_SERIALIZABLE};
     for (size_t i = isolation; i < COUNT_OF(levels); i++) {
-        if (connection->isolations & levels[i]) return set_attribute(connection, SQL_ATTR_TXN_ISOLATION, levels[i], error);
+        if (connection->isolations & levels[i])
+            return set_attribute(connection, SQL_ATTR_TXN_ISOLATION, levels[i], error);
     }
     return true;
 }
@@ -22,14 +23,17 @@ static bool set_isolation(OdbcConnection *connection, SourceIsolation isolation,
 static bool odbc_begin(SourceConnection *base, SourceTransactionMode mode, bool will_write, Error *error) {
     OdbcConnection *connection = (OdbcConnection *)base;
     if (connection->isolations == 0) {
-        return !will_write || error_set(error, SQLSTATE_NOT_SUPPORTED, "source \"%s\" has no transactions, so Weir only reads it", base->source->name);
+        return !will_write || error_set(error, SQLSTATE_NOT_SUPPORTED,
+                                        "source \"%s\" has no transactions, so Weir only reads it", base->source->name);
     }
-    return set_isolation(connection, mode.isolation, error) && set_attribute(connection, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF, error);
+    return set_isolation(connection, mode.isolation, error) &&
+           set_attribute(connection, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF, error);
 }
 
 static bool end_transaction(OdbcConnection *connection, SQLSMALLINT how, Error *error) {
     if (connection->isolations == 0) return true;
-    return odbc_check(connection, NULL, connection->manager.SQLEndTran(SQL_HANDLE_DBC, connection->handle, how), error) &&
+    return odbc_check(connection, NULL, connection->manager.SQLEndTran(SQL_HANDLE_DBC, connection->handle, how),
+                      error) &&
            set_attribute(connection, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_ON, error);
 }
 
@@ -87,7 +91,9 @@ static bool odbc_write(SourceConnection *base, WriteRequest *request, Error *err
     return ok;
 }
 
-static void odbc_write_placeholder(size_t number, const TableColumn *column, Buffer *out) { buffer_append_char(out, '?'); }
+static void odbc_write_placeholder(size_t number, const TableColumn *column, Buffer *out) {
+    buffer_append_char(out, '?');
+}
 
 const SourceOps odbc_ops = {
     .kind = "odbc",

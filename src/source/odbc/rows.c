@@ -6,7 +6,8 @@
 
 enum { MOST_PARAMETERS = 2 };
 
-static bool read_rows(OdbcConnection *connection, SQLHSTMT statement, Buffer *field, Arena *arena, List *out, Error *error) {
+static bool read_rows(OdbcConnection *connection, SQLHSTMT statement, Buffer *field, Arena *arena, List *out,
+                      Error *error) {
     SQLSMALLINT width = 0;
     TRY(odbc_check(connection, statement, connection->manager.SQLNumResultCols(statement, &width), error));
     for (SQLRETURN result = 0; width > 0 && (result = connection->manager.SQLFetch(statement)) != SQL_NO_DATA;) {
@@ -23,9 +24,11 @@ static bool read_rows(OdbcConnection *connection, SQLHSTMT statement, Buffer *fi
     return true;
 }
 
-bool rows_collect(OdbcConnection *connection, SQLHSTMT statement, SQLRETURN result, Arena *arena, List *out, Error *error) {
+bool rows_collect(OdbcConnection *connection, SQLHSTMT statement, SQLRETURN result, Arena *arena, List *out,
+                  Error *error) {
     Buffer field = {0};
-    bool ok = odbc_check(connection, statement, result, error) && read_rows(connection, statement, &field, arena, out, error);
+    bool ok =
+        odbc_check(connection, statement, result, error) && read_rows(connection, statement, &field, arena, out, error);
     buffer_free(&field);
     odbc_statement_free(connection, statement);
     return ok;
@@ -34,7 +37,8 @@ bool rows_collect(OdbcConnection *connection, SQLHSTMT statement, SQLRETURN resu
 bool rows_query(OdbcConnection *connection, const char *sql, const Value *parameters, size_t count, Arena *arena,
                 List *out, Error *error) {
     static const TypeId types[MOST_PARAMETERS] = {TYPE_TEXT, TYPE_TEXT};
-    SQLHSTMT statement = odbc_start(connection, sql, (OdbcParameters){types, parameters, MIN(count, MOST_PARAMETERS)}, error);
+    SQLHSTMT statement =
+        odbc_start(connection, sql, (OdbcParameters){types, parameters, MIN(count, MOST_PARAMETERS)}, error);
     return statement != NULL && rows_collect(connection, statement, SQL_SUCCESS, arena, out, error);
 }
 

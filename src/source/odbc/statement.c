@@ -34,26 +34,30 @@ static bool encode(TypeId type, Arena *arena, Bound *bound, Error *error) {
     return ok && (bound->data = buffer_finish_string(&text, arena, error)) != NULL;
 }
 
-static bool bind_all(OdbcConnection *connection, SQLHSTMT statement, OdbcParameters parameters, Arena *arena, Error *error) {
+static bool bind_all(OdbcConnection *connection, SQLHSTMT statement, OdbcParameters parameters, Arena *arena,
+                     Error *error) {
     for (size_t i = 0; i < parameters.count; i++) {
         Bound *bound = arena_copy(arena, &(Bound){.value = parameters.values[i]}, sizeof *bound, error);
         TRY(bound && encode(parameters.types[i], arena, bound, error));
         SQLLEN size = bound->length;
         if (bound->value.is_null) bound->length = SQL_NULL_DATA;
         SQLRETURN result = connection->manager.SQLBindParameter(statement, (SQLUSMALLINT)(i + 1), SQL_PARAM_INPUT,
-            bound->c_type, bound->sql_type, (SQLULEN)MAX(size, 1), 0, bound->data, size, &bound->length);
+                                                                bound->c_type, bound->sql_type, (SQLULEN)MAX(size, 1),
+                                                                0, bound->data, size, &bound->length);
         TRY(odbc_check(connection, statement, result, error));
     }
     return true;
 }
 
-bool odbc_run(OdbcConnection *connection, SQLHSTMT statement, const char *sql, OdbcParameters parameters, Error *error) {
+bool odbc_run(OdbcConnection *connection, SQLHSTMT statement, const char *sql, OdbcParameters parameters,
+              Error *error) {
     const Manager *manager = &connection->manager;
     Arena arena = {0};
     bool ok = bind_all(connection, statement, parameters, &arena, error);
     if (ok) {
         odbc_watch(connection, statement);
-        SQLRETURN result = (SQLRETURN)(sql != NULL ? manager->SQLExecDirect(statement, (SQLCHAR *)sql, SQL_NTS) : manager->SQLExecute(statement));
+        SQLRETURN result = (SQLRETURN)(sql != NULL ? manager->SQLExecDirect(statement, (SQLCHAR *)sql, SQL_NTS)
+                                                   : manager->SQLExecute(statement));
         watch_end(&connection->watch);
         ok = odbc_check(connection, statement, result, error);
     }
@@ -83,7 +87,8 @@ bool odbc_read(OdbcConnection *connection, SQLHSTMT statement, size_t column, SQ
         char *room = buffer_reserve(out, wanted + terminator);
         if (room == NULL) return buffer_check(out, error);
         SQLLEN left = 0;
-        SQLRETURN result = connection->manager.SQLGetData(statement, (SQLUSMALLINT)column, c_type, room, (SQLLEN)(wanted + terminator), &left);
+        SQLRETURN result = connection->manager.SQLGetData(statement, (SQLUSMALLINT)column, c_type, room,
+                                                          (SQLLEN)(wanted + terminator), &left);
         TRY(odbc_check(connection, statement, result, error));
         if (result == SQL_NO_DATA) return true;
         *is_null = left == SQL_NULL_DATA;

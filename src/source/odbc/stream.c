@@ -38,7 +38,8 @@ static bool always_fits(const OdbcConnection *connection, Type type) {
     enum { MOST_CHARACTERS = (LONG_CELL_BYTES - 1) / UTF8_MAX_BYTES };
     if (is_short(type.id) || type.modifier < 0) return is_short(type.id);
     if (type.id == TYPE_NUMERIC) return numeric_modifier_precision(type.modifier) <= MOST_CHARACTERS;
-    return type.id == TYPE_VARCHAR && type.modifier <= length_modifier(MOST_CHARACTERS) && traits_have(connection->traits, "enforces_lengths");
+    return type.id == TYPE_VARCHAR && type.modifier <= length_modifier(MOST_CHARACTERS) &&
+           traits_have(connection->traits, "enforces_lengths");
 }
 
 static bool check(OdbcStream *stream, SQLRETURN result, Error *error) {
@@ -54,18 +55,22 @@ static bool bind_blocks(OdbcStream *stream, Error *error) {
     }
     if (row_bytes == 0) return true;
     size_t rows = MAX(1, MIN(BATCH_CAPACITY, BLOCK_BYTES / row_bytes));
-    if (!SQL_SUCCEEDED(manager->SQLSetStmtAttr(stream->statement, SQL_ATTR_ROW_ARRAY_SIZE, manager_number(rows), 0))) return true;
+    if (!SQL_SUCCEEDED(manager->SQLSetStmtAttr(stream->statement, SQL_ATTR_ROW_ARRAY_SIZE, manager_number(rows), 0)))
+        return true;
     TRY(stream->statuses = arena_array(&stream->arena, rows, sizeof *stream->statuses, error));
     TRY(check(stream, manager->SQLSetStmtAttr(stream->statement, SQL_ATTR_ROW_STATUS_PTR, stream->statuses, 0), error));
-    TRY(check(stream, manager->SQLSetStmtAttr(stream->statement, SQL_ATTR_ROWS_FETCHED_PTR, &stream->block_rows, 0), error));
+    TRY(check(stream, manager->SQLSetStmtAttr(stream->statement, SQL_ATTR_ROWS_FETCHED_PTR, &stream->block_rows, 0),
+              error));
     TRY(stream->cells = arena_array(&stream->arena, stream->columns.count, sizeof *stream->cells, error));
     LIST_EACH (const Column, column, stream->columns) {
         Cells *cells = &stream->cells[column_at];
         cells->width = cell_width(column->type.id);
         TRY(cells->bytes = arena_bytes(&stream->arena, rows * cells->width, error));
         TRY(cells->lengths = arena_array(&stream->arena, rows, sizeof *cells->lengths, error));
-        TRY(check(stream, manager->SQLBindCol(stream->statement, (SQLUSMALLINT)(column_at + 1), c_type_of(column->type.id),
-                                      cells->bytes, (SQLLEN)cells->width, cells->lengths), error));
+        TRY(check(stream,
+                  manager->SQLBindCol(stream->statement, (SQLUSMALLINT)(column_at + 1), c_type_of(column->type.id),
+                                      cells->bytes, (SQLLEN)cells->width, cells->lengths),
+                  error));
     }
     return true;
 }
@@ -80,16 +85,19 @@ SourceStream *odbc_stream_make(OdbcConnection *connection, SQLHSTMT statement, L
     return NULL;
 }
 
-SourceStream *odbc_stream_open(SourceConnection *base, const RemoteQuery *query, const Value *parameters, Error *error) {
+SourceStream *odbc_stream_open(SourceConnection *base, const RemoteQuery *query, const Value *parameters,
+                               Error *error) {
     const Dialect *dialect = base->source->dialect;
     if (query->parameters.count > 0 && !string_equal(dialect->marker, "?")) {
-        TRY(error_set(error, SQLSTATE_NOT_SUPPORTED, "dialect %s cannot send parameters through ODBC, which needs \"marker ?\"", dialect->name));
+        TRY(error_set(error, SQLSTATE_NOT_SUPPORTED,
+                      "dialect %s cannot send parameters through ODBC, which needs \"marker ?\"", dialect->name));
     }
     TypeId *types = memory_alloc(query->parameters.count + 1, sizeof *types, error);
     TRY(types);
     LIST_EACH (const Expr, parameter, query->parameters) types[parameter_at] = parameter->type.id;
     OdbcConnection *connection = (OdbcConnection *)base;
-    SQLHSTMT statement = odbc_start(connection, query->sql, (OdbcParameters){types, parameters, query->parameters.count}, error);
+    SQLHSTMT statement =
+        odbc_start(connection, query->sql, (OdbcParameters){types, parameters, query->parameters.count}, error);
     free(types);
     return statement != NULL ? odbc_stream_make(connection, statement, query->columns, error) : NULL;
 }
@@ -98,15 +106,22 @@ static bool read_cell(OdbcStream *stream, size_t position, TypeId type, Value *o
     if (stream->cells != NULL) {
         const Cells *cells = &stream->cells[position];
         SQLLEN length = cells->lengths[stream->next_row];
-        *out = length == SQL_NULL_DATA ? value_null() : value_text((Text){cells->bytes + stream->next_row * cells->width, (size_t)length});
+        *out = length == SQL_NULL_DATA
+                   ? value_null()
+                   : value_text((Text){cells->bytes + stream->next_row * cells->width, (size_t)length});
         if (out->is_null || (length >= 0 && (size_t)length < cells->width)) return true;
         if (!stream->connection->rereads_in_blocks) {
             const Column *column = stream->columns.items[position];
-            return error_set(error, SQLSTATE_INVALID_TEXT, "a value in column \"%s\" is too long to be a valid %s", column->name, type_name(type));
+            return error_set(error, SQLSTATE_INVALID_TEXT, "a value in column \"%s\" is too long to be a valid %s",
+                             column->name, type_name(type));
         }
-        TRY(check(stream, stream->connection->manager.SQLSetPos(stream->statement, stream->next_row + 1, SQL_POSITION, SQL_LOCK_NO_CHANGE), error));
+        TRY(check(stream,
+                  stream->connection->manager.SQLSetPos(stream->statement, stream->next_row + 1, SQL_POSITION,
+                                                        SQL_LOCK_NO_CHANGE),
+                  error));
     }
-    TRY(odbc_read(stream->connection, stream->statement, position + 1, c_type_of(type), &stream->long_value, &out->is_null, error));
+    TRY(odbc_read(stream->connection, stream->statement, position + 1, c_type_of(type), &stream->long_value,
+                  &out->is_null, error));
     out->text = buffer_text(&stream->long_value);
     return true;
 }
@@ -116,8 +131,8 @@ static bool report_misfit(const Column *column, Text text, Error *error) {
     text.length = utf8_clip(text_slice(text, 0, utf8_valid_length(text)), MOST_SHOWN_BYTES);
     char sqlstate[sizeof error->sqlstate];
     memcpy(sqlstate, error->sqlstate, sizeof sqlstate);
-    error_write(error, 0, sqlstate, "value \"%.*s\" in column \"%s\" of table \"%s\" is not a valid %s", TEXT_ARGS(text),
-                column->name, column->table->name, type_name(column->type.id));
+    error_write(error, 0, sqlstate, "value \"%.*s\" in column \"%s\" of table \"%s\" is not a valid %s",
+                TEXT_ARGS(text), column->name, column->table->name, type_name(column->type.id));
     return error_hint(error, "To read it as text, ATTACH the source WITH (column_types '%s.%s text').",
                       column->table->name, column->name);
 }
@@ -128,7 +143,8 @@ static bool decode(OdbcStream *stream, const Column *column, Arena *arena, Value
     if (type_storage(type) == STORAGE_TEXT) TRY(arena_copy_text(arena, text, &text, error));
     value->text = text;
     if (type == TYPE_BYTEA) return true;
-    /* A number gains the zeros that its driver leaves out. Text is never cut or padded to a length that the source ignores. */
+    /* A number gains the zeros that its driver leaves out. Text is never cut or padded to a length that the source
+     * ignores. */
     Type wanted = type == TYPE_NUMERIC || type == TYPE_BPCHAR ? column->type : type_of(type);
     return (utf8_validate(text, error) && value_parse(&stream->defaults, wanted, text, arena, value, error)) ||
            report_misfit(column, text, error);
