@@ -17,6 +17,7 @@ TESTS = Path(__file__).resolve().parents[1]
 HANG_SECONDS = 900
 # How sqltest, cmocka and unittest each say how many tests passed.
 PASSED = re.compile(r"^(\d+) passed|^\[  PASSED  \] (\d+) test|^Ran (\d+) tests? in", re.MULTILINE)
+SKIPPED = re.compile(r"^OK \(skipped=(\d+)\)", re.MULTILINE)  # unittest counts these among those that it ran
 FAILED = re.compile(r"^FAIL[ :]|^ERROR: test|^\[  ERROR   \] ---", re.MULTILINE)
 
 
@@ -24,6 +25,7 @@ FAILED = re.compile(r"^FAIL[ :]|^ERROR: test|^\[  ERROR   \] ---", re.MULTILINE)
 class Outcome:
     passed: int
     failed: int
+    skipped: int = 0
 
 
 def commands(build: Path) -> dict[Path, list[str]]:
@@ -44,6 +46,10 @@ def run(path: Path, command: list[str]) -> Outcome:
         ok, output = False, f"{error}\n"
     passed = sum(int("".join(groups)) for groups in PASSED.findall(output))
     name = path.relative_to(TESTS)
+    skipped = sum(map(int, SKIPPED.findall(output)))
+    if ok and skipped > 0:
+        print(f"SKIP {name} ({skipped} skipped, {max(0, passed - skipped)} passed)", flush=True)
+        return Outcome(max(0, passed - skipped), 0, skipped)
     if ok and passed > 0:
         print(f"ok   {name} ({passed} in {time.monotonic() - started:.0f} s)", flush=True)
         return Outcome(passed, 0)
@@ -63,7 +69,8 @@ def main() -> int:
     with servers.running(), ThreadPoolExecutor(os.cpu_count()) as pool:
         outcomes = list(pool.map(run, tests, tests.values()))
     passed, failed = sum(o.passed for o in outcomes), sum(o.failed for o in outcomes)
-    print(f"{passed} passed, {failed} failed")
+    skipped = sum(o.skipped for o in outcomes)
+    print(f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else ""))
     return 0 if passed and not failed else 1
 
 
