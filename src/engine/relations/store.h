@@ -20,7 +20,7 @@ typedef struct ClientRelation {
 /* The SQL functions weir.relation_cached and weir.name_relation. */
 extern const Function relation_functions[];
 
-void relation_release(void *relation);
+void relation_release(void *object);
 
 /* The bytes that the connection's relations take. */
 uint64_t relations_size(const Connection *connection);

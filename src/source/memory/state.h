@@ -28,4 +28,4 @@ extern const SourceOps memory_ops;
 MUST_CHECK bool memory_log_reserve(MemoryStore *store, Error *error);
 void memory_log(MemoryTable *table, LogKind kind, size_t row);
 
-void memory_table_release(void *table);
+void memory_table_release(void *object);

@@ -8,14 +8,14 @@
 
 #include "base/error.h"
 
-#define MANAGER_FUNCTIONS(X)                                                                                     \
-    X(SQLAllocHandle)                                                                                            \
-    X(SQLBindCol)                                                                                                \
-    X(SQLBindParameter)                                                                                          \
-    X(SQLCancel) X(SQLColumns) X(SQLDisconnect) X(SQLDriverConnect) X(SQLEndTran) X(SQLExecDirect) X(SQLExecute) \
-        X(SQLFetch) X(SQLForeignKeys) X(SQLFreeHandle) X(SQLFreeStmt) X(SQLGetConnectAttr) X(SQLGetData)         \
-            X(SQLGetDiagRec) X(SQLGetInfo) X(SQLNumResultCols) X(SQLPrepare) X(SQLPrimaryKeys) X(SQLRowCount)    \
-                X(SQLSetConnectAttr) X(SQLSetEnvAttr) X(SQLSetPos) X(SQLSetStmtAttr) X(SQLStatistics) X(SQLTables)
+/* clang-format off */
+#define MANAGER_FUNCTIONS(X) \
+    X(SQLAllocHandle) X(SQLBindCol) X(SQLBindParameter) X(SQLCancel) X(SQLColumns) X(SQLDisconnect) \
+    X(SQLDriverConnect) X(SQLEndTran) X(SQLExecDirect) X(SQLExecute) X(SQLFetch) X(SQLForeignKeys) \
+    X(SQLFreeHandle) X(SQLFreeStmt) X(SQLGetConnectAttr) X(SQLGetData) X(SQLGetDiagRec) X(SQLGetInfo) \
+    X(SQLNumResultCols) X(SQLPrepare) X(SQLPrimaryKeys) X(SQLRowCount) X(SQLSetConnectAttr) X(SQLSetEnvAttr) \
+    X(SQLSetPos) X(SQLSetStmtAttr) X(SQLStatistics) X(SQLTables)
+/* clang-format on */
 
 typedef struct Manager {
 #define MANAGER_MEMBER(name) __typeof__(name) *(name);
