@@ -7,6 +7,7 @@
 #include "engine/names.h"
 #include "engine/relations/store.h"
 #include "optimizer/optimizer.h"
+#include "source/memory/feed.h"
 #include "source/memory/store.h"
 
 /* A user's own expressions must not meet the rows that a view hides, or an error could show them. Neither the optimizer
@@ -98,7 +99,9 @@ bool binding_keep_inner(Binding *binding, Binding *inner, Error *error) {
     return true;
 }
 
+/* A client-side relation is looked up afresh, as its name may since have gone to other rows. */
 static bool table_is_current(const Table *table) {
+    if (table != NULL && source_is_feed(table->source)) return false;
     return table == NULL || source_is_memory(table->source) || catalog_table_is_current(table);
 }
 

@@ -63,3 +63,5 @@ RowFeed *row_feed_create(List columns, Arena *arena, Error *error) {
     source_release(source);
     return is_pinned ? feed : NULL;
 }
+
+bool source_is_feed(const Source *source) { return source->ops == &feed_ops; }

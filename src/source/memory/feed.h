@@ -12,3 +12,6 @@ typedef struct RowFeed {
 
 /* It lasts as long as the arena. */
 MUST_CHECK RowFeed *row_feed_create(List columns, Arena *arena, Error *error);
+
+/* Whether it is the source of a feed's table, which the catalog knows nothing of. */
+bool source_is_feed(const Source *source);
