@@ -35,6 +35,7 @@ Connection *connection_open(Engine *engine, const char *user, Error *error) {
     connection->cancel.context = connection;
     connection->environment =
         (Environment){.cancel = &connection->cancel, .functions = engine->functions, .connection = connection};
+    connection->environment.workers = engine->workers;
     connection->session.environment = &connection->environment;
     system_session_start(&connection->system, &system_host, &connection->environment);
     connection->user = arena_strdup(&connection->arena, user, error);

@@ -2,6 +2,7 @@
 #include "engine/engine.h"
 
 #include "base/memory.h"
+#include "base/workers.h"
 #include "engine/connection_functions.h"
 #include "engine/relations/store.h"
 #include "system/system.h"
@@ -10,7 +11,8 @@ Engine *engine_open(const char *catalog_path, Error *error) {
     Engine *engine = memory_alloc(1, sizeof *engine, error);
     TRY(engine);
     monitor_init(&engine->monitor);
-    engine->functions = registry_create(error);
+    engine->workers = workers_create(error);
+    if (engine->workers != NULL) engine->functions = registry_create(error);
     if (engine->functions != NULL && registry_add(engine->functions, connection_functions, error) &&
         registry_add(engine->functions, relation_functions, error))
         engine->catalog = catalog_open(catalog_path, error);
@@ -23,6 +25,7 @@ void engine_close(Engine *engine) {
     if (engine == NULL) return;
     catalog_close(engine->catalog);
     if (engine->functions != NULL) registry_destroy(engine->functions);
+    workers_destroy(engine->workers);
     monitor_free(&engine->monitor);
     free(engine);
 }

@@ -18,6 +18,8 @@ typedef struct Engine {
     FunctionRegistry *functions;
     _Atomic int32_t connections_opened;
     Monitor monitor;
+    struct Workers *workers;
+    struct Budget *budget; /* of all its connections together */
 } Engine;
 
 /* With a NULL path the catalog lasts until the engine is closed. */

@@ -1,6 +1,7 @@
 /* engine/setting_table.c: every setting, with the values that it takes and what it changes. */
 #include <inttypes.h>
 
+#include "base/workers.h"
 #include "engine/access.h"
 #include "engine/names.h"
 #include "engine/relations/store.h"
@@ -182,6 +183,14 @@ static bool apply_relation_quota(Connection *connection, const Setting *setting,
     int64_t most = access_is_administrator(connection) ? MOST_BYTES : RELATION_DEFAULT_QUOTA;
     return read_quantity(setting, value, (Quantity){byte_units, 1, most}, &connection->settings.relation_quota, shown,
                          error);
+}
+
+static bool apply_threads(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                          Error *error) {
+    int64_t count = 0;
+    TRY(read_quantity(setting, value, (Quantity){no_units, 0, WORKERS_MAX_LANES}, &count, shown, error));
+    connection->environment.threads = (size_t)count;
+    return true;
 }
 
 static bool apply_float_digits(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
@@ -403,5 +412,6 @@ const Setting setting_table[] = {
     {"weir.pushdown", "on", apply_pushdown, "When off, sources are sent nothing but plain column scans."},
     {"weir.relation_quota", "4GB", apply_relation_quota,
      "How much room the relations that this client sends may take."},
+    {"weir.threads", "0", apply_threads, "On how many threads a statement may compute; 0 for one for each processor."},
     {0},
 };

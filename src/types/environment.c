@@ -4,6 +4,7 @@
 #include <sys/random.h>
 
 #include "base/hash.h"
+#include "base/workers.h"
 
 locale_t environment_ctype(Environment *environment, Error *error) {
     if (environment->ctype == (locale_t)0) environment->ctype = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
@@ -41,6 +42,21 @@ uint64_t environment_random(Environment *environment) {
     state[0] = rotate_left(first, 24) ^ mixed ^ mixed << 16;
     state[1] = rotate_left(mixed, 37);
     return rotate_left(first * 5, 7) * 9;
+}
+
+size_t environment_lanes(const Environment *environment) {
+    return environment->threads > 0 ? environment->threads : workers_processors(environment->workers);
+}
+
+Environment environment_fork(const Environment *environment) {
+    Environment fork = *environment;
+    fork.object_names = NULL;
+    fork.connection = NULL;
+    fork.arena = (Arena){0};
+    fork.zones = (Map){0};
+    fork.ctype = (locale_t)0;
+    fork.random_state[0] = fork.random_state[1] = 0;
+    return fork;
 }
 
 void environment_free(Environment *environment) {

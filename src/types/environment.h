@@ -43,6 +43,9 @@ struct Environment {
     const struct FunctionRegistry *functions;
     const ObjectNames *object_names; /* when NULL, reg* values read and print as numbers */
     void *connection;                /* for the functions that higher floors register */
+    struct Workers *workers;         /* base/workers.h; may be NULL */
+    size_t threads;                  /* weir.threads; read it through environment_lanes */
+    struct Budget *budget;           /* the connection's memory and temporary files; NULL for no limits */
 
     /* Filled on first use. */
     Arena arena; /* lasts as long as the environment */
@@ -57,5 +60,12 @@ MUST_CHECK locale_t environment_ctype(Environment *environment, Error *error);
 /* Not for secrets. Seeds itself unless environment_seed came first. */
 uint64_t environment_random(Environment *environment);
 void environment_seed(Environment *environment, uint64_t seed);
+
+/* On how many threads a statement may compute at once: the `lanes` of a workers_run. */
+size_t environment_lanes(const Environment *environment);
+
+/* A copy for another thread, to be freed before the original. It has no connection, so it serves for reading and
+ * printing values, except of the reg* types, and for immutable functions. */
+Environment environment_fork(const Environment *environment);
 
 void environment_free(Environment *environment);
