@@ -126,7 +126,8 @@ command(A) ::= REFRESH.                    { COMMAND(A, STATEMENT_REFRESH); }
 command(A) ::= REFRESH relation(R).        { COMMAND(A, STATEMENT_REFRESH, .relation = R); }
 command(A) ::= REFRESH TABLE relation(R).  { COMMAND(A, STATEMENT_REFRESH, .relation = R); }
 command(A) ::= REFRESH SOURCE relation(R). { COMMAND(A, STATEMENT_REFRESH, .relation = R); }
-command(A) ::= LOAD STRING(S).             { COMMAND(A, STATEMENT_LOAD, .name = S.text); }
+command(A) ::= LOAD STRING(S).             { COMMAND(A, STATEMENT_LOAD, .load = {S.text}); }
+command(A) ::= UNLOAD STRING(S) cascade(C). { COMMAND(A, STATEMENT_UNLOAD, .load = {S.text, C}); }
 
 // Transactions
 

@@ -36,6 +36,15 @@ typedef struct WrittenCte {
     const Table *rows; /* what it returns; NULL without RETURNING */
 } WrittenCte;
 
+/* What extensions add to binding. They get the finder's context. */
+typedef struct BinderHooks {
+    /* For a column's dotted name that means nothing: sets an expression to stand for it and who gave that, or NULLs. */
+    bool (*resolve_column)(void *context, List name, const char **sql, const char **giver);
+    /* Sees each finished query, and may change its plan or refuse it. `write` is the statement that it serves, or NULL.
+     */
+    bool (*review)(void *context, Query *query, const AstStatement *write, const Table *target);
+} BinderHooks;
+
 enum { BINDER_MAX_PARAMETERS = 65535 };
 
 /* One statement's binding. Zero it, and fill the first group and, if there are any, the parameters. */
@@ -44,6 +53,8 @@ typedef struct Binder {
     Environment *environment; /* for reading literals */
     RelationFinder *find_relation;
     void *finder_context;
+    const BinderHooks *hooks; /* optional */
+    size_t open_resolutions;
 
     /* The types of $1, $2, ...; TYPE_UNKNOWN or TYPE_NONE asks for one to be inferred. Binding replaces the array with
      * one in the arena that holds every type, and never writes to the caller's. */

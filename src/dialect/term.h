@@ -25,7 +25,8 @@ typedef struct Site {
     Type result;
     const char *operator_name;                              /* of ANY and ALL */
     bool is_distinct, is_filtered, is_ordered, is_windowed; /* the guards of these names */
-    const Sql *inside, *after; /* an aggregate's clauses, around its closing bracket; or NULL */
+    const Sql *inside, *after;         /* an aggregate's clauses, around its closing bracket; or NULL */
+    const struct Spellings *spellings; /* the function's own, or NULL */
 } Site;
 
 /* Whether the entry's signature and guards accept the site. */

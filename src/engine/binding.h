@@ -11,7 +11,8 @@ typedef struct Binding {
     Connection *connection;
     Arena arena;
     Builder builder;
-    Binder binder; /* has the parameters' types, and the relations that were named */
+    Binder binder;                         /* has the parameters' types, and the relations that were named */
+    const struct ExtensionSet *extensions; /* NULL if none is loaded */
 
     const AstStatement *ast; /* what runs: for EXECUTE, the prepared statement. NULL for an empty one */
     const struct Command *command;

@@ -48,6 +48,7 @@ struct Connection {
     bool is_administrator;
     uint64_t administrator_version; /* one more than the catalog's version when that was found */
     Activity activity;
+    const struct ExtensionSet *extensions; /* as of its latest binding; NULL for none */
 
     Cancel cancel;
     StatementClock clock;

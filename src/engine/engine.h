@@ -16,6 +16,7 @@
 typedef struct Engine {
     Catalog *catalog;
     FunctionRegistry *functions;
+    struct Extensions *extensions;
     _Atomic int32_t connections_opened;
     Monitor monitor;
     struct Workers *workers;

@@ -33,6 +33,7 @@ static const OperatorOps *choose_ops(const Plan *plan) {
     case PLAN_EXPAND: return &expand_operator;
     case PLAN_WITH: return &with_operator;
     case PLAN_CTE_SCAN: return &cte_scan_operator;
+    case PLAN_CUSTOM: return &custom_operator;
     case PLAN_RECURSIVE: break;
     }
     return &recursive_operator;

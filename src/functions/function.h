@@ -109,6 +109,7 @@ struct Function {
     const char *parameters;   /* optional: names, and defaults in text form: "target,path,create_if_missing=true" */
     const RecordShape *shape; /* optional: the result's column names. With one field, the result is no record */
     int variant;              /* tells apart rows that share their code */
+    const struct Spellings *spellings; /* optional: dialect/spelling.h */
 };
 
 static inline bool function_is_strict(const Function *function) { return !(function->flags & FUNCTION_TAKES_NULLS); }

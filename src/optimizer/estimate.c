@@ -154,6 +154,7 @@ bool estimate_node(Builder *builder, Plan *plan) {
         cost = ROUND_TRIP_COST + rows * SHIPPED_ROW_COST;
         break;
     case PLAN_VALUES: rows = (double)plan->rows.count; break;
+    case PLAN_CUSTOM:
     case PLAN_CTE_SCAN: rows = plan->estimated_rows > 0 ? plan->estimated_rows : UNKNOWN_ROWS; break;
     case PLAN_FILTER: rows *= estimate_selectivity(plan_input(plan, 0), plan->condition); break;
     case PLAN_JOIN: TRY(estimate_join(builder, plan, &rows)); break;

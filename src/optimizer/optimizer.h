@@ -8,8 +8,9 @@ typedef struct Optimizer {
     Builder *builder;
     Environment *environment;
     bool pushdown;
-    List fired;          /* of char: the names of the rules that changed the plan, each once */
-    bool folding_raises; /* see simplify_expr */
+    List fired;                         /* of char: the names of the rules that changed the plan, each once */
+    bool folding_raises;                /* see simplify_expr */
+    const struct OptimizerHooks *hooks; /* optional: optimizer/passes.h */
 } Optimizer;
 
 /* Afterwards the plan has no subquery and no lateral join, its remote parts are PLAN_REMOTEs, and every node has its

@@ -26,6 +26,7 @@ typedef enum PlanKind {
     PLAN_WITH,        /* inputs[1], in which PLAN_CTE_SCANs read inputs[0]: once, and only as far as they need */
     PLAN_CTE_SCAN,    /* the rows of a PLAN_WITH above it, or the last round of a PLAN_RECURSIVE above it */
     PLAN_RECURSIVE,   /* inputs[0], then inputs[1] again and again until it gives no row */
+    PLAN_CUSTOM,      /* what a callback makes of its inputs' `branches`; see plan/custom.h */
 } PlanKind;
 
 typedef enum JoinKind {
@@ -137,6 +138,7 @@ struct Plan {
             const char *alias;
             const Sample *sample; /* NULL for the whole table */
             RowLock lock;
+            const struct FileSieve *sieve; /* source/file_sieve.h; may be NULL */
         } scan;
         struct {
             RemoteQuery query;
@@ -153,6 +155,7 @@ struct Plan {
         /* Of Bitset, over positions in `groups`; empty for plain grouping. A group outside a row's set is NULL, so with
          * sets no group passes its column through. An empty set gives a row even for no input. */
         List grouping_sets;
+        const struct CustomNode *custom;
         Frame frame;
         struct {
             const Expr *count, *offset; /* bigints that name no input column; NULL, or a NULL value, for none */

@@ -87,6 +87,8 @@ const char *ast_statement_name(AstStatementKind kind) {
         [STATEMENT_RELEASE] = "RELEASE",
         [STATEMENT_ROLLBACK_TO] = "ROLLBACK",
         [STATEMENT_LOAD] = "LOAD",
+        [STATEMENT_UNLOAD] = "UNLOAD",
+        [STATEMENT_EXTENSION] = "an extension's command",
         [STATEMENT_SHOW] = "SHOW",
         [STATEMENT_CLOSE] = "CLOSE CURSOR",
         [STATEMENT_DEALLOCATE] = "DEALLOCATE",

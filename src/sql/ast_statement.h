@@ -295,6 +295,12 @@ typedef struct AstExplain {
     AstStatement *statement;
 } AstExplain;
 
+/* LOAD and UNLOAD. */
+typedef struct AstLoad {
+    const char *name;
+    bool cascade;
+} AstLoad;
+
 typedef enum AstDiscard { AST_DISCARD_ALL, AST_DISCARD_PLANS, AST_DISCARD_SEQUENCES, AST_DISCARD_TEMP } AstDiscard;
 
 /* ---- Statements ---- */
@@ -350,11 +356,13 @@ typedef enum AstStatementKind {
     STATEMENT_SAVEPOINT, /* name */
     STATEMENT_RELEASE,
     STATEMENT_ROLLBACK_TO,
-    STATEMENT_LOAD,
     STATEMENT_SHOW, /* name, which from here on is NULL for ALL or a star */
     STATEMENT_CLOSE,
     STATEMENT_DEALLOCATE,
     STATEMENT_UNLISTEN,
+    STATEMENT_LOAD, /* load */
+    STATEMENT_UNLOAD,
+    STATEMENT_EXTENSION, /* extension */
 } AstStatementKind;
 
 struct AstStatement {
@@ -382,8 +390,11 @@ struct AstStatement {
         AstPrepare prepare;
         AstExecute execute;
         AstDiscard discard;
+        AstLoad load;
+        const struct ExtensionCommand *extension; /* no grammar rule makes one */
         const char *name;
     };
+    const char *rewriter; /* the extension's parser that put it in the place of the user's text, or NULL */
 };
 
 /* The statement's keywords, such as "CREATE VIEW"; PostgreSQL's command tag, where it has one. */

@@ -18,6 +18,7 @@ typedef enum SystemReport {
     REPORT_CURSORS,
     REPORT_ACTIVITY,
     REPORT_STATEMENTS,
+    REPORT_EXTENSIONS,
 } SystemReport;
 
 typedef struct SystemHost {

@@ -6,6 +6,7 @@
 
 #include "base/stack.h"
 #include "engine/names.h"
+#include "plan/custom.h"
 #include "plan/join_keys.h"
 #include "plan/print.h"
 
@@ -43,6 +44,7 @@ static const char *node_type(const Node *node) {
     case PLAN_EXPAND: return "ProjectSet";
     case PLAN_WITH: return "With";
     case PLAN_CTE_SCAN: return "CTE Scan";
+    case PLAN_CUSTOM: return "Custom Scan";
     case PLAN_RECURSIVE: return "Recursive Union";
     }
     return "Node";
@@ -232,6 +234,7 @@ static bool write_fields(Explainer *explainer, const Node *node) {
     ExplainWriter *writer = &explainer->writer;
     if (explainer->options.verbose) write_output(explainer, plan->columns);
     if (plan->kind == PLAN_REMOTE) TRY(write_remote(explainer, node));
+    if (plan->kind == PLAN_CUSTOM) writer_string(writer, "Custom Plan Provider", plan->custom->name);
     if (plan->kind == PLAN_JOIN) TRY(write_join(explainer, node));
     if (plan->kind == PLAN_FILTER) write_expr(explainer, "Filter", plan->condition);
     if (plan->kind == PLAN_LIMIT) {

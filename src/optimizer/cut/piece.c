@@ -204,6 +204,7 @@ static bool keeps_table_rows(const Plan *plan) {
 /* Sets the target, or else returns why there is none. */
 static const char *find_target(Cutter *cutter, Piece *piece) {
     if (!cutter->optimizer->pushdown) return "weir.pushdown is off";
+    if (piece->plan->kind == PLAN_CUSTOM) return "an extension computes it";
     Target *target = NULL;
     if (piece->plan->kind == PLAN_CTE_SCAN) {
         const RemoteCte *remote = cutter_find_cte(cutter, piece->plan->cte);
