@@ -138,7 +138,8 @@ struct Plan {
             const char *alias;
             const Sample *sample; /* NULL for the whole table */
             RowLock lock;
-            const struct FileSieve *sieve; /* source/file_sieve.h; may be NULL */
+            const struct PartitionScan *partitions; /* plan/partitioning.h; set by the optimizer */
+            const struct FileSieve *sieve;          /* source/file_sieve.h; may be NULL */
         } scan;
         struct {
             RemoteQuery query;

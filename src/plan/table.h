@@ -60,6 +60,8 @@ typedef struct Table {
     List indexes, foreign_keys, checks;
     List traits; /* of char: the source's and the table's own */
     double rows; /* an estimate; negative if unknown */
+    const struct Partitioning
+        *partitioning; /* plan/partitioning.h; NULL unless it is one of Weir's partitioned tables */
 } Table;
 
 /* NULL if it has none. */
