@@ -4,12 +4,13 @@
 
 #include "api/handles.h"
 #include "base/memory.h"
+#include "types/container/array.h"
 #include "types/datetime/timestamp.h"
 #include "types/numeric.h"
 
 enum { ARRAY_ROWS = 8192, ARRAY_BYTES = 8 << 20, MOST_DECIMAL_DIGITS = 38, FORMAT_SIZE = 16 };
 
-/* How a type is laid out. A width of 0 is a bit for each boolean, or else offsets into bytes. */
+/* How a type is laid out. A width of 0 is a bit for each boolean, or else offsets: into bytes, or a list's items. */
 typedef struct Layout {
     TypeId type;
     const char *format;
@@ -23,8 +24,14 @@ static const Layout layouts[] = {
     {TYPE_INTERVAL, "tin", 16},
 };
 
+static const Layout as_list = {TYPE_ANYARRAY, "+l", 0};
+
+static Type element_of(Type array) { return (Type){type_element(array.id), array.modifier, array.shape}; }
+
 static const Layout *layout_of(Type type) {
     static const Layout as_text = {TYPE_TEXT, "u", 0};
+    /* In remote mode an array is read from its text, which cannot be done for records and the catalog's types. */
+    if (type_is_array(type.id)) return type_element(type.id) <= TYPE_OID ? &as_list : &as_text;
     if (type.id == TYPE_NUMERIC) {
         int precision = type.modifier < 0 ? 0 : numeric_modifier_precision(type.modifier);
         int scale = type.modifier < 0 ? -1 : numeric_modifier_scale(type.modifier);
@@ -60,18 +67,21 @@ static bool make_schema(struct ArrowSchema *out, const char *format, const char 
     return true;
 }
 
+static bool export_type(Type type, const char *name, struct ArrowSchema *out, Error *error) {
+    const Layout *layout = layout_of(type);
+    char decimal[FORMAT_SIZE];
+    if (layout->type == TYPE_NUMERIC)
+        (void)snprintf(decimal, sizeof decimal, "d:%d,%d", numeric_modifier_precision(type.modifier),
+                       numeric_modifier_scale(type.modifier));
+    TRY(make_schema(out, layout->type == TYPE_NUMERIC ? decimal : layout->format, name, layout == &as_list, error));
+    return layout != &as_list || export_type(element_of(type), "item", out->children[0], error);
+}
+
 static bool export_schema(const weir_stmt *stmt, struct ArrowSchema *out, Error *error) {
     TRY(make_schema(out, "+s", "", stmt->outputs.count, error));
     out->flags = 0;
-    LIST_EACH (const Output, output, stmt->outputs) {
-        const Layout *layout = layout_of(output->type);
-        char decimal[FORMAT_SIZE];
-        if (layout->type == TYPE_NUMERIC)
-            (void)snprintf(decimal, sizeof decimal, "d:%d,%d", numeric_modifier_precision(output->type.modifier),
-                           numeric_modifier_scale(output->type.modifier));
-        TRY(make_schema(out->children[output_at], layout->type == TYPE_NUMERIC ? decimal : layout->format, output->name,
-                        0, error));
-    }
+    LIST_EACH (const Output, output, stmt->outputs)
+        TRY(export_type(output->type, output->name, out->children[output_at], error));
     return true;
 }
 
@@ -80,6 +90,7 @@ static bool export_schema(const weir_stmt *stmt, struct ArrowSchema *out, Error 
 enum { VALIDITY, VALUES, BYTES, BUFFER_COUNT };
 
 typedef struct ArrayMemory {
+    Type type;
     const Layout *layout;
     Buffer buffers[BUFFER_COUNT];
     const void *pointers[BUFFER_COUNT];
@@ -99,22 +110,27 @@ static void release_array(struct ArrowArray *array) {
 
 static bool has_offsets(const Layout *layout) { return layout->width == 0 && layout->type != TYPE_BOOL; }
 
-/* A NULL layout makes a struct. */
-static bool make_array(struct ArrowArray *out, const Layout *layout, size_t children, Error *error) {
+static bool make_array(struct ArrowArray *out, size_t children, Error *error) {
     ArrayMemory *memory = memory_alloc(1, sizeof *memory, error);
     TRY(memory);
-    memory->layout = layout;
     *out = (struct ArrowArray){
         .n_buffers = 1, .buffers = memory->pointers, .release = release_array, .private_data = memory};
-    if (layout != NULL) {
-        out->n_buffers = has_offsets(layout) ? 3 : 2;
-        if (has_offsets(layout)) buffer_append(&memory->buffers[VALUES], &(int32_t){0}, sizeof(int32_t));
-        return true;
-    }
+    if (children == 0) return true;
     TRY(out->children = arena_array(&memory->children, children, sizeof(struct ArrowArray *), error));
     for (; (size_t)out->n_children < children; out->n_children++)
         TRY(out->children[out->n_children] = arena_alloc(&memory->children, sizeof(struct ArrowArray), error));
     return true;
+}
+
+static bool make_column(struct ArrowArray *out, Type type, Error *error) {
+    const Layout *layout = layout_of(type);
+    TRY(make_array(out, layout == &as_list, error));
+    ArrayMemory *memory = out->private_data;
+    memory->type = type;
+    memory->layout = layout;
+    out->n_buffers = has_offsets(layout) && layout != &as_list ? 3 : 2;
+    if (has_offsets(layout)) buffer_append(&memory->buffers[VALUES], &(int32_t){0}, sizeof(int32_t));
+    return layout != &as_list || make_column(out->children[0], element_of(type), error);
 }
 
 static void append_bit(Buffer *bits, int64_t index, bool bit) {
@@ -157,40 +173,81 @@ static bool make_cell(Type type, const Value *value, Cell *out) {
     }
 }
 
-static bool append_value(weir_stmt *stmt, size_t column, struct ArrowArray *array, size_t *size, Error *error) {
+typedef struct Appending {
+    weir_stmt *stmt;
+    size_t column;
+    size_t size; /* of what has been appended beyond a cell for each row and column */
+} Appending;
+
+static bool append_value(Appending *to, struct ArrowArray *array, TypeId type, const Value *value, Error *error);
+
+static bool append_items(Appending *to, struct ArrowArray *items, Text bytes, Error *error) {
+    Array array = array_open(bytes);
+    if (array.bounds.dimensions > 1) {
+        error_write(error, 0, SQLSTATE_NOT_SUPPORTED, "column \"%s\" has an array of %d dimensions, and a list has one",
+                    api_output(to->stmt, to->column)->name, array.bounds.dimensions);
+        error_write_hint(error, "Cast the column to text, or use to_jsonb.");
+        return false;
+    }
+    to->size += array.count * sizeof(Cell);
+    for (size_t i = 0; i < array.count; i++) {
+        Value item = array_get(&array, i);
+        TRY(append_value(to, items, array.element, &item, error));
+    }
+    return true;
+}
+
+static bool append_varying(Appending *to, struct ArrowArray *array, TypeId type, const Value *value, Error *error) {
+    ArrayMemory *memory = array->private_data;
+    Buffer *bytes = &memory->buffers[BYTES];
+    size_t before = bytes->length;
+    if (!value->is_null && memory->layout == &as_list) TRY(append_items(to, array->children[0], value->text, error));
+    if (!value->is_null && memory->layout->type == TYPE_BYTEA) buffer_append_text(bytes, value->text);
+    if (!value->is_null && memory->layout->type == TYPE_TEXT)
+        TRY(value_format(&to->stmt->owner->connection->environment, type, value, bytes, error));
+    to->size += bytes->length - before;
+    int32_t end = memory->layout == &as_list ? (int32_t)array->children[0]->length : (int32_t)bytes->length;
+    buffer_append(&memory->buffers[VALUES], &end, sizeof end);
+    return true;
+}
+
+/* `type` is the array's own, or text for a value that has been formatted already. */
+static bool append_value(Appending *to, struct ArrowArray *array, TypeId type, const Value *value, Error *error) {
     ArrayMemory *memory = array->private_data;
     const Layout *layout = memory->layout;
-    Buffer *values = &memory->buffers[VALUES], *bytes = &memory->buffers[BYTES];
-    Value value = {.is_null = weir_column_is_null(stmt, (int)column)};
-    if (!value.is_null && layout->type != TYPE_TEXT)
-        TRY(api_batch_value(stmt, column, stmt->batch_position, &value, error));
-    append_bit(&memory->buffers[VALIDITY], array->length, !value.is_null);
+    append_bit(&memory->buffers[VALIDITY], array->length, !value->is_null);
     if (layout->type == TYPE_BOOL) {
-        append_bit(values, array->length, value.integer != 0);
+        append_bit(&memory->buffers[VALUES], array->length, !value->is_null && value->integer != 0);
     } else if (has_offsets(layout)) {
-        size_t before = bytes->length;
-        if (!value.is_null && layout->type == TYPE_TEXT)
-            TRY(api_batch_text(stmt, column, stmt->batch_position, bytes, error));
-        if (!value.is_null && layout->type == TYPE_BYTEA) buffer_append_text(bytes, value.text);
-        buffer_append(values, &(int32_t){(int32_t)bytes->length}, sizeof(int32_t));
-        *size += bytes->length - before;
+        TRY(append_varying(to, array, type, value, error));
     } else {
         Cell cell = {.decimal = 0};
-        const Output *output = api_output(stmt, column);
-        if (!value.is_null && !make_cell(output->type, &value, &cell))
+        if (!value->is_null && !make_cell(memory->type, value, &cell))
             return error_set(error, layout->type == TYPE_NUMERIC ? SQLSTATE_OUT_OF_RANGE : SQLSTATE_DATETIME_OVERFLOW,
-                             "column \"%s\" has a %s that Arrow cannot hold", output->name, type_name(output->type.id));
-        buffer_append(values, &cell, layout->width);
+                             "column \"%s\" has a %s that Arrow cannot hold", api_output(to->stmt, to->column)->name,
+                             type_name(type));
+        buffer_append(&memory->buffers[VALUES], &cell, layout->width);
     }
-    array->null_count += value.is_null;
+    array->null_count += value->is_null;
     array->length++;
     return true;
+}
+
+static bool append_column(Appending *to, struct ArrowArray *array, Error *error) {
+    const ArrayMemory *memory = array->private_data;
+    Value value;
+    TypeId type = memory->type.id;
+    if (memory->layout->type == TYPE_TEXT)
+        value = api_held_value(to->stmt, to->column, &type);
+    else
+        TRY(api_typed_value(to->stmt, to->column, &value, error));
+    return append_value(to, array, type, &value, error);
 }
 
 static bool finish_array(struct ArrowArray *array, Error *error) {
     ArrayMemory *memory = array->private_data;
     for (int64_t i = 0; i < array->n_buffers; i++) TRY(memory->pointers[i] = buffer_string(&memory->buffers[i], error));
-    return true;
+    return array->n_children == 0 || finish_array(array->children[0], error);
 }
 
 /* ---- The stream ---- */
@@ -202,11 +259,12 @@ typedef struct Export {
 } Export;
 
 static bool export_rows(weir_stmt *stmt, struct ArrowArray *out, Error *error) {
-    TRY(make_array(out, NULL, stmt->outputs.count, error));
-    LIST_EACH (const Output, output, stmt->outputs)
-        TRY(make_array(out->children[output_at], layout_of(output->type), 0, error));
-    for (size_t size = 0; stmt->state == STEP_ON_ROW && out->length < ARRAY_ROWS && size < ARRAY_BYTES; out->length++) {
-        for (size_t i = 0; i < stmt->outputs.count; i++) TRY(append_value(stmt, i, out->children[i], &size, error));
+    TRY(make_array(out, stmt->outputs.count, error));
+    LIST_EACH (const Output, output, stmt->outputs) TRY(make_column(out->children[output_at], output->type, error));
+    Appending to = {stmt};
+    for (; stmt->state == STEP_ON_ROW && out->length < ARRAY_ROWS && to.size < ARRAY_BYTES; out->length++) {
+        for (to.column = 0; to.column < stmt->outputs.count; to.column++)
+            TRY(append_column(&to, out->children[to.column], error));
         TRY(weir_step(stmt) != WEIR_ERROR);
     }
     for (int64_t i = 0; i < out->n_children; i++) TRY(finish_array(out->children[i], error));

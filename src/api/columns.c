@@ -8,7 +8,7 @@ int weir_returns_rows(weir_stmt *stmt) { return api_is_open(stmt) && stmt->retur
 int weir_column_count(weir_stmt *stmt) { return api_is_open(stmt) ? (int)stmt->outputs.count : 0; }
 
 /* NULL for a misuse, which it reports. */
-static const Output *output_at(weir_stmt *stmt, int i) {
+static inline const Output *output_at(weir_stmt *stmt, int i) {
     if (!api_is_open(stmt)) return NULL;
     if (i >= 0 && (size_t)i < stmt->outputs.count) return api_output(stmt, (size_t)i);
     api_misuse(stmt->owner, SQLSTATE_UNDEFINED_COLUMN, "the result has no column %d", i);
@@ -35,6 +35,11 @@ int32_t weir_column_modifier(weir_stmt *stmt, int i) {
     return output != NULL ? output->type.modifier : -1;
 }
 
+int weir_column_not_null(weir_stmt *stmt, int i) {
+    const Output *output = output_at(stmt, i);
+    return output != NULL && output->not_null;
+}
+
 uint32_t weir_column_table(weir_stmt *stmt, int i) {
     const Output *output = output_at(stmt, i);
     return output != NULL ? output->table_oid : 0;
@@ -47,22 +52,12 @@ int weir_column_position(weir_stmt *stmt, int i) {
 
 /* ---- Values ---- */
 
-static Value held_value(const weir_stmt *stmt, size_t column, size_t position) {
-    return vector_get(&stmt->batch.columns[column], stmt->batch.rows[position]);
-}
-
-bool api_batch_value(weir_stmt *stmt, size_t column, size_t position, Value *out, Error *error) {
-    *out = held_value(stmt, column, position);
-    TypeId type = api_output(stmt, column)->type.id;
-    if (stmt->remote == NULL || out->is_null || type_is_string(type)) return true;
+bool api_typed_value(weir_stmt *stmt, size_t column, Value *out, Error *error) {
+    TypeId held, type = api_output(stmt, column)->type.id;
+    *out = api_held_value(stmt, column, &held);
+    if (held == type || out->is_null || type_is_string(type)) return true;
     arena_reset(&stmt->scratch);
     return value_parse(&stmt->owner->connection->environment, type_of(type), out->text, &stmt->scratch, out, error);
-}
-
-bool api_batch_text(weir_stmt *stmt, size_t column, size_t position, Buffer *out, Error *error) {
-    Value value = held_value(stmt, column, position);
-    TypeId type = stmt->remote != NULL ? TYPE_TEXT : api_output(stmt, column)->type.id;
-    return value_format(&stmt->owner->connection->environment, type, &value, out, error);
 }
 
 typedef enum Reading { READ_VALUE, READ_NULL, READ_FAILED } Reading;
@@ -72,7 +67,7 @@ static Reading failed(weir_stmt *stmt) {
     return READ_FAILED;
 }
 
-static Reading peek(weir_stmt *stmt, int i) {
+static inline Reading peek(weir_stmt *stmt, int i) {
     if (output_at(stmt, i) == NULL) return READ_FAILED;
     if (UNLIKELY(stmt->state != STEP_ON_ROW)) {
         error_write(&stmt->owner->error, 0, SQLSTATE_INVALID_CURSOR_STATE, "the statement is not on a row");
@@ -81,11 +76,11 @@ static Reading peek(weir_stmt *stmt, int i) {
     return stmt->batch.columns[i].nulls[stmt->batch.rows[stmt->batch_position]] ? READ_NULL : READ_VALUE;
 }
 
-static Reading read_value(weir_stmt *stmt, int i, Value *out, TypeId *type) {
+static inline Reading read_value(weir_stmt *stmt, int i, Value *out, TypeId *type) {
     Reading reading = peek(stmt, i);
     if (reading != READ_VALUE) return reading;
     *type = api_output(stmt, (size_t)i)->type.id;
-    return api_batch_value(stmt, (size_t)i, stmt->batch_position, out, &stmt->owner->error) ? READ_VALUE : failed(stmt);
+    return api_typed_value(stmt, (size_t)i, out, &stmt->owner->error) ? READ_VALUE : failed(stmt);
 }
 
 static Reading convert(weir_stmt *stmt, TypeId from, TypeId to, Value *value) {
@@ -121,7 +116,9 @@ const char *weir_column_text(weir_stmt *stmt, int i) {
     Error *error = &stmt->owner->error;
     Buffer *text = &stmt->texts[2 * (size_t)i];
     buffer_clear(text);
-    if (api_batch_text(stmt, (size_t)i, stmt->batch_position, text, error) && buffer_string(text, error))
+    TypeId type;
+    Value value = api_held_value(stmt, (size_t)i, &type);
+    if (value_format(&stmt->owner->connection->environment, type, &value, text, error) && buffer_string(text, error))
         return text->data;
     failed(stmt);
     return NULL;
@@ -132,7 +129,7 @@ static bool read_bytes(weir_stmt *stmt, int i, Text *out) {
     TypeId type = api_output(stmt, (size_t)i)->type.id;
     bool is_held = stmt->remote != NULL ? type != TYPE_BYTEA : type == TYPE_BYTEA || type_is_string(type);
     if (is_held) {
-        *out = held_value(stmt, (size_t)i, stmt->batch_position).text;
+        *out = api_held_value(stmt, (size_t)i, &type).text;
         return true;
     }
     if (type != TYPE_BYTEA) {

@@ -2,6 +2,7 @@
 #include "api/gateway.h"
 
 #include <poll.h>
+#include <stdio.h>
 
 #include "base/memory.h"
 #include "source/libpq/link.h"
@@ -14,7 +15,12 @@ static const char *field(const PGresult *result, int code) {
 }
 
 static void pass_notice(void *context, const PGresult *notice) {
-    const Connection *mirror = context;
+    Gateway *gateway = context;
+    const Connection *mirror = gateway->mirror;
+    if (string_equal(field(notice, PG_DIAG_SQLSTATE), NOT_NULL_NOTICE)) {
+        (void)snprintf(gateway->not_null, sizeof gateway->not_null, "%s", field(notice, PG_DIAG_MESSAGE_PRIMARY));
+        return;
+    }
     if (mirror->on_notice == NULL) return;
     mirror->on_notice(mirror->notice_context, field(notice, PG_DIAG_SEVERITY), field(notice, PG_DIAG_SQLSTATE),
                       field(notice, PG_DIAG_MESSAGE_PRIMARY));
@@ -42,7 +48,7 @@ static bool connect_to(Gateway *gateway, const char *uri, Error *error) {
     const char *values[] = {"libweir", uri, "UTF8", NULL};
     gateway->pg = PQconnectdbParams(keywords, values, true);
     if (gateway->pg == NULL) return error_out_of_memory(error);
-    PQsetNoticeReceiver(gateway->pg, pass_notice, gateway->mirror);
+    PQsetNoticeReceiver(gateway->pg, pass_notice, gateway);
     if (PQstatus(gateway->pg) == CONNECTION_OK) return true;
     /* libpq keeps no SQLSTATE from a failed login. */
     bool is_refused = PQconnectionNeedsPassword(gateway->pg) ||
@@ -51,11 +57,17 @@ static bool connect_to(Gateway *gateway, const char *uri, Error *error) {
                          "could not connect to", error);
 }
 
+static bool ask_for_nullability(Gateway *gateway, Error *error) {
+    const char *sql = "SET weir.report_not_null = on";
+    return gateway_start(gateway, sql, error) && gateway_sent(gateway, PQsendQuery(gateway->pg, sql), error) &&
+           gateway_finish(gateway, error);
+}
+
 Gateway *gateway_open(const char *uri, Connection *mirror, Error *error) {
     Gateway *gateway = memory_alloc(1, sizeof *gateway, error);
     TRY(gateway);
     gateway->mirror = mirror;
-    if (connect_to(gateway, uri, error)) return gateway;
+    if (connect_to(gateway, uri, error) && ask_for_nullability(gateway, error)) return gateway;
     gateway_close(gateway);
     return NULL;
 }
@@ -91,6 +103,7 @@ bool gateway_start(Gateway *gateway, const char *sql, Error *error) {
     gateway->sql = sql;
     gateway->status = PQtransactionStatus(gateway->pg);
     gateway->is_cancelling = false;
+    gateway->not_null[0] = '\0';
     return follow_settings(gateway, error);
 }
 

@@ -11,8 +11,9 @@ typedef struct Gateway {
     PGTransactionStatusType status; /* when the latest request was sent */
     const char *sql;                /* that request's text */
     bool is_cancelling, is_closing;
-    weir_stmt *streaming; /* the statement whose results are still to come, or NULL */
-    weir_stmt *parsed;    /* the one that is the gateway's unnamed statement, or NULL */
+    weir_stmt *streaming;                       /* the statement whose results are still to come, or NULL */
+    weir_stmt *parsed;                          /* the one that is the gateway's unnamed statement, or NULL */
+    char not_null[sizeof((Error *)0)->message]; /* the latest request's NOT_NULL_NOTICE, or empty */
 } Gateway;
 
 MUST_CHECK Gateway *gateway_open(const char *uri, Connection *mirror, Error *error);

@@ -99,8 +99,11 @@ MUST_CHECK bool api_check_bound(const weir_stmt *stmt, Error *error);
 /* Releases all that the statement holds of its connection. */
 void api_detach_statement(weir_stmt *stmt);
 
-/* The value at a position in the statement's batch, as its column's type. It may point into the scratch arena. */
-MUST_CHECK bool api_batch_value(weir_stmt *stmt, size_t column, size_t position, Value *out, Error *error);
+/* A value of the current row as the batch holds it, and the type that it has there. */
+static inline Value api_held_value(const weir_stmt *stmt, size_t column, TypeId *type) {
+    *type = stmt->remote != NULL ? TYPE_TEXT : api_output(stmt, column)->type.id;
+    return vector_get(&stmt->batch.columns[column], stmt->batch.rows[stmt->batch_position]);
+}
 
-/* Appends its text form. It must not be NULL. */
-MUST_CHECK bool api_batch_text(weir_stmt *stmt, size_t column, size_t position, Buffer *out, Error *error);
+/* The same value as its column's type. It may point into the scratch arena. */
+MUST_CHECK bool api_typed_value(weir_stmt *stmt, size_t column, Value *out, Error *error);

@@ -30,19 +30,22 @@ static TypeId known_type(Oid oid) {
     return type != TYPE_NONE ? type : TYPE_TEXT;
 }
 
-static Output output_of(const PGresult *result, int i) {
+static Output output_of(const weir_stmt *stmt, const PGresult *result, int i) {
+    const char *not_null = stmt->owner->gateway->not_null;
     return (Output){.name = PQfname(result, i),
                     .type = {known_type(PQftype(result, i)), PQfmod(result, i)},
                     .table_oid = PQftable(result, i),
-                    .table_position = PQftablecol(result, i)};
+                    .table_position = PQftablecol(result, i),
+                    .not_null = (size_t)i < strlen(not_null) && not_null[i] == '1'};
 }
 
 static bool has_same_columns(const weir_stmt *stmt, const PGresult *result) {
     if (stmt->outputs.count != (size_t)PQnfields(result)) return false;
     LIST_EACH (const Output, old, stmt->outputs) {
-        Output new = output_of(result, (int)old_at);
+        Output new = output_of(stmt, result, (int)old_at);
         TRY(string_equal(old->name, new.name) && old->type.id == new.type.id);
-        TRY(old->type.modifier == new.type.modifier && old->table_oid == new.table_oid);
+        TRY(old->type.modifier == new.type.modifier && old->table_oid == new.table_oid &&
+            old->not_null == new.not_null);
     }
     return true;
 }
@@ -58,7 +61,7 @@ static bool describe_columns(weir_stmt *stmt, const PGresult *result, Error *err
     TRY(run->vectors = arena_array(arena, count, sizeof *run->vectors, error));
     TRY(run->row = arena_array(arena, count, sizeof *run->row, error));
     for (size_t i = 0; i < count; i++) {
-        Output output = output_of(result, (int)i);
+        Output output = output_of(stmt, result, (int)i);
         TRY(output.name = arena_strdup(arena, output.name, error));
         TRY(list_push_made(arena, &outputs, arena_copy(arena, &output, sizeof output, error), error));
         TRY(list_push(arena, &run->text_columns, &text_column, error));

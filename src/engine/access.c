@@ -2,6 +2,7 @@
 #include "engine/access.h"
 
 #include "binder/binder.h"
+#include "engine/relations/store.h"
 #include "source/memory/store.h"
 
 bool access_verifier(Engine *engine, const char *user, Arena *arena, const char **out, Error *error) {
@@ -51,7 +52,7 @@ static bool require_on_table(Connection *connection, const char *user, const Tab
                              Error *error) {
     /* A built-in source decides for itself which rows a user sees. */
     if (string_equal(source_kind(table->source), "system") && privileges == PRIVILEGE_SELECT) return true;
-    if (source_is_memory(table->source)) return true;
+    if (source_is_memory(table->source) || relations_own_table(connection, table)) return true;
     const char *kind = table->kind == 'v' ? "view" : "table";
     return require(connection, (Demand){user, kind, {table->schema, table->name}, privileges}, error);
 }

@@ -7,6 +7,7 @@
 #include "engine/names.h"
 #include "engine/relations/store.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/properties.h"
 #include "source/memory/feed.h"
 #include "source/memory/store.h"
 
@@ -82,6 +83,10 @@ bool binding_bind_query(Binding *binding, const AstQuery *ast) {
     TRY(binder_bind_query(&binding->binder, ast, &binding->query));
     binding->returns_rows = true;
     binding->outputs = binding->query.outputs;
+    LIST_EACH (Output, output, binding->outputs) {
+        Expr value = {.kind = EXPR_COLUMN, .type = output->type, .column = output->column};
+        output->not_null = plan_proves_not_null(binding->query.plan, &value);
+    }
     return true;
 }
 
@@ -99,9 +104,9 @@ bool binding_keep_inner(Binding *binding, Binding *inner, Error *error) {
     return true;
 }
 
-/* A client-side relation is looked up afresh, as its name may since have gone to other rows. */
+/* The connection's own versions cover its temporary tables and its client-side relations. */
 static bool table_is_current(const Table *table) {
-    if (table != NULL && source_is_feed(table->source)) return false;
+    if (table != NULL && source_is_feed(table->source)) return true;
     return table == NULL || source_is_memory(table->source) || catalog_table_is_current(table);
 }
 

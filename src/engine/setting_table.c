@@ -165,6 +165,11 @@ static bool apply_pushdown(Connection *connection, const Setting *setting, const
     return true;
 }
 
+static bool apply_report_not_null(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                                  Error *error) {
+    return read_boolean(setting, value, &connection->settings.reports_not_null, shown, error);
+}
+
 static bool apply_timeout(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                           Error *error) {
     return read_quantity(setting, value, (Quantity){time_units, 0, INT32_MAX}, &connection->settings.statement_timeout,
@@ -412,6 +417,7 @@ const Setting setting_table[] = {
     {"weir.pushdown", "on", apply_pushdown, "When off, sources are sent nothing but plain column scans."},
     {"weir.relation_quota", "4GB", apply_relation_quota,
      "How much room the relations that this client sends may take."},
+    {"weir.report_not_null", "off", apply_report_not_null, "Whether libweir is told which columns cannot be NULL."},
     {"weir.threads", "0", apply_threads, "On how many threads a statement may compute; 0 for one for each processor."},
     {0},
 };

@@ -5,9 +5,14 @@
 #include "base/list.h"
 #include "engine/transaction.h"
 
+/* The protocol has no field for nullability. Under weir.report_not_null, a notice with this code comes before a
+ * RowDescription; its message has a 1 for each column that cannot be NULL, and a 0 for each other. */
+#define NOT_NULL_NOTICE "00W01"
+
 /* A zeroed one has the defaults. The settings that types and functions read are in the connection's Environment. */
 typedef struct Settings {
     bool without_pushdown;
+    bool reports_not_null;
     int64_t statement_timeout;  /* milliseconds; 0 for none */
     int64_t relation_quota;     /* bytes; 0 for the default */
     int64_t relation_threshold; /* bytes, once it has been set; only the C library reads it */

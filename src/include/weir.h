@@ -142,6 +142,9 @@ const char *weir_column_type(weir_stmt *stmt, int i); /* as pg_typeof spells it:
 uint32_t weir_column_oid(weir_stmt *stmt, int i);     /* the type's OID in PostgreSQL's pg_type, or 0 */
 int32_t weir_column_modifier(weir_stmt *stmt, int i); /* its length or precision, packed as in atttypmod; or -1 */
 
+/* 1 if the column is sure to hold no NULL, as a NOT NULL column that no outer join extends is; otherwise 0. */
+int weir_column_not_null(weir_stmt *stmt, int i);
+
 /* For a table's or view's column unchanged, its attrelid and attnum in pg_attribute; otherwise 0. */
 uint32_t weir_column_table(weir_stmt *stmt, int i);
 int weir_column_position(weir_stmt *stmt, int i);
@@ -217,7 +220,8 @@ struct ArrowArrayStream {
 
 /* Starts one statement, whose rows stream from `out`. The caller releases that. It counts as one of the connection's
  * statements, and fails once the connection is closed; the schemas and arrays that it gave last until they are
- * released. A type that Arrow lacks comes as its text. docs/c-api.md has the table of types. */
+ * released. An array comes as a list, and a type that Arrow lacks as its text.
+ * docs/c-api.md has the table of types. */
 int weir_query_arrow(weir_conn *conn, const char *sql, struct ArrowArrayStream *out);
 
 /* ---- The application's own rows ----

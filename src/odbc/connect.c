@@ -33,6 +33,16 @@ static bool read_number(const char *text, const char *key, long most, long *out,
     return error_set(error, ODBC_CANNOT_CONNECT, "%s must be a number from 1 to %ld", key, most);
 }
 
+/* Weir lacks the domains, assertions and so on of the higher levels. But its queries go far beyond Entry, and some
+ * tools send a derived table only to a driver that claims Full. */
+static bool read_conformance(Connection *connection, const Keys *keys, Error *error) {
+    const char *level = keys_have(keys, KEY_CONFORMANCE) ? keys->values[KEY_CONFORMANCE] : "Entry";
+    bool is_full = string_equal_folded(level, "Full");
+    connection->conformance = is_full ? SQL_SC_SQL92_FULL : SQL_SC_SQL92_ENTRY;
+    return is_full || string_equal_folded(level, "Entry") ||
+           error_set(error, ODBC_CANNOT_CONNECT, "Conformance must be Entry or Full");
+}
+
 static void append_option(Buffer *uri, const char *name, const char *value) {
     if (value == NULL || *value == '\0') return;
     buffer_printf(uri, "&%s=", name);
@@ -98,6 +108,7 @@ static bool open_target(Connection *connection, Arena *arena, const Keys *keys, 
                          "give either Server, for a gateway, or Sources or Catalog, for an engine in this process");
     long text_size = DEFAULT_TEXT_SIZE;
     TRY(read_number(keys->values[KEY_TEXT_SIZE], "TextSize", MAX_TEXT_SIZE, &text_size, error));
+    TRY(read_conformance(connection, keys, error));
     connection->types.text_size = (int32_t)text_size;
     connection->types.version2 = connection->environment->version == SQL_OV_ODBC2;
     connection->user = "weir";

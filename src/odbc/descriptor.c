@@ -67,20 +67,18 @@ DescriptorRecord *descriptor_add_column(Descriptor *descriptor, Text name, uint3
     return record->name != NULL ? record : NULL;
 }
 
-static void *displace(void *pointer, SQLLEN offset) { return pointer != NULL ? (char *)pointer + offset : NULL; }
+BindingSteps descriptor_steps(const Descriptor *descriptor, const DescriptorRecord *record, const CType *type) {
+    if (descriptor->bind_type != SQL_BIND_BY_COLUMN)
+        return (BindingSteps){descriptor->bind_type, descriptor->bind_type};
+    return (BindingSteps){type != NULL && type->size != 0 ? type->size : record->octet_length, sizeof(SQLLEN)};
+}
 
 Binding descriptor_binding(const Descriptor *descriptor, const DescriptorRecord *record, SQLSMALLINT c_type,
                            size_t row) {
     SQLLEN offset = descriptor->bind_offset != NULL ? *descriptor->bind_offset : 0;
-    SQLLEN value_step = descriptor->bind_type, length_step = descriptor->bind_type;
-    if (descriptor->bind_type == SQL_BIND_BY_COLUMN && row > 0) {
-        const CType *type = odbc_c_type(c_type);
-        value_step = type != NULL && type->size != 0 ? type->size : record->octet_length;
-        length_step = sizeof(SQLLEN);
-    }
-    return (Binding){displace(record->data, offset + (SQLLEN)row * value_step),
-                     displace(record->length_pointer, offset + (SQLLEN)row * length_step),
-                     displace(record->indicator, offset + (SQLLEN)row * length_step)};
+    Binding first = {binding_displace(record->data, offset), binding_displace(record->length_pointer, offset),
+                     binding_displace(record->indicator, offset)};
+    return row == 0 ? first : binding_of_row(first, descriptor_steps(descriptor, record, odbc_c_type(c_type)), row);
 }
 
 static bool bind_buffer(Descriptor *descriptor, int number, SQLSMALLINT c_type, void *data, SQLLEN capacity,

@@ -22,6 +22,23 @@ typedef struct Binding {
     SQLLEN *length, *indicator; /* may be unaligned */
 } Binding;
 
+/* The bytes from one row's value to the next, and the same for its length and indicator. */
+typedef struct BindingSteps {
+    SQLLEN value, length;
+} BindingSteps;
+
+BindingSteps descriptor_steps(const Descriptor *descriptor, const DescriptorRecord *record, const CType *type);
+
+static inline void *binding_displace(void *pointer, SQLLEN offset) {
+    return pointer != NULL ? (char *)pointer + offset : NULL;
+}
+
+static inline Binding binding_of_row(Binding first, BindingSteps steps, size_t row) {
+    return (Binding){binding_displace(first.data, (SQLLEN)row * steps.value),
+                     binding_displace(first.length, (SQLLEN)row * steps.length),
+                     binding_displace(first.indicator, (SQLLEN)row * steps.length)};
+}
+
 /* `c_type` is the record's, with SQL_C_DEFAULT resolved. */
 Binding descriptor_binding(const Descriptor *descriptor, const DescriptorRecord *record, SQLSMALLINT c_type,
                            size_t row);

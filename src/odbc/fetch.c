@@ -58,17 +58,14 @@ bool statement_step(Statement *statement, bool *has_row, Error *error) {
 static bool read_column(Statement *statement, int column, const Target *target, Error *error) {
     const Result *result = &statement->result;
     ValueKind kind = statement->columns.records[column].kind;
-    weir_stmt *row = statement->prepared;
     Text value;
     if (result->stored) {
         value = ((const Text *)result->rows.items[result->current - 1])[column];
-    } else if (kind == target->type->kind && (kind == VALUE_INTEGER || kind == VALUE_FLOAT) &&
-               !weir_column_is_null(row, column)) {
+    } else if (to_c_directly(statement->prepared, column, kind, target)) {
         statement->piece.finished = true;
-        if (kind == VALUE_INTEGER) return to_c_integer(weir_column_int64(row, column), target, error);
-        return to_c_float(weir_column_double(row, column), target, error);
+        return true;
     } else {
-        TRY(statement_value(statement, row, column, &value, error));
+        TRY(statement_value(statement, statement->prepared, column, &value, error));
     }
     return to_c_value(&statement->handle, value, kind, target, &statement->piece, error);
 }
@@ -92,31 +89,49 @@ static bool aim(const DescriptorRecord *column, const DescriptorRecord *wanted, 
     return out->type != NULL || error_set(error, ODBC_BAD_C_TYPE, "%d is no C type", out->c_type);
 }
 
-/* Fills one row of the bound buffers, and returns its status. */
-static SQLUSMALLINT fill_row(Statement *statement, size_t row) {
+/* How a bound column is filled. It is worked out once for each rowset. */
+typedef struct BoundColumn {
+    int index;
+    Target target;
+    Binding first;
+    BindingSteps steps;
+} BoundColumn;
+
+static bool aim_at_bindings(Statement *statement, Error *error) {
     const Descriptor *bindings = statement->bindings;
-    Handle *handle = &statement->handle;
-    SQLUSMALLINT status = SQL_ROW_SUCCESS;
-    for (int i = 0; i < bindings->count && statement->retrieve_data != SQL_RD_OFF; i++) {
+    buffer_clear(&statement->bound);
+    int count = statement->retrieve_data != SQL_RD_OFF ? MIN(bindings->count, statement->columns.count) : 0;
+    for (int i = 0; i < count; i++) {
         const DescriptorRecord *record = &bindings->records[i];
         if (record->data == NULL && record->indicator == NULL) continue;
+        BoundColumn column = {.index = i};
+        TRY(aim(&statement->columns.records[i], record, &column.target, error));
+        column.first = descriptor_binding(bindings, record, column.target.c_type, 0);
+        column.steps = descriptor_steps(bindings, record, column.target.type);
+        buffer_append(&statement->bound, &column, sizeof column);
+    }
+    return buffer_check(&statement->bound, error);
+}
+
+/* Fills one row of the bound buffers, and returns its status. */
+static SQLUSMALLINT fill_row(Statement *statement, size_t row) {
+    Handle *handle = &statement->handle;
+    SQLUSMALLINT status = SQL_ROW_SUCCESS;
+    BoundColumn *columns = (BoundColumn *)(void *)statement->bound.data;
+    for (size_t i = 0; i < statement->bound.length / sizeof *columns; i++) {
+        BoundColumn *column = &columns[i];
         Error error;
-        Target target;
         size_t known = handle->diagnostics.count;
         start_piece(&statement->piece, 0, 0);
-        bool ok = aim(&statement->columns.records[i], record, &target, &error);
-        if (ok) {
-            target.binding = descriptor_binding(bindings, record, target.c_type, row);
-            ok = read_column(statement, i, &target, &error);
-        }
-        if (!ok) {
+        column->target.binding = binding_of_row(column->first, column->steps, row);
+        if (!read_column(statement, column->index, &column->target, &error)) {
             diagnostics_add_error(handle, &error);
             status = SQL_ROW_ERROR;
         } else if (status == SQL_ROW_SUCCESS && (handle->diagnostics.count > known || !statement->piece.finished) &&
-                   record->data != NULL) {
+                   column->first.data != NULL) {
             status = SQL_ROW_SUCCESS_WITH_INFO;
         }
-        if (handle->diagnostics.count > known) diagnostics_locate(handle, (SQLLEN)row + 1, i + 1);
+        if (handle->diagnostics.count > known) diagnostics_locate(handle, (SQLLEN)row + 1, column->index + 1);
     }
     return status;
 }
@@ -160,7 +175,7 @@ static bool check_fetch(const Statement *statement, SQLSMALLINT direction, Error
 }
 
 static bool fetch(Statement *statement, SQLSMALLINT direction, SQLLEN offset, Rowset rowset, Error *error) {
-    TRY(check_fetch(statement, direction, error));
+    TRY(check_fetch(statement, direction, error) && aim_at_bindings(statement, error));
     Result *result = &statement->result;
     SQLLEN stored = (SQLLEN)result->rows.count, count = 0, failed = 0;
     result->start = result->stored ? scroll(statement, direction, offset, rowset.size) : result->received + 1;

@@ -138,6 +138,7 @@ SQLRETURN SQLAllocHandle(SQLSMALLINT kind, SQLHANDLE parent, SQLHANDLE *out) {
 static void statement_end(Statement *statement) {
     statement_discard(statement);
     buffer_free(&statement->piece.converted);
+    buffer_free(&statement->bound);
     descriptor_end(&statement->own_bindings);
     descriptor_end(&statement->own_inputs);
     descriptor_end(&statement->columns);

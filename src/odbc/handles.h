@@ -49,7 +49,7 @@ struct Connection {
     const char *data_source, *server, *user;
     TypeRules types;
     bool autocommit, read_only, metadata_id;
-    SQLUINTEGER isolation, login_timeout;
+    SQLUINTEGER isolation, login_timeout, conformance;
     _Atomic(Statement *) running; /* the statement on which a call is in progress */
 };
 
@@ -140,6 +140,7 @@ struct Statement {
     Arguments arguments;
     Result result;
     Piece piece;
+    Buffer bound; /* of fetch.c's BoundColumn */
     SQLLEN row_count;
     char cursor_name[64];
 

@@ -155,8 +155,6 @@ static const struct {
     {SQL_SCHEMA_USAGE, NAME_USAGE},
     {SQL_SCROLL_CONCURRENCY, SQL_SCCO_READ_ONLY},
     {SQL_SCROLL_OPTIONS, SQL_SO_FORWARD_ONLY | SQL_SO_STATIC},
-    /* True of queries, which is what tools go by: Power BI sends derived tables at no lower level. */
-    {SQL_SQL_CONFORMANCE, SQL_SC_SQL92_FULL},
     {SQL_SQL92_DATETIME_FUNCTIONS, SQL_SDF_CURRENT_DATE | SQL_SDF_CURRENT_TIME | SQL_SDF_CURRENT_TIMESTAMP},
     {SQL_SQL92_NUMERIC_VALUE_FUNCTIONS, SQL_SNVF_BIT_LENGTH | SQL_SNVF_CHAR_LENGTH | SQL_SNVF_CHARACTER_LENGTH |
                                             SQL_SNVF_EXTRACT | SQL_SNVF_OCTET_LENGTH | SQL_SNVF_POSITION},
@@ -272,6 +270,7 @@ static bool get_info(Connection *connection, SQLUSMALLINT type, StringOut out, E
         if (zeros[i] == type) return give_number(out, sizeof(SQLUINTEGER), 0);
     if (scalars_mask(type) != 0) return give_number(out, sizeof(SQLUINTEGER), scalars_mask(type));
     TRY(connection_check_open(connection, error));
+    if (type == SQL_SQL_CONFORMANCE) return give_number(out, sizeof(SQLUINTEGER), connection->conformance);
     return error_set(error, ODBC_BAD_INFO_TYPE, "there is no information type %u", type);
 }
 

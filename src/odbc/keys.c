@@ -21,6 +21,7 @@ static const char *const key_names[KEY_COUNT] = {
     [KEY_SOURCES] = "Sources",
     [KEY_SETTINGS] = "Settings",
     [KEY_TEXT_SIZE] = "TextSize",
+    [KEY_CONFORMANCE] = "Conformance",
 };
 
 /* Appends up to the `closer` that is not doubled, and returns what follows it; NULL if there is none. */

@@ -18,6 +18,7 @@ typedef enum Key {
     KEY_SOURCES,
     KEY_SETTINGS,
     KEY_TEXT_SIZE,
+    KEY_CONFORMANCE,
     KEY_COUNT,
 } Key;
 

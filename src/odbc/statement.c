@@ -85,6 +85,7 @@ bool statement_read_columns(Statement *statement, Error *error) {
             descriptor_add_column(&statement->columns, text_of(weir_column_name(prepared, i)),
                                   weir_column_oid(prepared, i), weir_column_modifier(prepared, i), error);
         TRY(record);
+        if (weir_column_not_null(prepared, i)) record->nullable = SQL_NO_NULLS;
         record->table_oid = weir_column_table(prepared, i);
         record->table_position = weir_column_position(prepared, i);
     }
@@ -150,11 +151,12 @@ typedef struct Description {
     SQLSMALLINT *digits, *nullable;
 } Description;
 
-static bool give_description(Description out, SQLSMALLINT type, SQLULEN size, SQLSMALLINT digits) {
+static bool give_description(Description out, SQLSMALLINT type, SQLULEN size, SQLSMALLINT digits,
+                             SQLSMALLINT nullable) {
     if (out.type != NULL) *out.type = type;
     if (out.size != NULL) *out.size = size;
     if (out.digits != NULL) *out.digits = digits;
-    if (out.nullable != NULL) *out.nullable = SQL_NULLABLE;
+    if (out.nullable != NULL) *out.nullable = nullable;
     return true;
 }
 
@@ -165,7 +167,7 @@ static bool describe_parameter(Statement *statement, SQLUSMALLINT number, Descri
         return error_set(error, ODBC_BAD_INDEX, "there is no parameter %u", number);
     uint32_t oid = statement->part == 0 ? weir_parameter_oid(statement->prepared, number) : OID_TEXT;
     TypeShape shape = odbc_type_shape(&statement->connection->types, oid, -1);
-    return give_description(out, shape.concise_type, (SQLULEN)shape.size, shape.digits);
+    return give_description(out, shape.concise_type, (SQLULEN)shape.size, shape.digits, SQL_NULLABLE);
 }
 
 SQLRETURN SQLDescribeParam(SQLHSTMT handle, SQLUSMALLINT number, SQLSMALLINT *type, SQLULEN *size, SQLSMALLINT *digits,
@@ -193,7 +195,7 @@ static bool describe_column(Statement *statement, SQLUSMALLINT number, StringOut
     TRY(statement_describe(statement, error) && check_column(statement, number, error));
     const DescriptorRecord *column = &statement->columns.records[number - 1];
     TRY(odbc_string_write(&statement->handle, column->name, name, error));
-    return give_description(out, column->concise_type, column->length, column->scale);
+    return give_description(out, column->concise_type, column->length, column->scale, column->nullable);
 }
 
 SQLRETURN SQLDescribeCol(SQLHSTMT handle, SQLUSMALLINT number, SQLCHAR *name, SQLSMALLINT capacity, SQLSMALLINT *length,

@@ -7,16 +7,18 @@
 #include "odbc/diagnostics.h"
 #include "odbc/literals.h"
 
-static void give_length(const Target *target, size_t length) {
-    odbc_write_integer(target->binding.indicator, sizeof(SQLLEN), 0);
-    odbc_write_integer(target->binding.length, sizeof(SQLLEN), (int64_t)length);
+static inline void give_length(const Target *target, size_t length) {
+    if (target->binding.indicator != NULL) memcpy(target->binding.indicator, &(SQLLEN){0}, sizeof(SQLLEN));
+    if (target->binding.length != NULL) memcpy(target->binding.length, &(SQLLEN){(SQLLEN)length}, sizeof(SQLLEN));
 }
 
-static bool give(const Target *target, const void *value) {
-    if (target->binding.data != NULL) memcpy(target->binding.data, value, target->type->size);
-    give_length(target, target->type->size);
+static inline bool give_sized(const Target *target, const void *value, size_t size) {
+    if (target->binding.data != NULL) memcpy(target->binding.data, value, size);
+    give_length(target, size);
     return true;
 }
+
+static bool give(const Target *target, const void *value) { return give_sized(target, value, target->type->size); }
 
 static bool out_of_range(Error *error) {
     return error_set(error, ODBC_OUT_OF_RANGE, "the value is out of range for the application's buffer");
@@ -44,10 +46,8 @@ static bool give_integer(Int128 value, const Target *target, Error *error) {
     return true;
 }
 
-bool to_c_integer(int64_t value, const Target *target, Error *error) { return give_integer(value, target, error); }
-
-bool to_c_float(double value, const Target *target, Error *error) {
-    if (target->type->size == sizeof value) return give(target, &value);
+static bool give_float(double value, const Target *target, Error *error) {
+    if (target->type->size == sizeof value) return give_sized(target, &value, sizeof value);
     if (isfinite(value) && fabs(value) > FLT_MAX) return out_of_range(error);
     return give(target, &(float){(float)value});
 }
@@ -66,7 +66,7 @@ static bool convert_number(Handle *handle, Text value, const Target *target, Err
     if (to == VALUE_FLOAT) {
         double number = 0;
         TRY(check_literal(literal_read_float(value, &number), value, ODBC_OUT_OF_RANGE, error));
-        return to_c_float(number, target, error);
+        return give_float(number, target, error);
     }
     Decimal number = {0};
     TRY(check_literal(literal_read_decimal(value, to == VALUE_DECIMAL ? target->scale : 0, &number), value,
@@ -213,4 +213,50 @@ bool to_c_value(Handle *handle, Text value, ValueKind kind, const Target *target
     }
     piece->finished = true;
     return true;
+}
+
+/* ---- Shortcuts ---- */
+
+/* The quotient of two exact doubles is the double nearest to the decimal. */
+static bool read_decimal_as_double(weir_stmt *row, int column, double *out) {
+    static const double powers[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    const int64_t most = INT64_C(1) << DBL_MANT_DIG;
+    int64_t coefficient;
+    int scale;
+    TRY(weir_column_decimal(row, column, &coefficient, &scale) == WEIR_OK);
+    TRY(coefficient <= most && coefficient >= -most && (size_t)scale < COUNT_OF(powers));
+    *out = (double)coefficient / powers[scale];
+    return true;
+}
+
+static bool give_moment_directly(weir_stmt *row, int column, const Target *target) {
+    WeirDateTime at;
+    TRY(weir_column_datetime(row, column, &at) == WEIR_OK && at.year >= 1 && at.year <= INT16_MAX);
+    SQL_DATE_STRUCT date = {(SQLSMALLINT)at.year, (SQLUSMALLINT)at.month, (SQLUSMALLINT)at.day};
+    if (target->type->kind == VALUE_DATE) return give_sized(target, &date, sizeof date);
+    SQL_TIMESTAMP_STRUCT stamp = {date.year,
+                                  date.month,
+                                  date.day,
+                                  (SQLUSMALLINT)at.hour,
+                                  (SQLUSMALLINT)at.minute,
+                                  (SQLUSMALLINT)at.second,
+                                  (SQLUINTEGER)at.microsecond * 1000};
+    return give_sized(target, &stamp, sizeof stamp);
+}
+
+bool to_c_directly(weir_stmt *row, int column, ValueKind kind, const Target *target) {
+    ValueKind to = target->type->kind;
+    TRY(target->type->size != 0 && !weir_column_is_null(row, column));
+    Error ignored;
+    double real;
+    switch (kind) {
+    case VALUE_INTEGER: return to == kind && give_integer(weir_column_int64(row, column), target, &ignored);
+    case VALUE_FLOAT: return to == kind && give_float(weir_column_double(row, column), target, &ignored);
+    case VALUE_DECIMAL:
+        return to == VALUE_FLOAT && read_decimal_as_double(row, column, &real) && give_float(real, target, &ignored);
+    case VALUE_DATE:
+    case VALUE_TIMESTAMP: return (to == kind || to == VALUE_TIMESTAMP) && give_moment_directly(row, column, target);
+    default: return false;
+    }
 }

@@ -16,6 +16,6 @@ typedef struct Target {
 MUST_CHECK bool to_c_value(Handle *handle, Text value, ValueKind kind, const Target *target, Piece *piece,
                            Error *error);
 
-/* Shortcuts that spare formatting a number and reading it again, for a target of the same kind. */
-MUST_CHECK bool to_c_integer(int64_t value, const Target *target, Error *error);
-MUST_CHECK bool to_c_float(double value, const Target *target, Error *error);
+/* A shortcut that spares formatting a value and reading it again. False if it does not serve, as for a NULL or any
+ * value that would bring a warning or an error; to_c_value then has the answer. */
+MUST_CHECK bool to_c_directly(weir_stmt *row, int column, ValueKind kind, const Target *target);

@@ -77,7 +77,9 @@ static bool column_not_null(const Plan *plan, const Column *column) {
     if (stack_is_low()) return false;
     const Assignment *assignment = NULL;
     switch (plan->kind) {
-    case PLAN_SCAN: return column->table == plan->scan.table && column->table->columns[column->position].not_null;
+    case PLAN_SCAN:
+        return column->table == plan->scan.table && column->table->columns[column->position].not_null &&
+               list_contains(plan->columns, column);
     case PLAN_JOIN: return join_column_not_null(plan, column);
     case PLAN_WITH: return column_not_null(plan_input(plan, 1), column);
     case PLAN_FILTER:

@@ -181,6 +181,7 @@ typedef struct Output {
     Type type;
     uint32_t table_oid; /* where it is a table's or view's column unchanged; else 0 */
     int table_position; /* from 1 */
+    bool not_null;      /* false unless that is proven */
 } Output;
 
 typedef struct Query {

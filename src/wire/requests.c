@@ -17,6 +17,8 @@ static FormatCodes cursor_formats(const Cursor *cursor) {
 }
 
 static void describe_result(Session *session, const Binding *binding, FormatCodes formats) {
+    if (session->connection->settings.reports_not_null)
+        rows_report_not_null(&session->transport.output, binding->outputs);
     if (binding->returns_rows)
         rows_describe(&session->transport.output, binding->outputs, formats);
     else

@@ -1,6 +1,7 @@
 /* wire/rows.c: a result's columns and rows as messages. The common types are written here without a call. */
 #include "wire/rows.h"
 
+#include "engine/settings.h"
 #include "plan/plan.h"
 #include "types/numeric.h"
 
@@ -35,6 +36,13 @@ void rows_describe(Buffer *out, List outputs, FormatCodes formats) {
         message_put_int16(out, format_code_at(formats, output_at));
     }
     message_end(out, start);
+}
+
+void rows_report_not_null(Buffer *out, List outputs) {
+    Error notice = {.sqlstate = NOT_NULL_NOTICE};
+    for (size_t i = 0; i < MIN(outputs.count, sizeof notice.message - 1); i++)
+        notice.message[i] = ((const Output *)outputs.items[i])->not_null ? '1' : '0';
+    if (strchr(notice.message, '1') != NULL) message_write_report(out, SERVER_NOTICE, "INFO", &notice);
 }
 
 static CellForm cell_form(TypeId type, bool is_binary) {

@@ -18,6 +18,9 @@ static inline int16_t format_code_at(FormatCodes formats, size_t index) {
 /* RowDescription, for a List of Output. */
 void rows_describe(Buffer *out, List outputs, FormatCodes formats);
 
+/* Writes a NOT_NULL_NOTICE, if there is any such column. */
+void rows_report_not_null(Buffer *out, List outputs);
+
 /* How to write each column, decided once for a result. */
 typedef struct RowWriter {
     Environment *environment;

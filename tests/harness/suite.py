@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Runs every test against a build, for `make check`: suite.py BUILD-FOLDER"""
+"""Runs every test against a build, for `make check`, or the files named: suite.py BUILD-FOLDER [FILE]..."""
 
 import os
 import re
@@ -59,13 +59,14 @@ def run(path: Path, command: list[str]) -> Outcome:
 
 
 def main() -> int:
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2:
         print(__doc__, file=sys.stderr)
         return 2
     build = Path(sys.argv[1]).resolve()
     os.environ["WEIR_TEST_BUILD"] = str(build)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the servers stop too
-    tests = commands(build)
+    chosen = {Path(name).resolve() for name in sys.argv[2:]}
+    tests = {path: command for path, command in commands(build).items() if path in chosen or not chosen}
     with servers.running(), ThreadPoolExecutor(os.cpu_count()) as pool:
         outcomes = list(pool.map(run, tests, tests.values()))
     passed, failed = sum(o.passed for o in outcomes), sum(o.failed for o in outcomes)

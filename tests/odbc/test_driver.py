@@ -5,13 +5,18 @@ import os
 import sqlite3
 import struct
 import subprocess
+import sys
 import tempfile
 import unittest
 from contextlib import closing
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
+from urllib.parse import urlsplit
 from uuid import UUID
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "harness"))
+import host  # noqa: E402
 
 try:
     import pyodbc
@@ -20,7 +25,7 @@ except ImportError:
 
 BUILD = Path(os.environ["WEIR_TEST_BUILD"])
 DRIVER = BUILD / ".libs/libweirodbc.so"
-SANITIZED = b"__asan_init" in DRIVER.read_bytes()
+host.restart_for(DRIVER)
 DAY = "{ts '2024-02-29 13:14:15.5'}"
 
 # For each mask, a call and its answer for every bit from the lowest up. None is a function that must not be claimed.
@@ -53,7 +58,6 @@ CLAIMS = pyodbc and {
 
 
 @unittest.skipUnless(pyodbc, "python3-pyodbc is not installed")
-@unittest.skipIf(SANITIZED, "Python cannot load a driver built with AddressSanitizer")
 class DriverTest(unittest.TestCase):
     def setUp(self):
         self.shop = Path(self.enterContext(tempfile.TemporaryDirectory())) / "the shop.db"
@@ -94,17 +98,46 @@ class DriverTest(unittest.TestCase):
         self.assertEqual([row.type_name for row in self.cursor.columns("items")], ["bigint", "text"])
         self.assertEqual([row.column_name for row in self.cursor.primaryKeys("items")], ["id"])
 
+    def test_nullability(self):
+        self.cursor.execute("SELECT a.title, b.title FROM shop.items a LEFT JOIN shop.items b ON a.id = b.id + 1")
+        self.assertEqual([column[6] for column in self.cursor.description], [False, True])
+
+    def test_conformance(self):
+        entry, full, conformance = 1, 8, 118
+        self.assertEqual(self.cursor.connection.getinfo(conformance), entry)
+        self.assertEqual(self.connect(f"Sources='sqlite:{self.shop}';Conformance=full").getinfo(conformance), full)
+
+    def test_odbc_sources(self):
+        """The driver manager calls this driver, which calls the driver manager."""
+        server, database = urlsplit(os.environ["WEIR_TEST_POSTGRES"]), f"driver_{os.getpid()}"
+        postgres = (f"Driver=PostgreSQL Unicode;Server={server.hostname};Port={server.port};UID={server.username};"
+                    f"PWD={server.password or ''};Database=")
+        administrator = self.enterContext(closing(pyodbc.connect(f"{postgres}postgres", autocommit=True)))
+        administrator.execute(f"CREATE DATABASE {database}")
+        self.addCleanup(administrator.execute, f"DROP DATABASE {database} (FORCE)")
+        with closing(pyodbc.connect(postgres + database, autocommit=True)) as crm:
+            crm.execute("CREATE TABLE sales AS SELECT n % 2 + 1 AS id FROM generate_series(1, 3000) n")
+        self.cursor.execute("INSERT INTO shop.items VALUES (1, 'é'), (2, 'b')")
+        for _ in range(2):
+            connection = self.connect(f"Sources={{lite='odbc:Driver=SQLite3;Database={self.shop}' "
+                                      f"crm='odbc:{postgres}{database}'}}")
+            rows = connection.execute("SELECT {fn UCASE(title)}, count(*) FROM lite.items JOIN crm.sales USING (id) "
+                                      "WHERE id < ? GROUP BY title", 2)
+            self.assertEqual(list(map(tuple, rows)), [("É", 1500)])
+            self.assertEqual([row.column_name for row in connection.cursor().columns("items")], ["id", "title"])
+            with self.assertRaisesRegex(pyodbc.Error, "UNIQUE constraint failed"):
+                connection.execute("INSERT INTO lite.items VALUES (1, 'again')")
+
     def test_bad_input(self):
         for sql, state in (("SELECT {fn UCASE('a')", "42000"), ("SELECT " + "{oj " * 1000, "42000"),
                            ("{call p}", "HYC00"), ("SELECT * FROM nope", "42S02")):
             with self.assertRaisesRegex(pyodbc.Error, state):
                 self.cursor.execute(sql)
-        for keys in "", "Server=127.0.0.1;Sources=a.db", "Sources='open":
+        for keys in "", "Server=127.0.0.1;Sources=a.db", "Sources='open", "Catalog=a.db;Conformance=some":
             with self.assertRaisesRegex(pyodbc.Error, "08001"):
                 self.connect(keys)
 
 
-@unittest.skipIf(SANITIZED, "Python cannot load a driver built with AddressSanitizer")
 class CallTest(unittest.TestCase):
     """Calls the driver itself, since a driver manager would catch some of these faults first."""
 
@@ -144,6 +177,10 @@ class CallTest(unittest.TestCase):
                 ("'abc'", self.WCHAR, 5, "01004", "a\0".encode("utf-16-le")), ("1", self.DATE, 6, "07006", b""),
                 ("timestamp '2024-02-29 01:00'", self.DATE, 6, "01S07", struct.pack("3h", 2024, 2, 29)),
                 ("date 'infinity'", self.DATE, 6, "22008", b""), ("NULL", self.LONG, 4, "22002", b""),
+                ("date '0001-01-01 BC'", self.DATE, 6, "22008", b""), ("1e400", self.DOUBLE, 8, "22003", b""),
+                ("date '2024-02-29'", self.DATE, 6, "", struct.pack("3h", 2024, 2, 29)),
+                ("9007199254740.993", self.DOUBLE, 8, "", struct.pack("d", 9007199254740.993)),
+                ("-1e-30", self.DOUBLE, 8, "", struct.pack("d", -1e-30)),
                 ("interval '-1 day -02:03:04.5'", self.DAY_TO_SECOND, 28, "",
                  struct.pack("7i", 10, 1, 1, 2, 3, 4, 500000))):
             with self.subTest(value):

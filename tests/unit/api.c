@@ -148,6 +148,32 @@ static void columns_and_parameters_are_described(void **state) {
     weir_finalize(stmt);
 }
 
+static void assert_not_null(weir_conn *conn, const char *sql, const char *expected) {
+    weir_stmt *stmt = prepare(conn, sql);
+    for (int run = 0; run < 2; run++) {
+        char found[16] = "";
+        for (int i = 0; i < weir_column_count(stmt); i++) found[i] = (char)('0' + weir_column_not_null(stmt, i));
+        assert_string_equal(found, expected);
+        assert_int_not_equal(weir_step(stmt), WEIR_ERROR);
+    }
+    weir_finalize(stmt);
+}
+
+static void columns_that_cannot_be_null_are_known(void **state) {
+    assert_ok(*state, weir_exec(*state, "CREATE TEMP TABLE t (a int NOT NULL, b int); INSERT INTO t VALUES (1)"));
+    assert_not_null(*state, "SELECT a, b, 1, NULL FROM t ORDER BY b", "1010");
+    assert_not_null(*state, "SELECT b FROM t", "0");
+    assert_not_null(*state, "SELECT b FROM t WHERE b > 0", "1");
+    assert_not_null(*state, "SELECT x.a, y.a FROM t x LEFT JOIN t y ON false", "10");
+    assert_not_null(*state, "SELECT x.a, y.a FROM t x RIGHT JOIN t y ON false", "01");
+    assert_not_null(*state, "SELECT x.a, y.a FROM t x FULL JOIN t y ON x.b = y.b", "00");
+    assert_not_null(*state, "SELECT z.a FROM t x LEFT JOIN t y ON false, LATERAL (SELECT y.a FROM t) z", "0");
+    assert_not_null(*state, "SELECT a, max(a) FROM t GROUP BY a", "10");
+    assert_not_null(*state, "SELECT a FROM t GROUP BY ROLLUP (a)", "0");
+    assert_not_null(*state, "SELECT a FROM t UNION ALL SELECT b FROM t", "0");
+    assert_not_null(*state, "SELECT (SELECT a FROM t WHERE false)", "0");
+}
+
 static void writes_count_rows_and_transactions_show(void **state) {
     assert_ok(*state, weir_exec(*state, "CREATE TEMP TABLE t (id int)"));
     weir_stmt *stmt = first_row(*state, "INSERT INTO t SELECT generate_series(1, 9000) RETURNING id");
@@ -286,6 +312,7 @@ int main(void) {
         IN_BOTH_MODES(a_cancel_stops_one_statement),
         IN_BOTH_MODES(misuse_is_an_error),
         IN_BOTH_MODES(columns_and_parameters_are_described),
+        IN_BOTH_MODES(columns_that_cannot_be_null_are_known),
         IN_BOTH_MODES(writes_count_rows_and_transactions_show),
         IN_BOTH_MODES(bytes_go_both_ways),
         IN_BOTH_MODES(decimals_and_times_read_as_fields),

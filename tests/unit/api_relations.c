@@ -1,4 +1,5 @@
 /* unit/api_relations.c: Arrow streams, the appender and relations named by their content, in both modes. */
+#include "api/handles.h"
 #include "api_support.h"
 
 /* Of "id bigint, name text\ncsv\n1,one\n2,\n", by sha256sum. */
@@ -75,7 +76,53 @@ static void every_type_survives_arrow(void **state) {
     assert_ok(*state, register_query(*state, "Copy", "TABLE original"));
     assert_answer(*state, "SELECT count(*) FROM (TABLE original INTERSECT ALL TABLE \"Copy\") same", "9001");
     assert_ok(*state, register_query(*state, "other", "SELECT ARRAY[1.50] AS a, 0.1 AS n"));
-    assert_answer(*state, "SELECT a || n FROM other", "{1.50}0.1");
+    assert_answer(*state, "SELECT a[1] || n FROM other", "1.500.1");
+}
+
+static void arrays_are_lists(void **state) {
+    assert_ok(*state,
+              weir_exec(*state, "CREATE TEMP TABLE original (i int[], t text[], d numeric(4,1)[], b bool[]);"
+                                "INSERT INTO original VALUES ('{1,NULL}', '{\"a,b\",\"\"}', '{-0.5}', '{t,NULL,f}'),"
+                                " ('{}', NULL, '{NULL}', '{}'), (NULL, '{é}', NULL, '{t}')"));
+    assert_ok(*state, register_query(*state, "copy", "TABLE original"));
+    assert_answer(*state, "SELECT count(*) FROM (TABLE original INTERSECT ALL TABLE copy) same", "3");
+    assert_fails(*state, register_query(*state, "r", "SELECT ARRAY[[1], [2]] AS a"), "58030");
+    assert_non_null(strstr(weir_errmsg(*state), "array of 2 dimensions"));
+}
+
+static void any_user_may_have_relations(void **state) {
+    assert_ok(*state, weir_exec(*state, "CREATE USER ann PASSWORD 'secret'"));
+    char uri[200];
+    (void)snprintf(uri, sizeof uri, "postgresql://ann:secret@%s/weir", gateway.address);
+    weir_conn *ann;
+    assert_int_equal(weir_open(uri, &ann), WEIR_OK);
+    assert_ok(ann, upload(ann, UPLOAD, (Input){"1,one\n2,\n"}));
+    assert_ok(ann, register_query(ann, "r", "SELECT 1 AS id"));
+    assert_answer(ann, "SELECT name FROM r JOIN weir.relation('" HASH "') USING (id)", "one");
+    assert_fails(ann, weir_exec(ann, "DELETE FROM r"), "0A000");
+    assert_fails(ann, weir_exec(ann, "SET weir.relation_quota = '5GB'"), "22023");
+    assert_ok(ann, weir_unregister(ann, "r"));
+    weir_close(ann);
+}
+
+static void assert_next_run(weir_stmt *stmt, int64_t expected) {
+    assert_int_equal(weir_step(stmt), WEIR_ROW);
+    assert_int_equal(weir_column_int64(stmt, 0), expected);
+    assert_int_equal(weir_reset(stmt), WEIR_OK);
+}
+
+static void a_plan_lasts_until_the_name_changes(void **state) {
+    assert_ok(*state, register_query(*state, "r", "SELECT 1 AS n"));
+    weir_stmt *stmt = prepare(*state, "TABLE r");
+    const Binding *first = stmt->statement != NULL ? stmt->statement->binding : NULL;
+    assert_next_run(stmt, 1);
+    if (first != NULL) assert_ptr_equal(stmt->statement->binding, first);
+    assert_next_run(stmt, 1);
+    assert_ok(*state, register_query(*state, "r", "SELECT 2 AS n"));
+    assert_next_run(stmt, 2);
+    assert_ok(*state, weir_unregister(*state, "r"));
+    assert_fails(*state, weir_step(stmt), "42P01");
+    weir_finalize(stmt);
 }
 
 static void a_name_can_be_replaced_and_removed(void **state) {
@@ -133,9 +180,9 @@ static void the_appender_registers_rows(void **state) {
 
 static int (*real_get_schema)(struct ArrowArrayStream *, struct ArrowSchema *);
 
-static int get_schema_of_a_map(struct ArrowArrayStream *stream, struct ArrowSchema *out) {
+static int get_schema_of_a_union(struct ArrowArrayStream *stream, struct ArrowSchema *out) {
     int code = real_get_schema(stream, out);
-    out->children[0]->format = "+m";
+    out->children[0]->format = "+ud:0";
     return code;
 }
 
@@ -150,7 +197,7 @@ static void misuse_of_arrow_is_an_error(void **state) {
 
     assert_ok(*state, weir_query_arrow(*state, "SELECT 1 AS n", &stream));
     real_get_schema = stream.get_schema;
-    stream.get_schema = get_schema_of_a_map;
+    stream.get_schema = get_schema_of_a_union;
     assert_fails(*state, weir_register_arrow(*state, "r", &stream), "0A000");
     assert_fails(*state, weir_exec(*state, "TABLE r"), "42P01");
 
@@ -171,6 +218,9 @@ int main(void) {
         IN_BOTH_MODES(only_a_whole_upload_with_its_hash_is_stored),
         REMOTELY(a_relation_is_private),
         IN_BOTH_MODES(every_type_survives_arrow),
+        IN_BOTH_MODES(arrays_are_lists),
+        REMOTELY(any_user_may_have_relations),
+        IN_BOTH_MODES(a_plan_lasts_until_the_name_changes),
         IN_BOTH_MODES(a_name_can_be_replaced_and_removed),
         REMOTELY(large_content_is_sent_once),
         IN_BOTH_MODES(the_appender_registers_rows),
