@@ -188,7 +188,7 @@ bool cursor_fetch_backward(Cursor *cursor, uint64_t most, Batch *out, Error *err
 /* ---- For the transaction ---- */
 
 static bool store_rest(Cursor *cursor, Error *error) {
-    if (cursor->is_running || cursor->has_failed || cursor->portal->execution == NULL) return true;
+    if (cursor->is_running || cursor->has_failed || !portal_is_streaming(cursor->portal)) return true;
     do {
         TRY(store_pending(cursor, error) && pull(cursor, error));
     } while (cursor->pending.row_count > 0);

@@ -1,12 +1,10 @@
 /* engine/portal.c: one run of a statement. */
 #include "engine/portal.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "base/memory.h"
 #include "engine/access.h"
 #include "engine/commands/command.h"
+#include "engine/short_path.h"
 #include "engine/write/locks.h"
 #include "engine/write/with.h"
 
@@ -130,7 +128,7 @@ bool portal_fetch(Portal *portal, Batch *out, Error *error) {
 
 void portal_close(Portal *portal) {
     if (portal == NULL) return;
-    exec_close(portal->execution);
+    portal_stop_query(portal);
     system_session_end_statement(&portal->connection->system);
     portal->totals.query = portal->statement->shown;
     if (portal->totals.calls > 0) activity_count(portal->connection, portal->totals);
@@ -140,12 +138,19 @@ void portal_close(Portal *portal) {
     free(portal);
 }
 
-Execution *portal_execute(Portal *portal, bool measures_time, Error *error) {
-    TRY(binding_optimize(portal->binding, error) &&
-        locks_begin(portal->connection, portal->binding->binder.locked, error) && with_writes_run(portal, error));
+static bool prepare_query(Portal *portal, Error *error) {
+    return binding_optimize(portal->binding, error) &&
+           locks_begin(portal->connection, portal->binding->binder.locked, error) && with_writes_run(portal, error);
+}
+
+static Execution *start_execution(Portal *portal, bool measures_time, Error *error) {
     ExecOptions options = {
         .context = portal->context, .session = &portal->connection->session, .measures_time = measures_time};
     return exec_start(&portal->binding->query, &options, error);
+}
+
+Execution *portal_execute(Portal *portal, bool measures_time, Error *error) {
+    return prepare_query(portal, error) ? start_execution(portal, measures_time, error) : NULL;
 }
 
 static bool produce_from_execution(Portal *portal, Batch *out, Error *error) {
@@ -153,9 +158,26 @@ static bool produce_from_execution(Portal *portal, Batch *out, Error *error) {
 }
 
 bool portal_stream_query(Portal *portal, Error *error) {
+    TRY(prepare_query(portal, error));
+    if (short_path_suits(&portal->binding->query)) {
+        portal->produce = short_path_produce;
+        return true;
+    }
     portal->produce = produce_from_execution;
-    portal->execution = portal_execute(portal, false, error);
+    portal->execution = start_execution(portal, false, error);
     return portal->execution != NULL;
+}
+
+bool portal_is_streaming(const Portal *portal) {
+    return portal->execution != NULL || portal->produce == short_path_produce;
+}
+
+void portal_stop_query(Portal *portal) {
+    exec_close(portal->execution);
+    short_path_stop(portal);
+    portal->execution = NULL;
+    portal->produce = NULL;
+    portal->relayed = (Text){0};
 }
 
 Portal *portal_branch(const Portal *portal, Binding *query, Error *error) {
@@ -189,9 +211,20 @@ Vector *portal_make_vectors(Portal *portal, size_t capacity, Error *error) {
     return vectors;
 }
 
-void portal_set_tag(Portal *portal, const char *tag) { (void)snprintf(portal->tag, sizeof portal->tag, "%s", tag); }
+/* Every statement comes here, so these two do without snprintf. */
+void portal_set_tag(Portal *portal, const char *tag) {
+    size_t length = strnlen(tag, sizeof portal->tag - 1);
+    bytes_copy(portal->tag, tag, length);
+    portal->tag[length] = '\0';
+}
 
 void portal_count_in_tag(Portal *portal, uint64_t rows) {
-    size_t length = strlen(portal->tag);
-    (void)snprintf(portal->tag + length, sizeof portal->tag - length, " %" PRIu64, rows);
+    char digits[sizeof " 18446744073709551615"] = {0};
+    size_t first = sizeof digits - 1, length = strlen(portal->tag);
+    do {
+        digits[--first] = (char)('0' + rows % 10);
+    } while ((rows /= 10) > 0);
+    digits[--first] = ' ';
+    size_t size = sizeof digits - first;
+    if (length + size <= sizeof portal->tag) memcpy(portal->tag + length, digits + first, size);
 }

@@ -23,9 +23,15 @@ struct Portal {
     /* A command leaves either a producer, or all its rows. */
     RowProducer *produce;
     Execution *execution; /* the producer's, if it has one */
+    SourceCursor *remote; /* likewise, on the short path */
     void *state;          /* likewise */
     List rows;            /* of arrays of Value */
     Vector *vectors;      /* for handing out `rows` */
+
+    /* A door that will read every row at once may set the protocol's format code for each column, before the first
+     * fetch. A batch may then have no vectors, and come as DataRow messages instead. */
+    const int16_t *relay_formats;
+    Text relayed; /* those of the last batch; else empty */
 
     StatementTotals totals;    /* `rows` counts those fetched so far */
     char tag[PORTAL_TAG_SIZE]; /* whole once the last row is fetched */
@@ -54,6 +60,12 @@ MUST_CHECK Execution *portal_execute(Portal *portal, bool measures_time, Error *
 
 /* Makes the rows of the binding's query the portal's own. */
 MUST_CHECK bool portal_stream_query(Portal *portal, Error *error);
+
+/* Whether that was done. */
+bool portal_is_streaming(const Portal *portal);
+
+/* Undoes it, for a command that has read those rows itself. */
+void portal_stop_query(Portal *portal);
 
 /* A new portal that streams the rows of another binding's query, with this portal's parameters. */
 MUST_CHECK Portal *portal_branch(const Portal *portal, Binding *query, Error *error);

@@ -188,8 +188,8 @@ bool evaluator_select(Evaluator *evaluator, const Batch *batch, RowIndex *rows, 
 }
 
 bool eval_constant(const EvalContext *context, const Expr *expr, Arena *arena, Value *out, Error *error) {
-    if (expr->kind == EXPR_CONSTANT) {
-        *out = expr->constant;
+    if (expr->kind == EXPR_CONSTANT || (expr->kind == EXPR_PARAMETER && expr->parameter < context->parameter_count)) {
+        *out = expr->kind == EXPR_CONSTANT ? expr->constant : context->parameters[expr->parameter];
         return out->is_null || value_keep(expr->type.id, arena, out, error);
     }
     Arena scratch = {0};

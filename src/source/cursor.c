@@ -5,7 +5,7 @@
 #include "source/scope.h"
 
 /* Most results are short, and should not pay for full vectors. */
-enum { FIRST_CAPACITY = 128 };
+enum { LOOKUP_CAPACITY = 8, FIRST_CAPACITY = 128 };
 
 struct SourceCursor {
     LeaseReader reader;
@@ -16,7 +16,10 @@ struct SourceCursor {
     Chunk *current;        /* what the last fetch returned */
     SpoolReader *buffered; /* the rest of a stream that was drained */
     Arena arena;           /* holds that */
-    bool has_failed;       /* while draining */
+    size_t capacity;       /* of the next chunk */
+    bool relays;
+    Text relayed;    /* what the last fetch returned, if it relays */
+    bool has_failed; /* while draining */
     Error failure;
 };
 
@@ -31,16 +34,20 @@ static void close_stream(SourceCursor *cursor) {
 }
 
 /* Closes the stream at its end and on failure, so that the connection goes back at once. */
+static bool end_fetch(SourceCursor *cursor, bool fetched, size_t count, bool at_end, const Error *error) {
+    if (!fetched) lease_note_failure(cursor->lease, error);
+    if (!fetched || at_end) close_stream(cursor);
+    if (fetched) atomic_fetch_add_explicit(&cursor->session->rows_received, count, memory_order_relaxed);
+    return fetched;
+}
+
 static bool fill_chunk(SourceCursor *cursor, Chunk *chunk, Error *error) {
     arena_reset(&chunk->values);
     RowSink sink = {chunk->columns, cursor->columns.count, chunk->capacity, &chunk->values};
     bool fetched = cancel_check(cursor->session->environment->cancel, error) &&
                    cursor->lease->source->ops->fetch(cursor->stream, &sink, error);
-    if (!fetched) lease_note_failure(cursor->lease, error);
-    if (!fetched || sink.at_end) close_stream(cursor);
     chunk->row_count = fetched ? sink.row_count : 0;
-    atomic_fetch_add_explicit(&cursor->session->rows_received, chunk->row_count, memory_order_relaxed);
-    return fetched;
+    return end_fetch(cursor, fetched, sink.row_count, sink.at_end, error);
 }
 
 static bool spool_rest(SourceCursor *cursor, Chunk *chunk, Error *error) {
@@ -58,6 +65,11 @@ static bool spool_rest(SourceCursor *cursor, Chunk *chunk, Error *error) {
 /* Uses a chunk of its own, as the caller may still be reading the current one. */
 static void drain(LeaseReader *reader) {
     SourceCursor *cursor = (SourceCursor *)reader;
+    if (cursor->relays) {
+        cursor->has_failed = !error_set(&cursor->failure, SQLSTATE_WRONG_STATE, "the query was left half read");
+        close_stream(cursor);
+        return;
+    }
     Chunk *chunk = chunk_make(cursor->columns, BATCH_CAPACITY, &cursor->failure);
     cursor->has_failed = chunk == NULL || !spool_rest(cursor, chunk, &cursor->failure);
     chunk_free(chunk);
@@ -71,6 +83,7 @@ static SourceCursor *cursor_make(SourceScope *scope, Source *source, List column
     cursor->reader.drain = drain;
     cursor->session = scope->session;
     cursor->columns = columns;
+    cursor->capacity = FIRST_CAPACITY;
     cursor->lease = lease_acquire(scope->session, source, error);
     const void *snapshot_owner = scope_needs_snapshot(scope, source) ? scope : NULL;
     if (cursor->lease != NULL && lease_connection_for(cursor->lease, snapshot_owner, error) != NULL) return cursor;
@@ -95,6 +108,19 @@ SourceCursor *source_cursor_open(SourceScope *scope, const RemoteQuery *query, c
     return cursor_start(cursor, query->source->ops->open(cursor->lease->connection, query, parameters, error), error);
 }
 
+SourceCursor *source_cursor_open_alone(SourceSession *session, const RemoteQuery *query, const Value *parameters,
+                                       const int16_t *formats, Error *error) {
+    SourceCursor *cursor = cursor_make(&(SourceScope){.session = session}, query->source, query->columns, error);
+    TRY(cursor);
+    if (query->rows >= 0 && query->rows < LOOKUP_CAPACITY) cursor->capacity = LOOKUP_CAPACITY;
+    const SourceOps *ops = query->source->ops;
+    SourceConnection *connection = cursor->lease->connection;
+    cursor->relays = formats != NULL && ops->relay != NULL && ops->relay->suits(connection, query, formats);
+    SourceStream *stream = cursor->relays ? ops->relay->open(connection, query, parameters, formats, error)
+                                          : ops->open(connection, query, parameters, error);
+    return cursor_start(cursor, stream, error);
+}
+
 SourceCursor *source_cursor_scan(SourceScope *scope, const Plan *scan, struct EvalContext *context, Error *error) {
     Source *source = scan->scan.table->source;
     if (source->ops->scan == NULL) {
@@ -107,19 +133,31 @@ SourceCursor *source_cursor_scan(SourceScope *scope, const Plan *scan, struct Ev
 }
 
 static bool fetch_from_stream(SourceCursor *cursor, Error *error) {
-    if (cursor->current == NULL || cursor->current->capacity < BATCH_CAPACITY) {
-        size_t capacity = cursor->current == NULL ? FIRST_CAPACITY : BATCH_CAPACITY;
+    if (cursor->current == NULL || cursor->current->capacity < cursor->capacity) {
         chunk_free(cursor->current);
-        TRY(cursor->current = chunk_make(cursor->columns, capacity, error));
+        TRY(cursor->current = chunk_make(cursor->columns, cursor->capacity, error));
+        cursor->capacity = cursor->capacity < FIRST_CAPACITY ? FIRST_CAPACITY : BATCH_CAPACITY;
     }
     return fill_chunk(cursor, cursor->current, error);
 }
+
+static bool fetch_relayed(SourceCursor *cursor, Batch *out, Error *error) {
+    *out = (Batch){.rows = batch_all_rows};
+    cursor->relayed = (Text){0};
+    if (cursor->stream == NULL) return true;
+    bool fetched = cancel_check(cursor->session->environment->cancel, error) &&
+                   cursor->lease->source->ops->relay->fetch(cursor->stream, &cursor->relayed, &out->row_count, error);
+    return end_fetch(cursor, fetched, out->row_count, out->row_count == 0, error);
+}
+
+Text source_cursor_relayed(const SourceCursor *cursor) { return cursor->relayed; }
 
 bool source_cursor_fetch(SourceCursor *cursor, Batch *out, Error *error) {
     if (cursor->has_failed) {
         *error = cursor->failure;
         return false;
     }
+    if (cursor->relays) return fetch_relayed(cursor, out, error);
     if (cursor->buffered != NULL) return spool_read(cursor->buffered, out, error);
     if (cursor->stream != NULL) {
         TRY(fetch_from_stream(cursor, error));

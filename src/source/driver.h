@@ -63,6 +63,17 @@ typedef struct LoadOps {
     void (*abandon)(SourceConnection *connection);
 } LoadOps;
 
+/* A way to hand on a query's rows without decoding them, as the DataRow messages of PostgreSQL's protocol.
+ * `formats` has the protocol's code for each column. The stream is closed like any other. */
+typedef struct RelayOps {
+    /* Whether the messages would be exactly those that the connection's session writes for the same values. */
+    bool (*suits)(SourceConnection *connection, const RemoteQuery *query, const int16_t *formats);
+    SourceStream *(*open)(SourceConnection *connection, const RemoteQuery *query, const Value *parameters,
+                          const int16_t *formats, Error *error);
+    /* At most BATCH_CAPACITY, which last until the next call. None is the end. */
+    bool (*fetch)(SourceStream *stream, Text *messages, size_t *count, Error *error);
+} RelayOps;
+
 /* A table or an index in a listing. */
 typedef struct RemoteName {
     const char *schema; /* NULL where the source has no schemas */
@@ -120,6 +131,7 @@ struct SourceOps {
     SourceStream *(*scan)(SourceConnection *connection, const Plan *scan, struct EvalContext *context, Error *error);
     bool (*fetch)(SourceStream *stream, RowSink *sink, Error *error); /* adds a row or more, or sets `at_end` */
     void (*close)(SourceStream *stream);                              /* at any point */
+    const RelayOps *relay;                                            /* optional */
 
     /* These run only while no stream is open. What needs one that is NULL fails with 0A000; but without
      * `begin`, a source is still read, in autocommit. */

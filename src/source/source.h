@@ -128,6 +128,14 @@ void source_scope_close(SourceScope *scope);
 MUST_CHECK SourceCursor *source_cursor_open(SourceScope *scope, const RemoteQuery *query, const Value *parameters,
                                             Error *error);
 
+/* The same for a statement's only query, which needs no scope. With `formats`, the protocol's code for each column, its
+ * rows are relayed if the source can do that exactly. They must then be read without a pause for other statements. */
+MUST_CHECK SourceCursor *source_cursor_open_alone(SourceSession *session, const RemoteQuery *query,
+                                                  const Value *parameters, const int16_t *formats, Error *error);
+
+/* The last batch as DataRow messages, if it was relayed and so has no vectors. Else empty. */
+Text source_cursor_relayed(const SourceCursor *cursor);
+
 /* For a PLAN_SCAN. The context, which outlives the cursor, is for evaluating the scan's condition. */
 MUST_CHECK SourceCursor *source_cursor_scan(SourceScope *scope, const Plan *scan, struct EvalContext *context,
                                             Error *error);

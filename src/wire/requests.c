@@ -29,14 +29,18 @@ static bool send_rows(Session *session, Cursor *cursor, uint64_t limit, uint64_t
     RowWriter writer;
     TRY(rows_start(&writer, &session->connection->environment, cursor->portal->binding->outputs, cursor_formats(cursor),
                    &session->request, error));
+    Portal *portal = cursor->portal;
+    if (limit == 0 && !portal->is_started) portal->relay_formats = cursor->formats;
     for (*count = 0; limit == 0 || *count < limit;) {
         Batch batch;
         TRY(cursor_fetch(cursor, limit == 0 ? 0 : limit - *count, &batch, error));
         if (batch.row_count == 0) break;
         session->is_writing_rows = true;
-        bool written = rows_write(&writer, &batch, &session->transport, error);
+        bool written = portal->relayed.length > 0 ? rows_relay(&writer, portal->relayed, &session->transport, error)
+                                                  : rows_write(&writer, &batch, &session->transport, error);
         session->is_writing_rows = false;
         session_write_notices(session);
+        cursor->has_failed = !written; /* rows are lost */
         TRY(written);
         *count += batch.row_count;
     }

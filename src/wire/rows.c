@@ -168,3 +168,12 @@ bool rows_write(const RowWriter *writer, const Batch *batch, Transport *transpor
     }
     return true;
 }
+
+bool rows_relay(const RowWriter *writer, Text messages, Transport *transport, Error *error) {
+    Buffer *out = &transport->output;
+    TRY(buffer_check(out, error));
+    buffer_append_text(out, messages);
+    bool is_written = buffer_check(out, error);
+    out->failure = NULL;
+    return is_written && transport_flush_if_full(transport, writer->environment->cancel, error);
+}

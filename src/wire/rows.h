@@ -31,5 +31,8 @@ typedef struct RowWriter {
 MUST_CHECK bool rows_start(RowWriter *writer, Environment *environment, List outputs, FormatCodes formats, Arena *arena,
                            Error *error);
 
+/* The same as rows_write, for rows that are DataRow messages already. */
+MUST_CHECK bool rows_relay(const RowWriter *writer, Text messages, Transport *transport, Error *error);
+
 /* A DataRow for each row, flushing as the output fills. A failure leaves no half-written message. */
 MUST_CHECK bool rows_write(const RowWriter *writer, const Batch *batch, Transport *transport, Error *error);

@@ -46,11 +46,21 @@ static bool send_encoded(CopyEncoder *encoder, const CopyChannel *channel, Error
     return true;
 }
 
+static bool send_batch(const Portal *portal, const Batch *batch, CopyEncoder *encoder, const CopyChannel *channel,
+                       Error *error) {
+    Text relayed = portal->relayed;
+    for (size_t i = 0; i < batch->row_count; i++) {
+        TRY(portal->relayed.length > 0 ? copy_encode_relayed_row(encoder, &relayed, error)
+                                       : copy_encode_row(encoder, batch, batch->rows[i], error));
+        TRY(send_encoded(encoder, channel, error));
+    }
+    return true;
+}
+
 /* The first rows are read before anything is sent, so that most failures come before the copy begins. */
-static bool send_rows(Portal *portal, Execution *execution, CopyEncoder *encoder, const CopyChannel *channel,
-                      Error *error) {
+static bool send_rows(Portal *portal, CopyEncoder *encoder, const CopyChannel *channel, Error *error) {
     Batch batch;
-    TRY(exec_next(execution, &batch, error));
+    TRY(portal->produce(portal, &batch, error));
     bool is_binary = encoder->options.format == COPY_BINARY;
     if (channel->begin != NULL) TRY(channel->begin(channel->context, false, is_binary, encoder->outputs.count, error));
     copy_encode_header(encoder);
@@ -58,10 +68,9 @@ static bool send_rows(Portal *portal, Execution *execution, CopyEncoder *encoder
     if (!is_binary) TRY(send_encoded(encoder, channel, error));
     uint64_t count = 0;
     while (batch.row_count > 0) {
-        for (size_t i = 0; i < batch.row_count; i++)
-            TRY(copy_encode_row(encoder, &batch, batch.rows[i], error) && send_encoded(encoder, channel, error));
+        TRY(send_batch(portal, &batch, encoder, channel, error));
         count += batch.row_count;
-        TRY(cancel_check(&portal->connection->cancel, error) && exec_next(execution, &batch, error));
+        TRY(cancel_check(&portal->connection->cancel, error) && portal->produce(portal, &batch, error));
     }
     copy_encode_trailer(encoder);
     portal_count_in_tag(portal, count);
@@ -72,9 +81,9 @@ static bool copy_to(Portal *portal, CopyOptions options, const CopyChannel *chan
     CopyEncoder encoder = {
         .options = options, .outputs = portal->binding->query.outputs, .environment = &portal->connection->environment};
     TRY(copy_encoder_start(&encoder, &portal->arena, error));
-    Execution *execution = portal_execute(portal, false, error);
-    bool sent = execution != NULL && send_rows(portal, execution, &encoder, channel, error);
-    exec_close(execution);
+    portal->relay_formats = encoder.formats;
+    bool sent = portal_stream_query(portal, error) && send_rows(portal, &encoder, channel, error);
+    portal_stop_query(portal);
     copy_encoder_free(&encoder);
     return sent;
 }

@@ -1,9 +1,11 @@
 /* engine/commands/copy_encoder.c: rows in COPY's three formats. */
 #include "engine/commands/copy_encoder.h"
 
+#include <endian.h>
+
 #include "types/numeric.h"
 
-enum { COUNT_BYTES = 2, LENGTH_BYTES = 4, FLAGS_AND_EXTENSION_BYTES = 8 };
+enum { COUNT_BYTES = 2, LENGTH_BYTES = 4, MESSAGE_HEADER_BYTES = 5, FLAGS_AND_EXTENSION_BYTES = 8 };
 
 static const char escaped_controls[] = "\b\f\n\r\t\v", control_letters[] = "bfnrtv";
 
@@ -16,6 +18,27 @@ static bool force_quotes(CopyEncoder *encoder, const char *name, Error *error) {
     return error_set(error, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" does not exist", name);
 }
 
+/* Their text has only letters, digits and punctuation, so no more than a printable delimiter can be special in it. */
+static bool is_written_plainly(TypeId type) {
+    return (type >= TYPE_BOOL && type <= TYPE_NUMERIC) || (type >= TYPE_DATE && type <= TYPE_TIMESTAMP) ||
+           type == TYPE_UUID;
+}
+
+static bool describe_columns(CopyEncoder *encoder, Arena *arena, Error *error) {
+    const CopyOptions *options = &encoder->options;
+    size_t count = encoder->outputs.count;
+    TRY((encoder->always_quoted = arena_array(arena, count, sizeof(bool), error)) &&
+        (encoder->is_never_special = arena_array(arena, count, sizeof(bool), error)) &&
+        (encoder->formats = arena_array(arena, count, sizeof *encoder->formats, error)));
+    bool has_tabs = options->format != COPY_CSV && options->delimiter == '\t';
+    LIST_EACH (const Output, output, encoder->outputs) {
+        encoder->always_quoted[output_at] = options->quotes_all;
+        encoder->is_never_special[output_at] = has_tabs && is_written_plainly(output->type.id);
+        encoder->formats[output_at] = options->format == COPY_BINARY;
+    }
+    return true;
+}
+
 bool copy_encoder_start(CopyEncoder *encoder, Arena *arena, Error *error) {
     const CopyOptions *options = &encoder->options;
     bool is_csv = options->format == COPY_CSV;
@@ -24,8 +47,7 @@ bool copy_encoder_start(CopyEncoder *encoder, Arena *arena, Error *error) {
     encoder->is_special[(unsigned char)options->delimiter] = true;
     encoder->is_special[(unsigned char)(is_csv ? options->quote : '\\')] = true;
 
-    TRY(encoder->always_quoted = arena_array(arena, encoder->outputs.count, sizeof(bool), error));
-    for (size_t i = 0; i < encoder->outputs.count; i++) encoder->always_quoted[i] = options->quotes_all;
+    TRY(describe_columns(encoder, arena, error));
     LIST_EACH (const char, name, options->force_quote) TRY(force_quotes(encoder, name, error));
     return true;
 }
@@ -126,36 +148,73 @@ static bool encode_binary_row(CopyEncoder *encoder, const Batch *batch, size_t r
     return true;
 }
 
-/* Their text has only letters, digits and punctuation, so no more than a printable delimiter can be special in it. */
-static inline bool is_written_plainly(TypeId type) {
-    return type == TYPE_DATE || type == TYPE_FLOAT8 || type == TYPE_TIMESTAMP || type == TYPE_BOOL;
+static inline void append_text(CopyEncoder *encoder, size_t column, Text text) {
+    if (encoder->options.format == COPY_CSV || !append_if_plain(encoder, text))
+        append_field(encoder, text, encoder->always_quoted[column]);
 }
 
 bool copy_encode_row(CopyEncoder *encoder, const Batch *batch, size_t row, Error *error) {
     const CopyOptions *options = &encoder->options;
     if (options->format == COPY_BINARY) return encode_binary_row(encoder, batch, row, error);
     Buffer *out = &encoder->out;
-    bool is_csv = options->format == COPY_CSV, has_tabs = !is_csv && options->delimiter == '\t';
     LIST_EACH (const Output, output, encoder->outputs) {
         const Vector *vector = &batch->columns[output_at];
         TypeId type = output->type.id;
         if (output_at > 0) buffer_append_char(out, options->delimiter);
         if (vector->nulls[row]) {
             buffer_append_string(out, options->null);
-        } else if (has_tabs && type_is_integer(type)) {
-            buffer_append_int(out, vector->ints[row]);
-        } else if (has_tabs && type == TYPE_NUMERIC) {
-            numeric_format(&vector->numerics[row], out);
-        } else if (has_tabs && is_written_plainly(type)) {
-            Value value = vector_get(vector, row);
-            TRY(value_format(encoder->environment, type, &value, out, error));
-        } else {
+        } else if (!encoder->is_never_special[output_at]) {
             bool is_string = type_is_string(type);
             if (!is_string) TRY(convert_field(encoder, vector, row, type, error));
-            Text text = is_string ? vector->texts[row] : buffer_text(&encoder->field);
-            if (is_csv || !append_if_plain(encoder, text))
-                append_field(encoder, text, encoder->always_quoted[output_at]);
+            append_text(encoder, output_at, is_string ? vector->texts[row] : buffer_text(&encoder->field));
+        } else if (type_is_integer(type)) {
+            buffer_append_int(out, vector->ints[row]);
+        } else if (type == TYPE_NUMERIC) {
+            numeric_format(&vector->numerics[row], out);
+        } else {
+            Value value = vector_get(vector, row);
+            TRY(value_format(encoder->environment, type, &value, out, error));
         }
+    }
+    buffer_append_char(out, '\n');
+    return true;
+}
+
+static inline int32_t read_length(const char *bytes) {
+    uint32_t value;
+    memcpy(&value, bytes, sizeof value);
+    return (int32_t)be32toh(value);
+}
+
+static bool fail_garbled(Error *error) {
+    return error_set(error, SQLSTATE_PROTOCOL_VIOLATION, "a source sent a row of an unexpected form");
+}
+
+/* A DataRow's body is a row of the binary format as it stands. */
+bool copy_encode_relayed_row(CopyEncoder *encoder, Text *messages, Error *error) {
+    const CopyOptions *options = &encoder->options;
+    Buffer *out = &encoder->out;
+    size_t size = (size_t)(uint32_t)read_length(messages->data + 1) + 1;
+    if (size < MESSAGE_HEADER_BYTES + COUNT_BYTES) return fail_garbled(error);
+    const char *at = messages->data + MESSAGE_HEADER_BYTES, *end = messages->data + size;
+    *messages = text_slice(*messages, size, messages->length);
+    if (options->format == COPY_BINARY) {
+        buffer_append(out, at, (size_t)(end - at));
+        return true;
+    }
+    at += COUNT_BYTES;
+    for (size_t i = 0; i < encoder->outputs.count; i++) {
+        if (UNLIKELY(end - at < LENGTH_BYTES || read_length(at) > end - at - LENGTH_BYTES)) return fail_garbled(error);
+        int32_t length = read_length(at);
+        Text text = {at + LENGTH_BYTES, (size_t)MAX(length, 0)};
+        at = text.data + text.length;
+        if (i > 0) buffer_append_char(out, options->delimiter);
+        if (length < 0)
+            buffer_append_string(out, options->null);
+        else if (encoder->is_never_special[i])
+            buffer_append_text(out, text);
+        else
+            append_text(encoder, i, text);
     }
     buffer_append_char(out, '\n');
     return true;

@@ -6,9 +6,6 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-/* In microseconds. A cancel request costs the server a process, so a statement first gets a moment to end by itself. */
-enum { GRACE_TIME = 2000, CLEAN_UP_TIME = 2000000 };
-
 static bool socket_is_ready(const Link *link, short events, int milliseconds) {
     struct pollfd socket = {PQsocket(link->pg), events, 0};
     if (socket.fd < 0) return true; /* the next libpq call says why */
@@ -29,13 +26,13 @@ bool link_wait(Link *link, short events, Error *error) {
     return true;
 }
 
-static void report_lost(Link *link, const char *reason, Error *error) {
+void link_report_lost_because(Link *link, const char *reason, Error *error) {
     link->base.is_broken = true;
     error_write(error, 0, SQLSTATE_CONNECTION_FAILURE, "lost the connection to source \"%s\": %.*s",
                 link->base.source->name, (int)strcspn(reason, "\n"), reason);
 }
 
-void link_report_lost(Link *link, Error *error) { report_lost(link, PQerrorMessage(link->pg), error); }
+void link_report_lost(Link *link, Error *error) { link_report_lost_because(link, PQerrorMessage(link->pg), error); }
 
 void link_report_garbled(Link *link, Error *error) {
     link->base.is_broken = true;
@@ -54,12 +51,10 @@ static const char *translate_sqlstate(const Link *link, const char *code) {
 }
 
 /* An error about data reads as it would had Weir raised it. Any other says which source did. */
-static void report_result(Link *link, const PGresult *result, Error *error) {
-    const char *code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-    const char *primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-    const char *severity = PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED);
-    if (code == NULL || primary == NULL || (severity != NULL && !string_equal(severity, "ERROR"))) {
-        report_lost(link, primary != NULL ? primary : PQerrorMessage(link->pg), error);
+void link_report_fault(Link *link, const LinkFault *fault, Error *error) {
+    const char *code = fault->code, *primary = fault->message;
+    if (code == NULL || primary == NULL || (fault->severity != NULL && !string_equal(fault->severity, "ERROR"))) {
+        link_report_lost_because(link, primary != NULL ? primary : PQerrorMessage(link->pg), error);
         return;
     }
     const char *end = link->server->message_end != NULL ? strstr(primary, link->server->message_end) : NULL;
@@ -71,10 +66,17 @@ static void report_result(Link *link, const PGresult *result, Error *error) {
         error_write(error, 0, code, "source \"%s\": %.*s", link->base.source->name, TEXT_ARGS(message));
     }
     if (link->server->message_end != NULL) return;
-    const char *detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
-    const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
-    if (detail != NULL) error_write_detail(error, "%s", detail);
-    if (hint != NULL) error_write_hint(error, "%s", hint);
+    if (fault->detail != NULL) error_write_detail(error, "%s", fault->detail);
+    if (fault->hint != NULL) error_write_hint(error, "%s", fault->hint);
+}
+
+static void report_result(Link *link, const PGresult *result, Error *error) {
+    LinkFault fault = {.severity = PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED),
+                       .code = PQresultErrorField(result, PG_DIAG_SQLSTATE),
+                       .message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY),
+                       .detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL),
+                       .hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT)};
+    link_report_fault(link, &fault, error);
 }
 
 /* Takes a result that has arrived, and notes what is still to come. */
@@ -85,7 +87,6 @@ static PGresult *take_result(Link *link) {
     if (ends_pipeline && !PQexitPipelineMode(link->pg)) link->base.is_broken = true;
     link->is_busy =
         (result != NULL && !ends_pipeline) || (link->pending_syncs > 0 && PQstatus(link->pg) == CONNECTION_OK);
-    link->in_copy = status == PGRES_COPY_OUT;
     link->in_load = status == PGRES_COPY_IN;
     return result;
 }
@@ -96,14 +97,6 @@ static bool discard_received(Link *link) {
     while (link->is_busy && PQstatus(link->pg) == CONNECTION_OK) {
         if (link->in_load && PQputCopyEnd(link->pg, "abandoned") != 1) break;
         link->in_load = false;
-        if (link->in_copy) {
-            char *row = NULL;
-            int length = PQgetCopyData(link->pg, &row, true);
-            PQfreemem(row);
-            if (length == 0) break;
-            link->in_copy = length > 0;
-            continue;
-        }
         if (PQisBusy(link->pg)) break;
         PGresult *result = take_result(link);
         is_clean = is_clean && (result == NULL || PQresultStatus(result) != PGRES_FATAL_ERROR);
@@ -126,23 +119,25 @@ static bool discard_until(Link *link, int64_t deadline) {
 
 void link_clean_up(Link *link, const char *sql) {
     link->is_busy = PQsendQuery(link->pg, sql);
-    if (!link->is_busy || !discard_until(link, clock_monotonic() + CLEAN_UP_TIME) || link->is_busy) {
+    if (!link->is_busy || !discard_until(link, clock_monotonic() + LINK_CLEAN_UP_TIME) || link->is_busy) {
         link->base.is_broken = true;
     }
 }
 
-/* A transaction that fails outside the guard stays failed, until its owner rolls it back. */
+void link_return_to_guard(Link *link) {
+    if (!link->base.is_broken && link->is_guarded) link_clean_up(link, "ROLLBACK TO " LINK_GUARD);
+}
+
 static void recover(Link *link) {
-    if (link->base.is_broken || !link->is_guarded || PQtransactionStatus(link->pg) != PQTRANS_INERROR) return;
-    link_clean_up(link, "ROLLBACK TO " LINK_GUARD);
+    if (PQtransactionStatus(link->pg) == PQTRANS_INERROR) link_return_to_guard(link);
 }
 
 void link_abandon(Link *link) {
     if (!link->is_busy || link->base.is_broken) return;
-    discard_until(link, clock_monotonic() + GRACE_TIME);
+    discard_until(link, clock_monotonic() + LINK_GRACE_TIME);
     if (link->is_busy && !link->base.is_broken) {
         /* An unconfirmed request could yet arrive, and stop some later statement. */
-        int64_t deadline = clock_monotonic() + CLEAN_UP_TIME;
+        int64_t deadline = clock_monotonic() + LINK_CLEAN_UP_TIME;
         bool is_confirmed = link_send_cancel(link, deadline);
         if (is_confirmed) discard_until(link, deadline);
         if (!is_confirmed || link->is_busy) link->base.is_broken = true;
@@ -156,8 +151,6 @@ static bool wait_or_abandon(Link *link, short events, Error *error) {
     return false;
 }
 
-bool link_receive(Link *link, Error *error) { return wait_or_abandon(link, POLLIN, error); }
-
 bool link_sent(Link *link, int status, Error *error) {
     if (!status) return link_lost(link, error);
     link->is_busy = true;
@@ -167,7 +160,7 @@ bool link_sent(Link *link, int status, Error *error) {
 
 bool link_next_result(Link *link, PGresult **out, Error *error) {
     *out = NULL;
-    while (PQisBusy(link->pg)) TRY(link_receive(link, error));
+    while (PQisBusy(link->pg)) TRY(wait_or_abandon(link, POLLIN, error));
     PGresult *result = take_result(link);
     if (result == NULL && PQstatus(link->pg) != CONNECTION_OK) return link_lost(link, error);
     if (result == NULL ||
@@ -178,7 +171,7 @@ bool link_next_result(Link *link, PGresult **out, Error *error) {
     report_result(link, result, error);
     PQclear(result);
     if (link->base.is_broken) return false;
-    discard_until(link, clock_monotonic() + CLEAN_UP_TIME);
+    discard_until(link, clock_monotonic() + LINK_CLEAN_UP_TIME);
     if (link->is_busy) link->base.is_broken = true;
     recover(link);
     return false;
@@ -192,8 +185,9 @@ bool link_query(Link *link, const char *sql, Arena *arena, const PGresult **resu
     for (PGresult *result; link->is_busy;) {
         TRY(link_next_result(link, &result, error));
         if (kept == count || PQresultStatus(result) != PGRES_TUPLES_OK) {
+            bool is_copy_out = PQresultStatus(result) == PGRES_COPY_OUT;
             PQclear(result);
-            if (link->in_copy || link->in_load) return link_garbled(link, error);
+            if (link->in_load || is_copy_out) return link_garbled(link, error);
         } else if (arena_defer(arena, clear_result, result, error)) {
             results[kept++] = result;
         } else {

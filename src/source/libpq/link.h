@@ -9,6 +9,9 @@
 
 #define LINK_GUARD "weir_scan"
 
+/* In microseconds. A cancel request costs the server a process, so a statement first gets a moment to end by itself. */
+enum { LINK_GRACE_TIME = 2000, LINK_CLEAN_UP_TIME = 2000000 };
+
 /* How one kind of server differs. */
 typedef struct LinkServer {
     bool needs_quick_acks;   /* it sends small packets without TCP_NODELAY, and so stalls on a delayed ACK */
@@ -22,13 +25,12 @@ typedef struct Link {
     const LinkServer *server;
     PGconn *pg;
     bool is_busy;                     /* results of the last statement are still to come */
-    bool in_copy;                     /* and they start with rows of a COPY */
-    bool in_load;                     /* or it waits for the rows of a COPY */
+    bool in_load;                     /* and it waits for the rows of a COPY */
     size_t pending_syncs;             /* in a pipeline */
     bool is_guarded, guard_has_locks; /* see link_guard */
     int64_t deadline;                 /* on clock_monotonic(), for the waits of connecting; else 0 */
     List traits;                      /* of char: what holds for the whole database */
-    struct PreparedSet *prepared;     /* see prepared.h; NULL until it is needed */
+    struct Querier *querier;          /* source/postgres/query.c's, or NULL */
     Arena arena;                      /* lasts as long as the link */
 } Link;
 
@@ -51,9 +53,6 @@ MUST_CHECK bool link_wait(Link *link, short events, Error *error);
 /* Follows a PQsend* call, which gave `status`. */
 MUST_CHECK bool link_sent(Link *link, int status, Error *error);
 
-/* Waits for more input, and reads it. */
-MUST_CHECK bool link_receive(Link *link, Error *error);
-
 /* The next result, which the caller clears; NULL after the last. The server's error fails the call. */
 MUST_CHECK bool link_next_result(Link *link, PGresult **out, Error *error);
 
@@ -67,6 +66,9 @@ MUST_CHECK bool link_execute(SourceConnection *base, const char *sql, Error *err
 /* Before a read. Closing a scan early cancels it, which would fail the transaction; so where errors abort, reads run
  * under a savepoint, to which the link returns by itself. */
 MUST_CHECK bool link_guard(Link *link, Error *error);
+
+/* After a failure in a transaction. One that fails outside the guard stays failed, until its owner rolls it back. */
+void link_return_to_guard(Link *link);
 
 /* Before anything that must not be undone in that way. link_execute does so itself. */
 MUST_CHECK bool link_unguard(Link *link, Error *error);
@@ -82,7 +84,16 @@ void link_clean_up(Link *link, const char *sql);
 /* Stops the running statement, if any, and discards what it has sent. Takes a bounded time. */
 void link_abandon(Link *link);
 
-/* Both break the link, and fill the Error. */
+/* The fields of a server's error. Any may be NULL. */
+typedef struct LinkFault {
+    const char *severity, *code, *message, *detail, *hint;
+} LinkFault;
+
+/* Fills the Error. A fault that ends the server's session breaks the link. */
+void link_report_fault(Link *link, const LinkFault *fault, Error *error);
+
+/* These break the link, and fill the Error. */
+void link_report_lost_because(Link *link, const char *reason, Error *error);
 void link_report_lost(Link *link, Error *error);
 void link_report_garbled(Link *link, Error *error);
 #define link_lost(link, error) (link_report_lost(link, error), error_failed())

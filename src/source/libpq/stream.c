@@ -1,25 +1,11 @@
 #include "source/libpq/stream.h"
 
 #include "base/memory.h"
-#include "source/libpq/prepared.h"
-
-/* Beyond these, planning is a small part of the server's work. */
-enum { MOST_LOOKUP_ROWS = 10, LONGEST_LOOKUP_SQL = 4096 };
-
-LinkStream *link_stream_make(SourceConnection *connection, const LinkCodec *codec, const RemoteQuery *query,
-                             Error *error) {
-    TRY(link_guard((Link *)connection, error));
-    LinkStream *stream = memory_alloc(1, sizeof *stream, error);
-    TRY(stream);
-    *stream = (LinkStream){{connection}, codec, query};
-    return stream;
-}
 
 void link_stream_close(SourceStream *base) {
     LinkStream *stream = (LinkStream *)base;
     link_abandon(stream_link(stream));
     environment_free(&stream->defaults);
-    arena_free(&stream->parameters.arena);
     free(stream);
 }
 
@@ -38,12 +24,15 @@ static bool encode_one(LinkStream *stream, TypeId type, const Value *value, Link
     return bytes != NULL;
 }
 
+bool link_check_parameter_count(size_t count, Error *error) {
+    return count <= PQ_QUERY_PARAM_MAX_LIMIT ||
+           error_set(error, SQLSTATE_LIMIT_EXCEEDED, "a remote statement can have at most %d parameters",
+                     PQ_QUERY_PARAM_MAX_LIMIT);
+}
+
 bool link_stream_encode(LinkStream *stream, const TypeId *types, const Value *values, size_t count, LinkParameters *out,
                         Error *error) {
-    if (count > PQ_QUERY_PARAM_MAX_LIMIT) {
-        return error_set(error, SQLSTATE_LIMIT_EXCEEDED, "a remote statement can have at most %d parameters",
-                         PQ_QUERY_PARAM_MAX_LIMIT);
-    }
+    TRY(link_check_parameter_count(count, error));
     out->count = (int)count;
     if (count == 0) return true;
     TRY(out->types = arena_array(&out->arena, count, sizeof *out->types, error));
@@ -71,35 +60,16 @@ static bool encode_query(LinkStream *stream, const Value *values, LinkParameters
     return link_stream_encode(stream, types, values, expressions.count, out, error);
 }
 
-/* A server may come to run a prepared statement by one plan for all values. That is safe for fetching a few rows of a
- * table, but not for totals or lists of keys, where the values decide how much is read. */
-static bool is_lookup(const RemoteQuery *query) {
-    if (query->rows < 0 || query->rows > MOST_LOOKUP_ROWS) return false;
-    LIST_EACH (const Expr, parameter, query->parameters) {
-        if (type_is_array(parameter->type.id)) return false;
-    }
-    bool has_stored_column = false;
-    LIST_EACH (const Column, column, query->columns) has_stored_column |= column->table != NULL;
-    return (has_stored_column || query->parameters.count == 0) &&
-           strnlen(query->sql, LONGEST_LOOKUP_SQL) < LONGEST_LOOKUP_SQL;
-}
-
-static bool send_query(LinkStream *stream, Error *error) {
-    Link *link = stream_link(stream);
-    const LinkParameters *parameters = &stream->parameters;
-    if (stream->codec->prepares_lookups && !link->base.in_transaction && is_lookup(stream->query))
-        TRY(link_find_prepared(link, stream->query->sql, parameters, &stream->prepared, error));
-    if (stream->prepared == NULL) return link_stream_send(stream, parameters, error);
-    int status = PQsendQueryPrepared(link->pg, stream->prepared, parameters->count, parameters->values,
-                                     parameters->lengths, parameters->formats, stream->codec->has_binary_results);
-    return link_sent(link, status && PQsetSingleRowMode(link->pg), error);
-}
-
 SourceStream *link_stream_open(SourceConnection *connection, const LinkCodec *codec, const RemoteQuery *query,
                                const Value *parameters, Error *error) {
-    LinkStream *stream = link_stream_make(connection, codec, query, error);
+    TRY(link_guard((Link *)connection, error));
+    LinkStream *stream = memory_alloc(1, sizeof *stream, error);
     TRY(stream);
-    if (encode_query(stream, parameters, &stream->parameters, error) && send_query(stream, error)) return &stream->base;
+    *stream = (LinkStream){{connection}, codec, query};
+    LinkParameters encoded = {0};
+    bool is_sent = encode_query(stream, parameters, &encoded, error) && link_stream_send(stream, &encoded, error);
+    arena_free(&encoded.arena);
+    if (is_sent) return &stream->base;
     link_stream_close(&stream->base);
     return NULL;
 }
@@ -131,23 +101,11 @@ static bool read_result(LinkStream *stream, const PGresult *result, RowSink *sin
     return PQresultStatus(result) != PGRES_SINGLE_TUPLE || link_stream_read_row(stream, result, 0, sink, error);
 }
 
-/* A prepared statement may be gone, or refuse to run because a column's type has changed. Then its text is sent. */
-static bool next_result(LinkStream *stream, PGresult **out, Error *error) {
-    Link *link = stream_link(stream);
-    if (link_next_result(link, out, error)) return true;
-    if (stream->prepared == NULL || stream->has_started || link->base.is_broken ||
-        !(error_is(error, SQLSTATE_INVALID_STATEMENT_NAME) || error_is(error, SQLSTATE_NOT_SUPPORTED)))
-        return false;
-    link_distrust_prepared(link, stream->prepared);
-    stream->prepared = NULL;
-    return link_stream_send(stream, &stream->parameters, error) && link_next_result(link, out, error);
-}
-
 bool link_stream_fetch(SourceStream *base, RowSink *sink, Error *error) {
     LinkStream *stream = (LinkStream *)base;
     while (row_sink_has_room(sink) && !sink->at_end) {
         PGresult *result;
-        TRY(next_result(stream, &result, error));
+        TRY(link_next_result(stream_link(stream), &result, error));
         sink->at_end = result == NULL;
         bool is_read = sink->at_end || read_result(stream, result, sink, error);
         PQclear(result);

@@ -19,7 +19,6 @@ typedef struct LinkCodec {
     bool (*check_columns)(LinkStream *stream, const PGresult *result, Error *error); /* optional */
     /* `bytes` last only for the call. */
     bool (*decode)(LinkStream *stream, const Column *column, Text bytes, Arena *arena, Value *out, Error *error);
-    bool prepares_lookups;
 } LinkCodec;
 
 /* The arrays that libpq takes. Start it zeroed, and free its arena. */
@@ -35,18 +34,11 @@ struct LinkStream {
     SourceStream base;
     const LinkCodec *codec;
     const RemoteQuery *query;
-    Environment defaults;      /* the source's text forms are those of the default settings, not the session's */
-    bool has_started;          /* its columns are checked */
-    bool is_copy;              /* read by the driver, not by link_stream_fetch */
-    const char *prepared;      /* the name of the prepared statement that was sent, or NULL */
-    LinkParameters parameters; /* link_stream_open's, for sending the query again */
+    Environment defaults; /* the source's text forms are those of the default settings, not the session's */
+    bool has_started;     /* its columns are checked */
 };
 
 static inline Link *stream_link(const LinkStream *stream) { return (Link *)stream->base.connection; }
-
-/* Sends nothing yet. */
-MUST_CHECK LinkStream *link_stream_make(SourceConnection *connection, const LinkCodec *codec, const RemoteQuery *query,
-                                        Error *error);
 
 MUST_CHECK SourceStream *link_stream_open(SourceConnection *connection, const LinkCodec *codec,
                                           const RemoteQuery *query, const Value *parameters, Error *error);
@@ -58,6 +50,9 @@ MUST_CHECK bool link_stream_start(LinkStream *stream, const PGresult *result, Er
 
 MUST_CHECK bool link_stream_read_row(LinkStream *stream, const PGresult *result, int tuple, RowSink *sink,
                                      Error *error);
+
+/* Fails with 54000 for more than the protocol can carry. */
+MUST_CHECK bool link_check_parameter_count(size_t count, Error *error);
 
 MUST_CHECK bool link_stream_encode(LinkStream *stream, const TypeId *types, const Value *values, size_t count,
                                    LinkParameters *out, Error *error);

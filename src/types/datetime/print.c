@@ -17,15 +17,40 @@ static void print_after(Buffer *out, char separator, int64_t number, int width) 
     print_padded(out, number, width);
 }
 
+static void print_fraction(Buffer *out, int micro) {
+    if (micro == 0) return;
+    int digits = 6;
+    for (; micro % 10 == 0; micro /= 10) digits--;
+    print_after(out, '.', micro, digits);
+}
+
 void print_seconds(Buffer *out, CivilTime time, int width) {
     print_padded(out, time.second, width);
-    if (time.micro == 0) return;
-    int digits = 6;
-    for (; time.micro % 10 == 0; time.micro /= 10) digits--;
-    print_after(out, '.', time.micro, digits);
+    print_fraction(out, time.micro);
+}
+
+static inline void store_two_digits(char *at, unsigned number) {
+    at[0] = (char)('0' + number / 10);
+    at[1] = (char)('0' + number % 10);
+}
+
+/* Three numbers below 100, as in 12:30:00. */
+static inline void print_triple(Buffer *out, unsigned first, unsigned second, unsigned third, char separator) {
+    char *room = buffer_reserve(out, sizeof "00:00:00" - 1);
+    if (room == NULL) return;
+    store_two_digits(room, first);
+    store_two_digits(room + 3, second);
+    store_two_digits(room + 6, third);
+    room[2] = room[5] = separator;
+    out->length += sizeof "00:00:00" - 1;
 }
 
 void print_clock(Buffer *out, CivilTime time, int hour_width) {
+    if (hour_width == 2 && time.hour >= 0 && time.hour < 100 && time.minute >= 0 && time.second >= 0) {
+        print_triple(out, (unsigned)time.hour, (unsigned)time.minute, (unsigned)time.second, ':');
+        print_fraction(out, time.micro);
+        return;
+    }
     print_padded(out, time.hour, hour_width);
     print_after(out, ':', time.minute, 2);
     buffer_append_char(out, ':');
@@ -40,9 +65,15 @@ void print_offset(Buffer *out, int32_t seconds, bool needs_minutes) {
 
 static void print_numeric_date(Buffer *out, CivilDate date, DateStyle style, DateOrder order) {
     if (style == DATE_STYLE_ISO) {
-        print_padded(out, calendar_era_year(date.year), 4);
-        print_after(out, '-', date.month, 2);
-        print_after(out, '-', date.day, 2);
+        unsigned year = (unsigned)calendar_era_year(date.year);
+        char *room = year < 10000 ? buffer_reserve(out, 2) : NULL;
+        if (room != NULL) {
+            store_two_digits(room, year / 100);
+            out->length += 2;
+        } else {
+            print_padded(out, year / 100, 2);
+        }
+        print_triple(out, year % 100, (unsigned)date.month, (unsigned)date.day, '-');
         return;
     }
     char separator = (char)(style == DATE_STYLE_SQL ? '/' : style == DATE_STYLE_GERMAN ? '.' : '-');

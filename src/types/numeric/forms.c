@@ -10,6 +10,7 @@ enum {
     SIGN_NAN = 0xc000,
     SIGN_INFINITY = 0xd000,
     SIGN_MINUS_INFINITY = 0xf000,
+    INFINITY_SCALE = 32, /* PostgreSQL sends this, as a bit of the sign falls where it keeps the scale */
     EXPONENT_LIMIT = INT32_MAX / 2,
 };
 
@@ -144,7 +145,27 @@ static bool digits_of(const Numeric *a, Digits *digits, Buffer *out) {
     return digits->heap != NULL;
 }
 
+/* Writes from the last digit back, straight into the buffer. The scale is at most NUMERIC_SMALL_DIGITS. */
+static void format_small(int64_t coefficient, int scale, Buffer *out) {
+    uint64_t rest = coefficient < 0 ? -(uint64_t)coefficient : (uint64_t)coefficient;
+    int digits = scale + 1;
+    while (digits <= NUMERIC_SMALL_DIGITS && rest >= (uint64_t)numeric_powers_of_ten[digits]) digits++;
+    size_t length = (size_t)digits + (scale > 0) + (coefficient < 0);
+    char *room = buffer_reserve(out, length);
+    if (room == NULL) return;
+    char *at = room + length;
+    *room = '-';
+    for (int i = 0; i < scale; i++, rest /= 10) *--at = (char)('0' + rest % 10);
+    if (scale > 0) *--at = '.';
+    for (int i = scale; i < digits; i++, rest /= 10) *--at = (char)('0' + rest % 10);
+    out->length += length;
+}
+
 void numeric_format(const Numeric *a, Buffer *out) {
+    if (a->kind == NUMERIC_SMALL && a->scale <= NUMERIC_SMALL_DIGITS) {
+        format_small(a->coefficient, a->scale, out);
+        return;
+    }
     if (numeric_sign(a) < 0) buffer_append_char(out, '-');
     if (!numeric_is_finite(a)) {
         buffer_append_string(out, numeric_is_nan(a) ? "NaN" : "Infinity");
@@ -172,7 +193,7 @@ void numeric_send(const Numeric *a, Buffer *out) {
         static const int signs[] = {[NUMERIC_NAN] = SIGN_NAN,
                                     [NUMERIC_INFINITY] = SIGN_INFINITY,
                                     [NUMERIC_MINUS_INFINITY] = SIGN_MINUS_INFINITY};
-        send_header(0, 0, signs[a->kind], a->scale, out);
+        send_header(0, 0, signs[a->kind], numeric_is_infinite(a) ? INFINITY_SCALE : a->scale, out);
         return;
     }
     Digits digits;
