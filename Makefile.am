@@ -59,3 +59,4 @@ include src/wire/module.am
 include src/odbc/module.am
 include src/cli/module.am
 include tests/module.am
+include build-aux/release.am

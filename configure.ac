@@ -12,10 +12,11 @@ AC_PROG_RANLIB
 LT_INIT([disable-static])
 AC_CHECK_TOOL([OBJCOPY], [objcopy])
 
+dnl A tarball carries what these two make.
 AC_CHECK_PROG([RE2C], [re2c], [re2c])
-AS_IF([test -z "$RE2C"], [AC_MSG_ERROR([re2c is missing; ./quickstart installs it])])
 AC_CHECK_PROG([LEMON], [lemon], [lemon])
-AS_IF([test -z "$LEMON"], [AC_MSG_ERROR([lemon is missing; ./quickstart installs it])])
+AS_IF([test ! -d "$srcdir/grammar/shipped" && { test -z "$RE2C" || test -z "$LEMON"; }],
+      [AC_MSG_ERROR([building from git needs re2c and lemon; ./quickstart installs them])])
 
 AC_SUBST([WEIR_REQUIRES], ["libpq sqlite3 gmp libxxhash libpcre2-8 libutf8proc libssl libcrypto zlib"])
 PKG_CHECK_MODULES([DEPS], [$WEIR_REQUIRES])
