@@ -42,6 +42,7 @@ include src/dialect/module.am
 include src/dialect/write/module.am
 include src/source/module.am
 include src/source/odbc/module.am
+include src/source/trino/module.am
 include src/source/csv/module.am
 include src/source/memory/module.am
 include src/catalog/module.am
@@ -52,6 +53,7 @@ include src/exec/module.am
 include src/system/module.am
 include src/engine/module.am
 include src/engine/verify/module.am
+include src/engine/offload/module.am
 include src/engine/relations/module.am
 include src/engine/write/module.am
 include src/api/module.am

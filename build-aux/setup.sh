@@ -4,10 +4,10 @@
 # shellcheck disable=SC2034
 readonly BUILD_PACKAGES=(gcc libc6-dev binutils make autoconf automake libtool pkgconf re2c lemon tzdata
     libpq-dev libsqlite3-dev libgmp-dev libxxhash-dev libpcre2-dev libssl-dev libutf8proc-dev libedit-dev
-    unixodbc-dev zlib1g-dev)
+    unixodbc-dev zlib1g-dev libcurl4-openssl-dev)
 # shellcheck disable=SC2034
 readonly TEST_PACKAGES=(libcmocka-dev python3 python3-pexpect python3-pyodbc python3-psycopg openssl libecpg-dev
-    unixodbc odbc-postgresql libsqliteodbc odbc-mariadb mariadb-server
+    unixodbc odbc-postgresql libsqliteodbc odbc-mariadb mariadb-server haproxy
     postgresql-15 libh2-java default-jre-headless)
 
 is_installed() {

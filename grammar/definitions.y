@@ -5,6 +5,10 @@ command(A) ::= ATTACH database_opt STRING(U) AS name(N) with_options_opt(O). {
 }
 command(A) ::= DETACH name(N).           { COMMAND(A, STATEMENT_DETACH, .attach = {N.text}); }
 command(A) ::= DETACH IF EXISTS name(N). { COMMAND(A, STATEMENT_DETACH, .attach = {N.text, .if_exists = true}); }
+command(A) ::= ALTER SOURCE name(N) SET options(O). { COMMAND(A, STATEMENT_ALTER_SOURCE, .attach = {N.text, NULL, O}); }
+command(A) ::= ALTER SOURCE name(N) RESET options(O). {
+    COMMAND(A, STATEMENT_ALTER_SOURCE, .attach = {N.text, NULL, O, .resets = true});
+}
 
 database_opt ::= .
 database_opt ::= DATABASE.

@@ -145,15 +145,21 @@ bool cache_put(const CatalogLookup *lookup, CacheKey key, CacheStamp stamp, cons
     return kept;
 }
 
-bool cache_load(const CatalogLookup *lookup, Source *source, const char *schema, const char *name, const Table **out,
-                Error *error) {
+/* One to be described, which the lookup's arena pins. */
+static CachedTable *make_table(const CatalogLookup *lookup, Source *source, Error *error) {
     CachedTable *cached = memory_alloc(1, sizeof *cached, error);
     TRY(cached);
-    Table *table = &cached->table;
-    table->source = source_retain(source);
+    cached->table.source = source_retain(source);
     atomic_init(&cached->references, 1);
     cached->stamp = cache_stamp(lookup->catalog, source);
-    TRY(arena_defer(lookup->arena, release_table, cached, error));
+    return arena_defer(lookup->arena, release_table, cached, error) ? cached : NULL;
+}
+
+bool cache_load(const CatalogLookup *lookup, Source *source, const char *schema, const char *name, const Table **out,
+                Error *error) {
+    CachedTable *cached = make_table(lookup, source, error);
+    TRY(cached);
+    Table *table = &cached->table;
     TRY(metadata_describe(lookup->session, source, schema, name, &cached->arena, table, error));
     *out = table->name != NULL ? table : NULL;
     if (*out != NULL && table->oid == 0) {
@@ -161,4 +167,18 @@ bool cache_load(const CatalogLookup *lookup, Source *source, const char *schema,
                         error));
     }
     return cache_put(lookup, (CacheKey){source, QUESTION_EXACT, schema, name}, cached->stamp, *out, error);
+}
+
+bool catalog_find_mirrored(const CatalogLookup *lookup, Source *cluster, const char *catalog, const char *schema,
+                           const char *name, const Table **out, Error *error) {
+    CacheKey key = {cluster, QUESTION_MIRRORED,
+                    schema != NULL ? arena_printf(lookup->arena, error, "%s.%s", catalog, schema) : catalog, name};
+    bool is_known = false;
+    TRY(key.schema && cache_get(lookup, key, &is_known, out, error));
+    if (is_known) return true;
+    CachedTable *cached = make_table(lookup, cluster, error);
+    TRY(cached &&
+        metadata_describe_in(lookup->session, cluster, catalog, schema, name, &cached->arena, &cached->table, error));
+    *out = cached->table.name != NULL ? &cached->table : NULL;
+    return cache_put(lookup, key, cached->stamp, *out, error);
 }

@@ -9,6 +9,7 @@ typedef enum Question {
     QUESTION_FOLDED_SCHEMA, /* the name is exact, but the schema's case may differ */
     QUESTION_FOLDED,
     QUESTION_REACHABLE, /* whether the source can be reached at all; only a "no" is kept */
+    QUESTION_MIRRORED,  /* the schema is "catalog.schema" or "catalog", in a cluster */
 } Question;
 
 typedef struct CacheKey {

@@ -42,6 +42,16 @@ MUST_CHECK bool catalog_list_sources(const CatalogLookup *lookup, List *out, Err
 /* Attached or built in. Sets NULL if there is none. */
 MUST_CHECK bool catalog_find_source(const CatalogLookup *lookup, const char *name, Source **out, Error *error);
 
+/* An attached one. A missing source is 42704. */
+MUST_CHECK bool catalog_require_source(const CatalogLookup *lookup, const char *name, Source **out, Error *error);
+
+/* Sets a source's option `mirror`, or with a NULL text removes it. */
+MUST_CHECK bool catalog_set_mirror(const CatalogLookup *lookup, const char *name, const char *text, Error *error);
+
+/* A table in one of a cluster's catalogs, by exact names, which no statement can name. Sets NULL if there is none. */
+MUST_CHECK bool catalog_find_mirrored(const CatalogLookup *lookup, Source *cluster, const char *catalog,
+                                      const char *schema, const char *name, const Table **out, Error *error);
+
 /* ---- Names ---- */
 
 typedef struct RelationName {

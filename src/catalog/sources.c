@@ -162,7 +162,7 @@ static bool match_store(Catalog *catalog, Arena *scratch, Error *error) {
 
 bool sources_load(Catalog *catalog, Error *error) {
     Arena scratch = {0};
-    bool loaded = match_store(catalog, &scratch, error);
+    bool loaded = match_store(catalog, &scratch, error) && mirrors_load(catalog, &scratch, error);
     arena_free(&scratch);
     return loaded;
 }
@@ -241,15 +241,19 @@ static bool no_such_source(const CatalogLookup *lookup, const char *name, Error 
     return false;
 }
 
+bool catalog_require_source(const CatalogLookup *lookup, const char *name, Source **out, Error *error) {
+    TRY(catalog_find_source(lookup, name, out, error));
+    Attachment attachment = *out != NULL ? peek(lookup->catalog, (*out)->name) : (Attachment){0};
+    return (attachment.source != NULL && !attachment.is_builtin) || no_such_source(lookup, name, error);
+}
+
 static bool detach(Change *change, Error *error) {
     Catalog *catalog = change->catalog;
     CatalogLookup lookup = {.catalog = catalog, .arena = &change->scratch};
     Source *source;
-    TRY(catalog_find_source(&lookup, change->name, &source, error));
-    Attachment attachment = source != NULL ? peek(catalog, source->name) : (Attachment){0};
-    if (attachment.source == NULL || attachment.is_builtin) return no_such_source(&lookup, change->name, error);
+    TRY(catalog_require_source(&lookup, change->name, &source, error));
     change->name = source->name;
-    change->attachment = attachment;
+    change->attachment = peek(catalog, source->name);
     TRY(store_write(catalog->store, delete_source, change, error));
     remove_attachment(catalog, source);
     return store_read(catalog->store, reload, catalog, error); /* it may have hidden a stored one */

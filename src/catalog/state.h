@@ -51,6 +51,9 @@ MUST_CHECK bool catalog_sync(Catalog *catalog, Error *error);
 /* Makes the attachments match the store. Called in a transaction. */
 MUST_CHECK bool sources_load(Catalog *catalog, Error *error);
 
+/* Gives the stored sources the mirrors that the store has for them. Likewise. */
+MUST_CHECK bool mirrors_load(Catalog *catalog, Arena *scratch, Error *error);
+
 /* Of Source, pinned: those that are built in and implicit, or else those that are attached. Does not sync. */
 MUST_CHECK bool sources_list(const CatalogLookup *lookup, bool wants_implicit, List *out, Error *error);
 

@@ -17,6 +17,9 @@ const char *feature_name(Feature feature) {
         [FEATURE_AUTOMATIC_INDEX] = "automatic_index",
         [FEATURE_SUBQUERY] = "subquery",
         [FEATURE_EXISTS] = "exists",
+        [FEATURE_SUBQUERIES_AS_JOINS] = "subqueries_as_joins",
+        [FEATURE_PLAIN_LIMITS] = "plain_limits",
+        [FEATURE_VALUES] = "values",
         [FEATURE_GROUP_BY] = "group_by",
         [FEATURE_GROUP_BY_EXPRESSION] = "group_by_expression",
         [FEATURE_GROUPING_SETS] = "grouping_sets",
@@ -56,7 +59,7 @@ const char *limit_name(Limit limit) {
     static const char *const names[LIMIT_COUNT] = {
         [LIMIT_DEPTH] = "depth",   [LIMIT_HEIGHT] = "height",     [LIMIT_SUBQUERIES] = "subqueries",
         [LIMIT_LENGTH] = "length", [LIMIT_COLUMNS] = "columns",   [LIMIT_PARAMETERS] = "parameters",
-        [LIMIT_TABLES] = "tables", [LIMIT_BRANCHES] = "branches",
+        [LIMIT_TABLES] = "tables", [LIMIT_BRANCHES] = "branches", [LIMIT_DIGITS] = "digits",
     };
     return names[limit];
 }

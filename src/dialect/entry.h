@@ -51,6 +51,7 @@ typedef enum PartKind {
     PART_TYPE,
     PART_TYPE_NAME,
     PART_DECLARED_TYPE,
+    PART_DIGITS,
     PART_SIGNATURE,
     PART_TABLE,
     PART_COLUMN,

@@ -1,6 +1,7 @@
 #include "dialect/expression.h"
 
 #include "base/stack.h"
+#include "dialect/digits.h"
 #include "types/container/array.h"
 #include "types/datetime/zone.h"
 
@@ -131,6 +132,7 @@ const Term *write_call(Writer *writer, const Site *site) {
         TRY(writer_refuse(writer, "the source may print a number differently"));
     }
     keep_origin(&term, site);
+    if (term.type.id == TYPE_NUMERIC) term.digits = site_digits(writer, site);
     return term_copy(writer, term);
 }
 

@@ -1,7 +1,7 @@
 /* dialect/match.c: whether an entry's signature and guards accept a site. */
 #include <math.h>
 
-#include "dialect/term.h"
+#include "dialect/digits.h"
 #include "types/numeric.h"
 
 /* In UTF-8, the first byte of U+D000 and of everything above it. */
@@ -114,6 +114,8 @@ static bool site_has_trait(const Writer *writer, const Site *site, const char *w
     if (string_equal(word, "filtered")) return site->is_filtered;
     if (string_equal(word, "ordered")) return site->is_ordered;
     if (string_equal(word, "windowed")) return site->is_windowed;
+    if (string_equal(word, "fits")) return site_fits(writer, site);
+    if (string_equal(word, "one_scale")) return site_has_one_scale(site);
     if (string_equal(word, "index")) return writer->is_for_index;
     return writer->table != NULL && traits_have(writer->table->traits, word);
 }

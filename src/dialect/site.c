@@ -1,4 +1,5 @@
 /* dialect/site.c: chooses the entry for a site, and fills in its template. */
+#include "dialect/digits.h"
 #include "dialect/rewrite.h"
 #include "dialect/signature.h"
 #include "dialect/term.h"
@@ -56,6 +57,13 @@ static bool compose_signature(Composer *composer, const Site *site) {
     return ok;
 }
 
+static bool compose_digits(Composer *composer, const Site *site) {
+    Digits digits = site_digits(composer->writer, site);
+    if (!digits.is_known) return rewrite_decline(composer->writer);
+    buffer_printf(&composer->buffer, "%d, %d", digits.whole + digits.scale, digits.scale);
+    return true;
+}
+
 /* The holes that are about the first argument's origin. */
 static bool compose_origin(Composer *composer, PartKind kind, const Site *site) {
     const Term *term = site->args.count > 0 ? site->args.items[0] : NULL;
@@ -80,6 +88,7 @@ static bool compose_part(Composer *composer, const TemplatePart *part, const Sit
     case PART_TYPE: compose_sql(composer, term_form(composer->writer, &(Term){site->result}, "type")); break;
     case PART_TYPE_NAME: compose_text(composer, type_info(site->result.id)->name); break;
     case PART_DECLARED_TYPE: type_format(site->result, &composer->buffer); break;
+    case PART_DIGITS: return compose_digits(composer, site);
     case PART_SIGNATURE: return compose_signature(composer, site);
     case PART_TABLE:
     case PART_COLUMN:

@@ -3,6 +3,13 @@
 
 #include "dialect/writer.h"
 
+/* The most digits that a numeric has before and after its point. See dialect/digits.h. */
+typedef struct Digits {
+    int whole, scale;
+    bool is_known;
+    bool is_padded; /* every value shows all of `scale` */
+} Digits;
+
 /* It never changes once made. */
 typedef struct Term {
     Type type;
@@ -16,6 +23,7 @@ typedef struct Term {
     bool varies;            /* it depends on the row */
     bool is_loose;          /* see ENTRY_EQUIVALENT */
     bool has_aggregate;
+    Digits digits; /* of a computed numeric */
 } Term;
 
 /* What an entry is asked to write. */

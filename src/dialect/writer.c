@@ -69,6 +69,10 @@ void compose_string(Composer *composer, Text text) {
 }
 
 void compose_table(Composer *composer, const Table *table) {
+    if (table->remote_catalog != NULL) {
+        compose_name(composer, table->remote_catalog);
+        compose_text(composer, ".");
+    }
     if (table->remote_schema != NULL) {
         compose_name(composer, table->remote_schema);
         compose_text(composer, ".");

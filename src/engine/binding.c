@@ -5,6 +5,7 @@
 #include "engine/access.h"
 #include "engine/commands/command.h"
 #include "engine/names.h"
+#include "engine/offload/offload.h"
 #include "engine/relations/store.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/properties.h"
@@ -123,16 +124,22 @@ bool binding_is_current(const Binding *binding) {
     return table_is_current(binding->target);
 }
 
-bool binding_optimize(Binding *binding, Error *error) {
-    if (binding->is_optimized) return true;
-    int64_t started = clock_monotonic();
+bool binding_optimize_query(Binding *binding, Query *query, List *fired) {
     Optimizer optimizer = {.builder = &binding->builder,
                            .environment = &binding->connection->environment,
                            .pushdown = !binding->connection->settings.without_pushdown};
+    TRY(optimizer_run(&optimizer, query));
+    *fired = optimizer.fired;
+    return true;
+}
+
+bool binding_optimize(Binding *binding, Error *error) {
+    if (binding->is_optimized) return true;
+    int64_t started = clock_monotonic();
     binding->builder.error = error;
-    binding->is_optimized = optimizer_run(&optimizer, &binding->query);
+    binding->is_optimized =
+        offload_prepare(binding, error) && binding_optimize_query(binding, &binding->query, &binding->rules_fired);
     binding->is_single_use |= !binding->is_optimized;
-    binding->rules_fired = optimizer.fired;
     binding->planning_micros = clock_monotonic() - started;
     return binding->is_optimized;
 }

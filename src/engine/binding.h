@@ -25,6 +25,7 @@ typedef struct Binding {
     Query query;           /* where there is one; it is optimized when it first runs */
     const Table *target;   /* of a write */
     struct PreparedWrite *write;
+    struct Offload *offload; /* NULL unless one of its sources has a mirror */
     bool is_optimized;
     List rules_fired; /* of char */
     int64_t planning_micros;
@@ -59,6 +60,9 @@ MUST_CHECK bool binding_keep_inner(Binding *binding, Binding *inner, Error *erro
 
 bool binding_is_current(const Binding *binding);
 MUST_CHECK bool binding_optimize(Binding *binding, Error *error);
+
+/* The same for another query that the binding's builder has made. `fired` gains the names of rules. */
+MUST_CHECK bool binding_optimize_query(Binding *binding, Query *query, List *fired);
 
 /* For a command that makes its own rows. `names` ends with NULL. */
 MUST_CHECK bool binding_set_outputs(Binding *binding, TypeId type, const char *const *names, Error *error);

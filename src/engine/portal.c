@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "engine/access.h"
 #include "engine/commands/command.h"
+#include "engine/offload/offload.h"
 #include "engine/short_path.h"
 #include "engine/write/locks.h"
 #include "engine/write/with.h"
@@ -139,31 +140,28 @@ void portal_close(Portal *portal) {
 }
 
 static bool prepare_query(Portal *portal, Error *error) {
-    return binding_optimize(portal->binding, error) &&
+    return binding_optimize(portal->binding, error) && offload_choose(portal, error) &&
            locks_begin(portal->connection, portal->binding->binder.locked, error) && with_writes_run(portal, error);
 }
 
 static Execution *start_execution(Portal *portal, bool measures_time, Error *error) {
+    portal->measures_time = measures_time;
     ExecOptions options = {
         .context = portal->context, .session = &portal->connection->session, .measures_time = measures_time};
-    return exec_start(&portal->binding->query, &options, error);
+    return exec_start(offload_query(portal), &options, error);
 }
 
 Execution *portal_execute(Portal *portal, bool measures_time, Error *error) {
     return prepare_query(portal, error) ? start_execution(portal, measures_time, error) : NULL;
 }
 
-static bool produce_from_execution(Portal *portal, Batch *out, Error *error) {
-    return exec_next(portal->execution, out, error);
-}
-
 bool portal_stream_query(Portal *portal, Error *error) {
     TRY(prepare_query(portal, error));
-    if (short_path_suits(&portal->binding->query)) {
+    if (portal->offloaded == NULL && short_path_suits(&portal->binding->query)) {
         portal->produce = short_path_produce;
         return true;
     }
-    portal->produce = produce_from_execution;
+    portal->produce = offload_next;
     portal->execution = start_execution(portal, false, error);
     return portal->execution != NULL;
 }

@@ -33,6 +33,11 @@ struct Portal {
     const int16_t *relay_formats;
     Text relayed; /* those of the last batch; else empty */
 
+    /* See engine/offload/offload.h. */
+    const Source *offloaded;  /* the cluster that this run uses; NULL if it is direct */
+    const char *offload_note; /* the choice, for EXPLAIN; NULL if there was none to make */
+    bool has_offloaded_rows, measures_time;
+
     StatementTotals totals;    /* `rows` counts those fetched so far */
     char tag[PORTAL_TAG_SIZE]; /* whole once the last row is fetched */
 };

@@ -65,6 +65,7 @@ static const Unit time_units[] = {
 static const Unit byte_units[] = {{"TB", 0x1p40}, {"GB", 0x1p30}, {"MB", 0x1p20}, {"kB", 0x1p10}, {"B", 1}, {0}};
 
 #define MOST_BYTES (INT64_C(1) << 50)
+#define MOST_ROWS (INT64_C(1) << 50)
 
 typedef struct Quantity {
     const Unit *units;
@@ -168,6 +169,12 @@ static bool apply_pushdown(Connection *connection, const Setting *setting, const
 static bool apply_report_not_null(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                                   Error *error) {
     return read_boolean(setting, value, &connection->settings.reports_not_null, shown, error);
+}
+
+static bool apply_offload_threshold(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                                    Error *error) {
+    int64_t rows = 0;
+    return read_quantity(setting, value, (Quantity){no_units, -1, MOST_ROWS}, &rows, shown, error);
 }
 
 static bool apply_timeout(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
@@ -414,6 +421,8 @@ const Setting setting_table[] = {
      SETTING_OF_TRANSACTION, show_read_only},
     {"weir.local_relation_threshold", "1MB", apply_relation_threshold,
      "The size from which libweir avoids sending a relation twice."},
+    {"weir.offload_threshold", "10000000", apply_offload_threshold,
+     "The rows of local work above which a query goes to its sources' mirror; 0 for always, -1 for never."},
     {"weir.pushdown", "on", apply_pushdown, "When off, sources are sent nothing but plain column scans."},
     {"weir.relation_quota", "4GB", apply_relation_quota,
      "How much room the relations that this client sends may take."},

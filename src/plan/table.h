@@ -48,11 +48,12 @@ typedef struct TableCheck {
 typedef struct Table {
     Source *source;
     uint32_t oid;
-    const char *schema;        /* in Weir: "crm" or "crm.sales" */
-    const char *remote_schema; /* NULL where the source has no schemas */
-    const char *name;          /* as the source spells it */
-    char kind;                 /* as pg_class.relkind */
-    bool has_children;         /* a scan also gives the rows of inheriting tables, which its keys do not cover */
+    const char *schema;         /* in Weir: "crm" or "crm.sales" */
+    const char *remote_catalog; /* NULL unless the source must be told it */
+    const char *remote_schema;  /* NULL where the source has no schemas */
+    const char *name;           /* as the source spells it */
+    char kind;                  /* as pg_class.relkind */
+    bool has_children;          /* a scan also gives the rows of inheriting tables, which its keys do not cover */
     const char *comment;
     TableColumn *columns;
     size_t column_count;

@@ -125,6 +125,10 @@ struct SourceOps {
     bool (*describe)(SourceConnection *connection, const char *schema, const char *name, Arena *arena, Table *out,
                      Error *error);
 
+    /* Only where it can mirror other sources: the same in any of its catalogs, but with no need for statistics. */
+    bool (*describe_in)(SourceConnection *connection, const char *catalog, const char *schema, const char *name,
+                        Arena *arena, Table *out, Error *error);
+
     /* `open` if it has a dialect, else `scan`. */
     SourceStream *(*open)(SourceConnection *connection, const RemoteQuery *query, const Value *parameters,
                           Error *error);

@@ -141,6 +141,7 @@ void lease_remove_reader(SourceLease *lease, LeaseReader *reader) {
 }
 
 void lease_note_failure(SourceLease *lease, const Error *error) {
+    lease->session->last_failed = lease->source;
     if (error_is(error, "42") || error_is(error, SQLSTATE_INVALID_SCHEMA_NAME)) {
         atomic_fetch_add(&lease->source->schema_generation, 1);
     }

@@ -111,3 +111,13 @@ bool metadata_describe(SourceSession *session, Source *source, const char *schem
     out->schema = metadata_schema_name(source, schema, arena, error);
     return out->schema != NULL;
 }
+
+bool metadata_describe_in(SourceSession *session, Source *cluster, const char *catalog, const char *schema,
+                          const char *name, Arena *arena, Table *out, Error *error) {
+    *out = (Table){.source = cluster, .schema = cluster->name, .kind = 'r', .rows = -1};
+    SourceLease *lease = lease_ready(session, cluster, error);
+    TRY(lease);
+    bool described = cluster->ops->describe_in(lease->connection, catalog, schema, name, arena, out, error);
+    lease_release(lease);
+    return described;
+}

@@ -21,6 +21,10 @@ MUST_CHECK bool metadata_list_referrers(SourceSession *session, const Table *tab
 MUST_CHECK bool metadata_describe(SourceSession *session, Source *source, const char *schema, const char *name,
                                   Arena *arena, Table *out, Error *error);
 
+/* The same in one of a cluster's catalogs. */
+MUST_CHECK bool metadata_describe_in(SourceSession *session, Source *cluster, const char *catalog, const char *schema,
+                                     const char *name, Arena *arena, Table *out, Error *error);
+
 /* Whether the session's transaction has run DDL there, so that it sees other tables than everyone else. */
 bool metadata_is_private(const SourceSession *session, const Source *source);
 

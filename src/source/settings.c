@@ -87,6 +87,11 @@ static bool set_password_env(Source *source, SourceOption *option, Error *error)
     return option->value[0] != '\0' || invalid_value(option, "the name of an environment variable", error);
 }
 
+static bool set_mirror(Source *source, SourceOption *option, Error *error) {
+    source->mirror = mirror_parse(option->value, &source->arena, error);
+    return source->mirror != NULL;
+}
+
 typedef struct OptionKind {
     const char *name;
     bool (*set)(Source *source, SourceOption *option, Error *error);
@@ -96,7 +101,7 @@ typedef struct OptionKind {
 static const OptionKind option_kinds[] = {
     {"read_only", set_read_only, "true"},     {"pool_size", set_pool_size},       {"dialect", set_dialect},
     {"column_types", set_column_types},       {"metadata_ttl", set_metadata_ttl}, {"password_env", set_password_env},
-    {"connect_timeout", set_connect_timeout},
+    {"connect_timeout", set_connect_timeout}, {MIRROR_OPTION, set_mirror},
 };
 
 static bool set_driver_option(Source *source, SourceOption *option, Error *error) {
@@ -126,7 +131,7 @@ static bool find_option_kind(const Source *source, const char *name, OptionKind 
         buffer_free(&names);
     } else {
         error_write_hint(error, "The options are read_only, pool_size, dialect, column_types, metadata_ttl, "
-                                "password_env and connect_timeout.");
+                                "password_env, connect_timeout and mirror.");
     }
     return false;
 }

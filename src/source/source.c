@@ -10,6 +10,7 @@
 #include "source/postgres/postgres.h"
 #include "source/settings.h"
 #include "source/sqlite/sqlite.h"
+#include "source/trino/trino.h"
 
 typedef struct UriForm {
     const char *scheme, *extension; /* one of the two */
@@ -20,6 +21,7 @@ static const UriForm uri_forms[] = {
     {"postgresql://", NULL, &postgres_ops},
     {"postgres://", NULL, &postgres_ops},
     {"h2://", NULL, &h2_ops},
+    {"trino://", NULL, &trino_ops},
     {"odbc:", NULL, &odbc_ops},
     {"sqlite:", NULL, &sqlite_ops},
     {NULL, ".db", &sqlite_ops},
@@ -38,8 +40,10 @@ static void report_unknown_uri(const char *uri, Error *error) {
     } else {
         error_write(error, 0, SQLSTATE_INVALID_PARAMETER_VALUE, "cannot tell what kind of source the URI names");
     }
-    error_write_hint(error,
-                     "Use postgresql://user@host/database, h2://user@host:port/database, sqlite:PATH or csv:PATH.");
+    error_write_hint(
+        error,
+        "Use postgresql://user@host/database, h2://user@host:port/database, trino://user@host:port/catalog/schema, "
+        "sqlite:PATH or csv:PATH.");
 }
 
 static const SourceOps *find_ops(const char *uri, Error *error) {
@@ -107,6 +111,7 @@ Source *source_retain(Source *source) {
 void source_release(Source *source) {
     if (source == NULL || atomic_fetch_sub(&source->references, 1) > 1) return;
     pool_destroy(source->pool);
+    arena_free(&source->mirror_arena);
     arena_free(&source->arena);
     free(source);
 }

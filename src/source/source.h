@@ -13,6 +13,7 @@
 
 #include "dialect/dialect.h"
 #include "plan/plan.h"
+#include "source/mirror.h"
 #include "types/batch.h"
 
 typedef struct SourceOps SourceOps; /* source/driver.h */
@@ -50,6 +51,8 @@ struct Source {
     SourceSettings settings;
     /* NULL if it takes no SQL, and is read by PLAN_SCAN. A driver may pick a better one when it first connects. */
     const Dialect *_Atomic dialect;
+    const Mirror *_Atomic mirror; /* NULL for none */
+    Arena mirror_arena;           /* holds those that the catalog sets later, and is guarded by it */
     const SourceOps *ops;
     void *context; /* for a built-in source's operations */
 
@@ -106,6 +109,7 @@ typedef struct SourceSession {
     _Atomic uint64_t rows_received; /* from all sources; any thread may read it, and the owner may reset it */
     SourceTransaction transaction;
     struct SourceLease *leases;
+    const Source *last_failed; /* whose cursor failed last; only to be compared */
 } SourceSession;
 
 /* After its last scope is closed. Rolls back an open transaction. */

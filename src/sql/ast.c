@@ -65,6 +65,7 @@ const char *ast_statement_name(AstStatementKind kind) {
         [STATEMENT_SHOW_PARTITIONS] = "SHOW PARTITIONS",
         [STATEMENT_ATTACH] = "ATTACH",
         [STATEMENT_DETACH] = "DETACH",
+        [STATEMENT_ALTER_SOURCE] = "ALTER SOURCE",
         [STATEMENT_CREATE_USER] = "CREATE ROLE",
         [STATEMENT_ALTER_USER] = "ALTER ROLE",
         [STATEMENT_DROP_USER] = "DROP ROLE",

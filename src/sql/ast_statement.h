@@ -207,12 +207,13 @@ typedef struct AstPartition {
     AstExpr *where;       /* SHOW */
 } AstPartition;
 
-/* ATTACH and DETACH. */
+/* ATTACH, DETACH and ALTER SOURCE. */
 typedef struct AstAttach {
     const char *name;
     const char *uri;
     List options;   /* AstOption */
     bool if_exists; /* DETACH */
+    bool resets;    /* ALTER SOURCE: RESET rather than SET */
 } AstAttach;
 
 /* CREATE, ALTER and DROP USER (or ROLE). */
@@ -335,6 +336,7 @@ typedef enum AstStatementKind {
     STATEMENT_SHOW_PARTITIONS,
     STATEMENT_ATTACH, /* attach */
     STATEMENT_DETACH,
+    STATEMENT_ALTER_SOURCE,
     STATEMENT_CREATE_USER, /* user */
     STATEMENT_ALTER_USER,
     STATEMENT_DROP_USER,

@@ -26,7 +26,8 @@ static const Dialect defaults = {
                [LIMIT_COLUMNS] = 250,
                [LIMIT_PARAMETERS] = 250,
                [LIMIT_TABLES] = 12,
-               [LIMIT_BRANCHES] = 50},
+               [LIMIT_BRANCHES] = 50,
+               [LIMIT_DIGITS] = 38},
 };
 
 typedef struct File {

@@ -9,6 +9,7 @@ static const struct {
     {"{type}", PART_TYPE},
     {"{type_name}", PART_TYPE_NAME},
     {"{declared_type}", PART_DECLARED_TYPE},
+    {"{digits}", PART_DIGITS},
     {"{signature}", PART_SIGNATURE},
     {"{table}", PART_TABLE},
     {"{column}", PART_COLUMN},

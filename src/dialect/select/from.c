@@ -1,4 +1,5 @@
 /* dialect/select/from.c: the Selects that read one thing: a table, a subquery or a CTE. */
+#include "dialect/digits.h"
 #include "dialect/select/parts.h"
 
 /* A guess for a table without statistics, high enough that no nested loop is risked on it. */
@@ -97,10 +98,12 @@ static const Term *import_term(Writer *writer, const Term *inner, size_t alias, 
     if (inner->stored != NULL && inner->type.id == inner->stored->type.id) {
         return term_stored(writer, reference, inner->stored);
     }
-    return term_copy(
-        writer,
-        (Term){
-            .type = inner->type, .value = reference, .is_column = true, .varies = true, .is_loose = inner->is_loose});
+    return term_copy(writer, (Term){.type = inner->type,
+                                    .value = reference,
+                                    .is_column = true,
+                                    .varies = true,
+                                    .is_loose = inner->is_loose,
+                                    .digits = term_digits(inner)});
 }
 
 static const Term *exported_term(Writer *writer, const Term *term) {

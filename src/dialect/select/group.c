@@ -1,4 +1,5 @@
 /* dialect/select/group.c: select_aggregate. */
+#include "dialect/digits.h"
 #include "dialect/select/parts.h"
 
 /* GROUPING() gives an integer with a bit for each key. */
@@ -8,6 +9,12 @@ enum { MOST_GROUPING_KEYS = 30, MOST_GROUPING_SETS = 256 };
 static bool can_group_in_place(const Writer *writer, const Term *key) {
     if (key->is_column) return true;
     return key->varies && key->value->parameters == 0 && dialect_has(writer->dialect, FEATURE_GROUP_BY_EXPRESSION);
+}
+
+/* The key's value, as other text gives it. */
+static const Term *restate_key(Writer *writer, const Term *key, const Sql *value) {
+    Term term = {key->type, value, .varies = true, .is_loose = key->is_loose, .digits = term_digits(key)};
+    return value != NULL ? term_copy(writer, term) : NULL;
 }
 
 /* Appends a Term for each group to `keys`. Where they need to be columns, it first makes them those of a subquery. */
@@ -24,9 +31,8 @@ static Select *prepare_keys(Writer *writer, const Plan *aggregate, const Select 
     if (is_in_place) return select;
     size_t first = select->columns.count;
     LIST_EACH (const Term, key, *keys) {
-        Term computed = {.type = key->type, .value = key->value, .varies = true, .is_loose = key->is_loose};
         TRY(select_add_column(writer, &select->columns, column_make(builder, "key", key->type),
-                              term_copy(writer, computed)));
+                              restate_key(writer, key, key->value)));
     }
     TRY(select = select_enclose(writer, select));
     for (size_t i = 0; i < keys->count; i++)
@@ -37,10 +43,10 @@ static Select *prepare_keys(Writer *writer, const Plan *aggregate, const Select 
 /* What a group's key is outside GROUP BY: the same text if possible, or else that of any one of its rows. */
 static const Term *key_after_grouping(Writer *writer, const Term *key, const Sql *grouped) {
     if (sql_equal(grouped, key->value)) {
-        return sql_equal(key->bare, key->value) ? key : term_computed(writer, key->value, key->type);
+        return sql_equal(key->bare, key->value) ? key : restate_key(writer, key, key->value);
     }
     const Sql *member = term_form(writer, key, "member");
-    return sql_equal(member, key->value) ? key : term_computed(writer, member, key->type);
+    return sql_equal(member, key->value) ? key : restate_key(writer, key, member);
 }
 
 static size_t absent_keys(const Bitset *set, size_t key_count) {

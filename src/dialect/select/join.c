@@ -10,13 +10,21 @@ static bool has_only_columns(const Select *select) {
     return true;
 }
 
+/* A padded input's WHERE goes into the join's ON, where a source that makes joins of subqueries cannot take one. */
+static bool filters_by_subquery(const Writer *writer, const Select *select) {
+    LIST_EACH (const Sql, term, select->where) {
+        if (term->subqueries > 0) return dialect_has(writer->dialect, FEATURE_SUBQUERIES_AS_JOINS);
+    }
+    return false;
+}
+
 static Select *prepare_input(Writer *writer, const Select *input, JoinKind kind, bool is_right) {
     if (is_right) TRY(input = select_unordered(writer, input));
     bool is_padded = kind == JOIN_FULL || (kind == JOIN_LEFT && is_right);
-    bool needs_subquery =
-        input->stage > STAGE_ROWS || input->from.count == 0 || (is_right && input->has_full_join) ||
-        (kind == JOIN_FULL && (input->where.count > 0 || input->order.count > 0)) ||
-        (is_padded && (input->from.count > 1 || input->reads_working_table || !has_only_columns(input)));
+    bool needs_subquery = input->stage > STAGE_ROWS || input->from.count == 0 || (is_right && input->has_full_join) ||
+                          (kind == JOIN_FULL && (input->where.count > 0 || input->order.count > 0)) ||
+                          (is_padded && (input->from.count > 1 || input->reads_working_table ||
+                                         !has_only_columns(input) || filters_by_subquery(writer, input)));
     return needs_subquery ? select_enclose(writer, input) : select_copy(writer, input);
 }
 

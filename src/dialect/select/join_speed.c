@@ -63,7 +63,8 @@ bool check_join_speed(Writer *writer, const Plan *join, const Select *left, cons
     JoinKind kind = join->join.kind;
     List keys = {0}, rest = {0};
     TRY(join_split_keys(writer->builder, join, join->condition, &keys, &rest));
-    bool hashes = dialect_has(writer->dialect, FEATURE_HASH_JOIN) && kind != JOIN_MARK;
+    bool hashes = dialect_has(writer->dialect, FEATURE_HASH_JOIN) &&
+                  (kind != JOIN_MARK || dialect_has(writer->dialect, FEATURE_SUBQUERIES_AS_JOINS));
     if (hashes && sends_a_key(keys, terms)) return true;
     /* A source that can neither hash nor index a subquery's rows may run it again for every row, in either order. */
     bool repeats_subquery = !dialect_has(writer->dialect, FEATURE_HASH_JOIN) &&

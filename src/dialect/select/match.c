@@ -37,7 +37,9 @@ static const Sql *write_in(const Match *match, const Expr *equality) {
     List keys = {0}, rest = {0}, items = {0};
     TRY(join_split_keys(writer->builder, match->join, equality, &keys, &rest));
     const JoinKey *key = keys.count == 1 && rest.count == 0 ? keys.items[0] : NULL;
-    bool is_too_big = dialect_has(writer->dialect, FEATURE_HASH_JOIN) && match->right->rows > MOST_ROWS_OF_HASHED_IN;
+    bool is_too_big = dialect_has(writer->dialect, FEATURE_HASH_JOIN) &&
+                      !dialect_has(writer->dialect, FEATURE_SUBQUERIES_AS_JOINS) &&
+                      match->right->rows > MOST_ROWS_OF_HASHED_IN;
     if (key == NULL || key->nulls_match || is_too_big) {
         TRY(writer_refuse(writer, "the source has no index for this subquery, and would run it for every row"));
     }
@@ -58,7 +60,8 @@ static const Sql *write_has_match(const Match *match) {
     Writer *writer = match->writer;
     const Sql *exists = write_exists(match, match->join->condition);
     const char *refusal = writer->refusal;
-    if (exists != NULL || !writer_forget(writer)) return exists;
+    if (exists != NULL || dialect_has(writer->dialect, FEATURE_SUBQUERIES_AS_JOINS) || !writer_forget(writer))
+        return exists;
     const Sql *in = write_in(match, match->join->condition);
     if (in == NULL && writer_forget(writer)) writer->refusal = refusal;
     return in == NULL || match->join->join.kind == JOIN_SEMI ? in : sql_around(writer, "", in, " IS TRUE");
@@ -109,6 +112,8 @@ const Select *select_by_match(Writer *writer, const Plan *join, const Select *le
     TRY(found && select_absorb(writer, select, right));
     if (kind == JOIN_MARK) {
         TRY(select_add_column(writer, &select->columns, join->mark, term_computed(writer, found, join->mark->type)));
+        /* What reads the mark may be a join's condition, or another subquery. */
+        if (dialect_has(writer->dialect, FEATURE_SUBQUERIES_AS_JOINS)) return select_enclose(writer, select);
     } else {
         TRY(builder_push(builder, &select->where, kind == JOIN_SEMI ? found : sql_around(writer, "NOT ", found, "")));
     }

@@ -67,8 +67,18 @@ const Select *select_sort(Writer *writer, const Plan *sort, const Select *input)
 
 static bool is_given(const Expr *count) { return count != NULL && !expr_is_null_constant(count); }
 
+/* Such a source drops OFFSET 0, which must keep a user's conditions away from the rows that a view hides. */
+static bool check_plain_count(Writer *writer, const Expr *count) {
+    enum { LARGEST_PLAIN_COUNT = 1000000000 };
+    if (!dialect_has(writer->dialect, FEATURE_PLAIN_LIMITS)) return true;
+    return (count->kind == EXPR_CONSTANT && count->constant.integer > 0 &&
+            count->constant.integer <= LARGEST_PLAIN_COUNT) ||
+           writer_refuse(writer, "the count is not a constant from 1 to %d", LARGEST_PLAIN_COUNT);
+}
+
 /* `check` is the function that raises PostgreSQL's error for a negative count, and knows what NULL means. */
 static const Sql *write_count(Writer *writer, const Expr *count, const char *check) {
+    TRY(check_plain_count(writer, count));
     if (count->kind == EXPR_CONSTANT && count->constant.integer >= 0) {
         Composer composer = {writer};
         compose_number(&composer, (size_t)count->constant.integer);

@@ -1,4 +1,4 @@
-/* engine/commands/attach.c: ATTACH, DETACH and REFRESH. */
+/* engine/commands/attach.c: ATTACH, DETACH, ALTER SOURCE and REFRESH. */
 #include "engine/commands/command.h"
 #include "engine/names.h"
 
@@ -19,6 +19,26 @@ bool attach_run(Portal *portal, const AstStatement *ast, Error *error) {
 bool detach_run(Portal *portal, const AstStatement *ast, Error *error) {
     return catalog_detach(portal_lookup(portal).catalog, ast->attach.name, error) ||
            command_skip(portal, ast->attach.if_exists && error_is(error, SQLSTATE_UNDEFINED_OBJECT), error);
+}
+
+bool alter_source_run(Portal *portal, const AstStatement *ast, Error *error) {
+    const char *mirror = NULL;
+    LIST_EACH (const AstOption, option, ast->attach.options) {
+        if (!string_equal(option->name, MIRROR_OPTION)) {
+            error_write(error, option->position, SQLSTATE_NOT_SUPPORTED, "ALTER SOURCE cannot change option \"%s\"",
+                        option->name);
+            return error_hint(error, "It changes only mirror. For the others, detach the source and attach it again.");
+        }
+        if (option_at > 0)
+            return error_at(error, option->position, SQLSTATE_SYNTAX_ERROR,
+                            "option \"mirror\" is given more than once");
+        if (option->values.count > 0 || (option->value == NULL) != ast->attach.resets)
+            return error_at(error, option->position, SQLSTATE_SYNTAX_ERROR, "%s",
+                            ast->attach.resets ? "RESET takes no value" : "option \"mirror\" requires a value");
+        mirror = option->value;
+    }
+    CatalogLookup lookup = portal_lookup(portal);
+    return catalog_set_mirror(&lookup, ast->attach.name, mirror, error);
 }
 
 /* A single name is a source's, if there is one of that name. */

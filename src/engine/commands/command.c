@@ -36,6 +36,7 @@ static const Command commands[] = {
     [STATEMENT_REFRESH] = {refresh_run},
     [STATEMENT_ATTACH] = {attach_run, .flags = ADMINISTERS},
     [STATEMENT_DETACH] = {detach_run, .flags = ADMINISTERS},
+    [STATEMENT_ALTER_SOURCE] = {alter_source_run, .flags = ADMINISTERS},
     [STATEMENT_CREATE_USER] = {create_user_run, .flags = ADMINISTERS},
     [STATEMENT_ALTER_USER] = {alter_user_run, .flags = COMMAND_CHANGES_CATALOG},
     [STATEMENT_DROP_USER] = {drop_user_run, .flags = ADMINISTERS},

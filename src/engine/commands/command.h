@@ -60,7 +60,7 @@ CommandBind show_bind;
 CommandRun set_run, show_run;
 
 /* attach.c */
-CommandRun attach_run, detach_run, refresh_run;
+CommandRun attach_run, detach_run, alter_source_run, refresh_run;
 
 /* describe.c */
 CommandBind show_sources_bind, show_tables_bind, show_columns_bind, show_indexes_bind;

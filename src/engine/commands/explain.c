@@ -2,6 +2,7 @@
 #include "engine/write/explain.h"
 #include "engine/commands/command.h"
 #include "engine/commands/explain_plan.h"
+#include "engine/offload/offload.h"
 #include "types/integer.h"
 
 static bool read_format(const AstOption *option, ExplainOptions *options, Error *error) {
@@ -65,23 +66,22 @@ bool explain_bind(Binding *binding, const AstStatement *ast, Error *error) {
     return binding_set_outputs(binding, options.is_json ? TYPE_JSON : TYPE_TEXT, NAMES("QUERY PLAN"), error);
 }
 
-static void close_execution(void *execution) { exec_close(execution); }
-
 static bool analyze(Portal *portal, Explainer *explainer, Error *error) {
     if (portal->binding->write != NULL) return explain_write_analyze(portal, explainer, error);
-    Execution *execution = portal_execute(portal, explainer->options.timing, error);
-    TRY(execution && arena_defer(&portal->arena, close_execution, execution, error));
-    for (Batch batch = {.row_count = 1}; batch.row_count > 0;) TRY(exec_next(execution, &batch, error));
-    explainer->execution = execution;
+    TRY(portal->execution = portal_execute(portal, explainer->options.timing, error));
+    for (Batch batch = {.row_count = 1}; batch.row_count > 0;) TRY(offload_next(portal, &batch, error));
+    explainer->execution = portal->execution;
     return true;
 }
 
-static bool write_report(Explainer *explainer, const Binding *binding, int64_t execution_micros) {
+static bool write_report(Explainer *explainer, const Portal *portal, int64_t execution_micros) {
+    const Binding *binding = portal->binding;
     ExplainWriter *writer = &explainer->writer;
     writer_open(writer, NULL, '[');
     writer_open(writer, NULL, '{');
     TRY(binding->write != NULL ? explain_write(explainer, binding->write)
-                               : explain_plan(explainer, binding->query.plan, true));
+                               : explain_plan(explainer, offload_query(portal)->plan, true));
+    if (portal->offload_note != NULL) writer_string(writer, "Offload", portal->offload_note);
     if (writer->is_json) explain_remote_scans(explainer);
     if (explainer->options.verbose) {
         LIST_EACH (const char, rule, binding->rules_fired) {
@@ -117,6 +117,7 @@ bool explain_run(Portal *portal, const AstStatement *ast, Error *error) {
     Explainer explainer = {.environment = &portal->connection->environment};
     TRY(read_options(ast->explain.options, &explainer.options, error));
     TRY(binding->write != NULL ? change_prepare(portal, binding->write, error) : binding_optimize(binding, error));
+    TRY(offload_choose(portal, error));
     explainer.builder = binding->builder;
     explainer.builder.arena = &portal->arena;
     explainer.builder.error = error;
@@ -125,7 +126,7 @@ bool explain_run(Portal *portal, const AstStatement *ast, Error *error) {
     int64_t started = clock_monotonic();
     if (explainer.options.analyze) TRY(analyze(portal, &explainer, error));
     bool done =
-        write_report(&explainer, binding, clock_monotonic() - started) && add_rows(portal, &explainer.writer, error);
+        write_report(&explainer, portal, clock_monotonic() - started) && add_rows(portal, &explainer.writer, error);
     writer_free(&explainer.writer);
     return done;
 }

@@ -3,6 +3,9 @@
 
 #include "types/type.h"
 
+/* The most digits that a numeric edge has before and after its point. */
+enum { EDGE_WHOLE_DIGITS = 21, EDGE_SCALE = 6 };
+
 /* Text forms, each ended by "|", with the ordinary ones first. NULL for a type that is not tested. */
 const char *edges_of(TypeId type);
 

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "engine/verify/edges.h"
 #include "types/numeric.h"
 
 static const Sql *write_reference(Writer *writer, size_t number) {
@@ -27,10 +28,12 @@ bool probe_start(Verifier *verifier, const Type *types, size_t count, bool is_st
         column->table = is_stored ? &verifier->table : NULL;
         column->position = i;
         binding->column = column;
-        binding->term =
-            is_stored
-                ? term_stored(writer, reference, column)
-                : term_copy(writer, (Term){.type = types[i], .value = reference, .is_column = true, .varies = true});
+        const Term *term = is_stored ? term_stored(writer, reference, column)
+                                     : &(Term){.type = types[i], .value = reference, .is_column = true, .varies = true};
+        TRY(term);
+        Term bounded = *term;
+        if (types[i].id == TYPE_NUMERIC) bounded.digits = (Digits){EDGE_WHOLE_DIGITS, EDGE_SCALE, .is_known = true};
+        binding->term = term_copy(writer, bounded);
         TRY(binding->term && builder_push(builder, &out->scope, binding));
     }
     return true;
@@ -113,6 +116,37 @@ bool probe_fill(Probe *probe, const List *candidates) {
     return true;
 }
 
+static void compose_row(Composer *composer, const Probe *probe, const List *row, size_t position, bool is_named) {
+    for (size_t i = 0; i <= row->count; i++) {
+        if (i > 0) compose_text(composer, ", ");
+        i > 0 ? compose_sql(composer, write_cell(composer->writer, row->items[i - 1], probe->is_stored))
+              : compose_number(composer, position);
+        if (!is_named) continue;
+        compose_text(composer, " AS c");
+        compose_number(composer, i);
+    }
+}
+
+static void compose_union(Composer *composer, const Probe *probe, List rows) {
+    LIST_EACH (const List, row, rows) {
+        compose_text(composer, row_at == 0 ? " FROM (SELECT " : " UNION ALL SELECT ");
+        compose_row(composer, probe, row, row_at, row_at == 0);
+    }
+    compose_text(composer, ") t");
+}
+
+static void compose_values(Composer *composer, const Probe *probe, List rows) {
+    LIST_EACH (const List, row, rows) {
+        compose_text(composer, row_at == 0 ? " FROM (VALUES (" : "), (");
+        compose_row(composer, probe, row, row_at, false);
+    }
+    for (size_t i = 0; i <= probe->columns.count; i++) {
+        compose_text(composer, i == 0 ? ")) t (c" : ", c");
+        compose_number(composer, i);
+    }
+    compose_text(composer, ")");
+}
+
 static const Sql *write_statement(Probe *probe, List rows, const Question *question) {
     Composer composer = {&probe->verifier->writer};
     compose_text(&composer, question->aggregates ? "SELECT COUNT(*)" : "SELECT t.c0");
@@ -120,19 +154,7 @@ static const Sql *write_statement(Probe *probe, List rows, const Question *quest
         compose_text(&composer, ", ");
         compose_sql(&composer, question->selected);
     }
-    LIST_EACH (const List, row, rows) {
-        compose_text(&composer, row_at == 0 ? " FROM (SELECT " : " UNION ALL SELECT ");
-        compose_number(&composer, row_at);
-        if (row_at == 0) compose_text(&composer, " AS c0");
-        LIST_EACH (const Expr, cell, *row) {
-            compose_text(&composer, ", ");
-            compose_sql(&composer, write_cell(composer.writer, cell, probe->is_stored));
-            if (row_at > 0) continue;
-            compose_text(&composer, " AS c");
-            compose_number(&composer, cell_at + 1);
-        }
-    }
-    compose_text(&composer, ") t");
+    (dialect_has(composer.writer->dialect, FEATURE_VALUES) ? compose_values : compose_union)(&composer, probe, rows);
     if (question->tail != NULL) compose_sql(&composer, question->tail);
     return compose_finish_unlimited(&composer, false);
 }
