@@ -9,14 +9,21 @@ MUST_CHECK bool estimate_plan(Builder *builder, Plan *plan);
 /* Sets one node's, from its inputs'. */
 MUST_CHECK bool estimate_node(Builder *builder, Plan *plan);
 
+/* The same without its costs, which take longer to find. */
+MUST_CHECK bool estimate_rows(Builder *builder, Plan *plan);
+
 /* The share of the rows for which a condition on the plan's columns is true. */
 double estimate_selectivity(const Plan *plan, const Expr *condition);
 
 /* How many values an expression over the plan's columns takes. */
 double estimate_distinct(const Plan *plan, const Expr *expr);
 
-/* The share of one input's rows whose keys the join's other input has. */
-MUST_CHECK bool estimate_key_share(Builder *builder, const Plan *join, size_t side, double *out);
+/* Among how many values those are found: what the filters on the expression itself leave of its table's. */
+double estimate_domain(const Plan *plan, const Expr *expr);
+
+/* Whether a join is better done in Weir, as its inputs have far fewer rows to ship. Estimates are rough, and a second
+ * statement costs about as much as 100 rows. */
+static inline bool estimate_is_inflated(double rows, double input_rows) { return rows > 2 * input_rows + 100; }
 
 /* The source of all its tables. NULL if they have several, or it has none or reads a CTE. */
 Source *plan_sole_source(const Plan *plan);

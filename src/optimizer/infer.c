@@ -80,21 +80,6 @@ static bool gather(Builder *builder, const Plan *plan, bool implied, List *facts
     return gather(builder, plan_input(plan, 0), implied, facts);
 }
 
-/* What an OR implies for these columns, or TRUE. */
-static const Expr *implied_by_or(Builder *builder, const Expr *either, List columns) {
-    List branches = {0};
-    LIST_EACH (const Expr, branch, either->args) {
-        List within = {0}, rest = {0}, safe = {0};
-        TRY(split_condition(builder, branch, columns, &within, &rest));
-        LIST_EACH (const Expr, term, within) {
-            if (!expr_can_fail(term) && !expr_is_fixed(term)) TRY(builder_push(builder, &safe, term));
-        }
-        if (safe.count == 0) return expr_bool(builder, true);
-        TRY(builder_push(builder, &branches, expr_junction(builder, EXPR_AND, safe)));
-    }
-    return expr_junction(builder, EXPR_OR, branches);
-}
-
 /* Appends what the ORs among a join's terms imply for each of the tables below one of its inputs. */
 static bool add_implied_by_ors(Builder *builder, List terms, const Plan *input, List *out) {
     TRY(stack_check(builder->error));

@@ -14,7 +14,7 @@ MUST_CHECK bool prune_columns(Builder *builder, Plan **root, List needed, bool n
  * the `sinking` rules. */
 MUST_CHECK bool infer_filters(Optimizer *optimizer, const Rule *const *sinking, Plan **root);
 
-/* join_order.c: reorders each tree of inner joins. */
+/* joins/graph.c: reorders each tree of inner joins. */
 MUST_CHECK bool order_joins(Optimizer *optimizer, Plan **root);
 
 /* feeds.c: tells each scan what will be known by the time that it opens: the keys of the joins above it and, for a

@@ -67,6 +67,20 @@ bool split_condition(Builder *builder, const Expr *condition, List columns, List
     return true;
 }
 
+const Expr *implied_by_or(Builder *builder, const Expr *either, List columns) {
+    List branches = {0};
+    LIST_EACH (const Expr, branch, either->args) {
+        List within = {0}, rest = {0}, safe = {0};
+        TRY(split_condition(builder, branch, columns, &within, &rest));
+        LIST_EACH (const Expr, term, within) {
+            if (!expr_can_fail(term) && !expr_is_fixed(term)) TRY(builder_push(builder, &safe, term));
+        }
+        if (safe.count == 0) return expr_bool(builder, true);
+        TRY(builder_push(builder, &branches, expr_junction(builder, EXPR_AND, safe)));
+    }
+    return expr_junction(builder, EXPR_OR, branches);
+}
+
 Plan *filter_input(Builder *builder, Plan *plan, size_t input, List conditions) {
     TRY(*plan_slot(plan, input) = plan_filter_all(builder, plan_input(plan, input), conditions));
     return plan_refresh(builder, plan);

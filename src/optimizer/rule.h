@@ -26,6 +26,9 @@ MUST_CHECK bool optimizer_note_fired(Optimizer *optimizer, const char *name);
 /* Sorts the terms of a condition into those that are not volatile and name only `columns` (of Column), and the rest. */
 MUST_CHECK bool split_condition(Builder *builder, const Expr *condition, List columns, List *within, List *rest);
 
+/* What an OR implies for these columns, or TRUE. */
+MUST_CHECK const Expr *implied_by_or(Builder *builder, const Expr *either, List columns);
+
 /* Puts a filter on one of a node's inputs, and refreshes the node. */
 MUST_CHECK Plan *filter_input(Builder *builder, Plan *plan, size_t input, List conditions);
 

@@ -169,9 +169,12 @@ struct Plan {
 
     List key_feeds; /* of KeyFeed: SCAN, REMOTE */
 
-    /* For EXPLAIN. */
+    /* See optimizer/estimate.h. */
     double estimated_rows, startup_cost, total_cost;
-    List local_reasons; /* of char: why this was not sent to a source */
+    const Source *home;                       /* the source that is expected to run all of it; NULL if Weir is */
+    const struct JoinEstimate *join_estimate; /* JOIN */
+
+    List local_reasons; /* of char: why this was not sent to a source, for EXPLAIN */
 };
 
 /* One column of a statement's result. */

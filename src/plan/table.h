@@ -15,8 +15,9 @@ typedef struct TableColumn {
     const char *remote_type; /* as the source declares it */
     List traits;             /* of char */
     bool not_null;
-    const char *default_text, *comment; /* NULL for none */
-    double distinct_values;             /* an estimate; 0 if unknown */
+    const char *default_text, *comment;  /* NULL for none */
+    double distinct_values;              /* an estimate; 0 if unknown */
+    const struct ColumnSummary *summary; /* plan/summary.h; NULL if unknown */
 } TableColumn;
 
 typedef struct IndexPart {

@@ -10,9 +10,6 @@
 #include "plan/plan_walk.h"
 #include "source/source.h"
 
-/* Estimates are rough, and a second statement costs about as much as this many rows. */
-static const double TOLERATED_GROWTH = 2, TOLERATED_ROWS = 100;
-
 /* Merging projections repeats expressions, so that without a bound they could double each time. */
 enum { MOST_MERGED_PROJECTIONS = 4 };
 
@@ -256,7 +253,7 @@ bool piece_write(Cutter *cutter, Piece *piece) {
     take_reasons(piece);
     if (!is_written) return true;
     piece->select = select;
-    piece->is_inflated = can_inflate && piece->rows > TOLERATED_GROWTH * piece->shipped + TOLERATED_ROWS;
+    piece->is_inflated = can_inflate && estimate_is_inflated(piece->rows, piece->shipped);
     if (!piece->is_inflated) piece->shipped = piece->rows;
     return true;
 }

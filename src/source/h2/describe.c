@@ -199,6 +199,7 @@ static bool add_collations(Description *description) {
 bool h2_describe(SourceConnection *base, const char *schema, const char *name, Arena *arena, Table *out, Error *error) {
     static const char sql[] = TABLE_SQL COLUMNS_SQL INDEXES_SQL CHECKS_SQL FOREIGN_KEYS_SQL;
     Description description = {base->source, out, arena, error};
-    return catalog_rows_describe((Link *)base, sql, (CatalogTarget){schema, name}, read_column_type, &description) &&
+    return catalog_rows_describe((Link *)base, sql, (CatalogTarget){schema, name}, (ColumnReader){read_column_type},
+                                 &description) &&
            add_collations(&description);
 }

@@ -150,8 +150,7 @@ static bool read_foreign_key_pair(Description *description, CatalogRow row) {
            describe_key_pair(description, key, row_text(row, 5), row_text(row, 6));
 }
 
-static bool read_results(const Link *link, const PGresult **results, ColumnTypeReader *read_type,
-                         Description *description) {
+static bool read_results(const Link *link, const PGresult **results, ColumnReader reader, Description *description) {
     if (PQntuples(results[CATALOG_TABLE]) == 0) return true;
     Table *table = description->table;
     TRY(read_table(description, (CatalogRow){results[CATALOG_TABLE], 0}));
@@ -159,21 +158,23 @@ static bool read_results(const Link *link, const PGresult **results, ColumnTypeR
     table->column_count = (size_t)PQntuples(results[CATALOG_COLUMNS]);
     TRY(table->columns =
             arena_array(description->arena, table->column_count + 1, sizeof *table->columns, description->error));
-    CATALOG_ROWS_EACH(row, results[CATALOG_COLUMNS])
-    TRY(read_column(description, row, read_type(row), &table->columns[row.index]));
+    CATALOG_ROWS_EACH(row, results[CATALOG_COLUMNS]) {
+        TRY(read_column(description, row, reader.type(row), &table->columns[row.index]));
+        if (reader.finish != NULL) TRY(reader.finish(description, row, &table->columns[row.index]));
+    }
     CATALOG_ROWS_EACH(row, results[CATALOG_INDEXES]) TRY(read_index_part(description, row));
     CATALOG_ROWS_EACH(row, results[CATALOG_CHECKS]) TRY(read_check(description, row));
     CATALOG_ROWS_EACH(row, results[CATALOG_FOREIGN_KEYS]) TRY(read_foreign_key_pair(description, row));
     return true;
 }
 
-bool catalog_rows_describe(Link *link, const char *template, CatalogTarget target, ColumnTypeReader *read_type,
+bool catalog_rows_describe(Link *link, const char *template, CatalogTarget target, ColumnReader reader,
                            Description *description) {
     Arena scratch = {0};
     const PGresult *results[CATALOG_RESULT_COUNT] = {0};
     bool described =
         catalog_rows_query(link, template, target, &scratch, results, COUNT_OF(results), description->error)
-            ? read_results(link, results, read_type, description)
+            ? read_results(link, results, reader, description)
             : is_impossible_name(description->error);
     arena_free(&scratch);
     return described;

@@ -48,8 +48,11 @@ int64_t row_integer(CatalogRow row, int field);
 enum { CATALOG_TABLE, CATALOG_COLUMNS, CATALOG_INDEXES, CATALOG_CHECKS, CATALOG_FOREIGN_KEYS, CATALOG_RESULT_COUNT };
 enum { CATALOG_COLUMN_OWN_FIELDS = 7 };
 
-/* The column's type; TYPE_NONE if Weir lacks it. */
-typedef Type ColumnTypeReader(CatalogRow column);
+/* What a driver makes of its own fields. */
+typedef struct ColumnReader {
+    Type (*type)(CatalogRow column);                                               /* TYPE_NONE if Weir lacks it */
+    bool (*finish)(Description *description, CatalogRow row, TableColumn *column); /* may be NULL */
+} ColumnReader;
 
-MUST_CHECK bool catalog_rows_describe(Link *link, const char *template, CatalogTarget target,
-                                      ColumnTypeReader *read_type, Description *description);
+MUST_CHECK bool catalog_rows_describe(Link *link, const char *template, CatalogTarget target, ColumnReader reader,
+                                      Description *description);

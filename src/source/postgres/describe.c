@@ -16,7 +16,7 @@
  */
 #include "source/postgres/describe.h"
 
-#include "source/libpq/catalog_rows.h"
+#include "source/postgres/statistics.h"
 
 enum { OLDEST_SERVER = 120000 };
 
@@ -102,8 +102,7 @@ bool postgres_list_names(SourceConnection *base, NameFilter filter, Arena *arena
     " (SELECT pg_get_expr(adbin, adrelid) FROM pg_catalog.pg_attrdef WHERE adrelid = b.attrelid AND adnum = b.attnum)," \
     " (SELECT description FROM pg_catalog.pg_description" \
     "   WHERE objoid = b.attrelid AND classoid = 'pg_catalog.pg_class'::regclass AND objsubid = b.attnum)," \
-    " (SELECT (CASE WHEN n_distinct < 0 THEN -n_distinct * greatest(a.reltuples, 0) ELSE n_distinct END)::int8" \
-    "   FROM pg_catalog.pg_stats WHERE schemaname = @schema AND tablename = @name AND attname = a.attname LIMIT 1)," \
+    " (CASE WHEN s.n_distinct < 0 THEN -s.n_distinct * greatest(a.reltuples, 0) ELSE s.n_distinct END)::int8," \
     " concat_ws(' ', CASE WHEN b.type <> a.atttypid THEN 'domain' END," \
     "  CASE WHEN t.typtype = 'e' THEN 'type=enum' WHEN t.typname = 'citext' THEN 'type=citext' END," \
     "  CASE WHEN a.attgenerated <> '' THEN 'generated' END, " \
@@ -112,10 +111,12 @@ bool postgres_list_names(SourceConnection *base, NameFilter filter, Arena *arena
     "     WHEN collprovider = 'c' AND collcollate IN ('C', 'POSIX') THEN 'collation=c'" \
     "     ELSE 'collation=deterministic' END || ' collation=own'" \
     "   FROM pg_catalog.pg_collation WHERE oid = a.attcollation AND collprovider <> 'd'))," \
-    " b.type, b.modifier FROM b," \
+    " b.type, b.modifier, " POSTGRES_SUMMARY_FIELDS " FROM b," \
     " LATERAL (SELECT typtype, typname FROM pg_catalog.pg_type WHERE oid = b.type AND typtype <> 'd' OFFSET 0) t," \
     " LATERAL (SELECT a.*, c.relkind, c.reltuples FROM pg_catalog.pg_attribute a, pg_catalog.pg_class c" \
-    "   WHERE a.attrelid = b.attrelid AND a.attnum = b.attnum AND c.oid = b.attrelid OFFSET 0) a ORDER BY b.attnum;"
+    "   WHERE a.attrelid = b.attrelid AND a.attnum = b.attnum AND c.oid = b.attrelid OFFSET 0) a" \
+    " LEFT JOIN LATERAL (SELECT * FROM pg_catalog.pg_stats WHERE schemaname = @schema AND tablename = @name" \
+    "   AND attname = a.attname LIMIT 1) s ON true ORDER BY b.attnum;"
 
 #define COLUMN_NAME(table, number) \
     "(SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = " table " AND attnum = " number ")"
@@ -164,6 +165,10 @@ static Type read_column_type(CatalogRow column) {
     return (Type){id, (int32_t)row_integer(column, CATALOG_COLUMN_OWN_FIELDS + 1), NULL};
 }
 
+static bool read_summary(Description *description, CatalogRow row, TableColumn *column) {
+    return postgres_read_summary(description, row, CATALOG_COLUMN_OWN_FIELDS + 2, column);
+}
+
 /* A cast to text gives the default collation to a type that has none. */
 static bool add_default_collations(Description *description) {
     const Table *table = description->table;
@@ -180,6 +185,7 @@ bool postgres_describe(SourceConnection *base, const char *schema, const char *n
                        Error *error) {
     static const char sql[] = TABLE_SQL COLUMNS_SQL INDEXES_SQL CHECKS_SQL FOREIGN_KEYS_SQL;
     Description description = {base->source, out, arena, error};
-    return catalog_rows_describe((Link *)base, sql, (CatalogTarget){schema, name}, read_column_type, &description) &&
+    return catalog_rows_describe((Link *)base, sql, (CatalogTarget){schema, name},
+                                 (ColumnReader){read_column_type, read_summary}, &description) &&
            add_default_collations(&description);
 }

@@ -21,6 +21,7 @@
 #include "source/settings.h"
 #include "source/sqlite/connection.h"
 #include "source/sqlite/declared.h"
+#include "source/sqlite/sample.h"
 
 /* Tables up to this size are counted. The others are guessed from the file's size when nothing better is known. */
 enum { MOST_COUNTED_ROWS = 1000, LEAST_ROW_BYTES = 8, USUAL_ROW_BYTES = 100 };
@@ -233,7 +234,7 @@ static bool read_rowid_span(Describer *describer, sqlite3_stmt *row) {
 }
 
 /* Takes no longer for a big table than for a small one. */
-static bool estimate_rows(Describer *describer) {
+static bool read_estimates(Describer *describer) {
     Table *table = describer->description.table;
     Arena *scratch = &describer->scratch;
     Error *error = describer->description.error;
@@ -248,13 +249,14 @@ static bool estimate_rows(Describer *describer) {
                                       NULL, NULL) == SQLITE_OK) {
         TRY(for_each_row(describer, statistics_sql, table->name, read_statistics));
     }
-    if (table->rows < 0 && describer->has_rowid && describe_find_column(table, "_rowid_") < 0) {
+    bool can_seek = describer->has_rowid && describe_find_column(table, "_rowid_") < 0;
+    if (table->rows < 0 && can_seek) {
         sql = arena_printf(scratch, error, "SELECT (SELECT min(_rowid_) FROM %s), (SELECT max(_rowid_) FROM %s)", name,
                            name);
         TRY(for_each_row(describer, sql, NULL, read_rowid_span));
     }
     if (table->rows < 0) table->rows = MAX(MOST_COUNTED_ROWS, describer->file_bytes / USUAL_ROW_BYTES);
-    return true;
+    return !can_seek || sqlite_sample_columns(describer->connection, &describer->description);
 }
 
 static bool describe_table(Describer *describer, const char *name) {
@@ -264,7 +266,7 @@ static bool describe_table(Describer *describer, const char *name) {
     TRY(for_each_row(describer, columns_sql, name, read_column));
     if (table->kind != 'r') return true;
     return for_each_row(describer, indexes_sql, name, read_index_part) &&
-           for_each_row(describer, foreign_keys_sql, name, read_foreign_key_pair) && estimate_rows(describer);
+           for_each_row(describer, foreign_keys_sql, name, read_foreign_key_pair) && read_estimates(describer);
 }
 
 bool sqlite_describe(SourceConnection *base, const char *schema, const char *name, Arena *arena, Table *out,

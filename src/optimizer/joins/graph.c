@@ -1,0 +1,175 @@
+/* optimizer/joins/graph.c: order_joins, and the graph that its two searches share. */
+#include "optimizer/joins/graph.h"
+
+#include "base/stack.h"
+#include "optimizer/estimate.h"
+#include "optimizer/passes.h"
+#include "plan/join_keys.h"
+
+/* Beyond this a search would take longer than it can save, and the tables keep the order of the query. */
+enum { MOST_TABLES = 200 };
+
+static bool is_movable_join(const Plan *plan) {
+    return plan->kind == PLAN_JOIN && plan->join.kind == JOIN_INNER && !expr_is_volatile(plan->condition);
+}
+
+static uint32_t member_id(const Expr *member) { return expr_without_relabel(member)->column->id; }
+
+static List *class_of(const JoinGraph *graph, const Expr *member) {
+    LIST_EACH (List, class, graph->classes) {
+        LIST_EACH (const Expr, held, *class) {
+            if (expr_equal(held, member)) return class;
+        }
+    }
+    return NULL;
+}
+
+static bool equate(JoinGraph *graph, const Expr *left, const Expr *right) {
+    Builder *builder = graph->optimizer->builder;
+    List *class = class_of(graph, left), *other = class_of(graph, right);
+    if (class == NULL) {
+        TRY(builder_push(builder, &graph->classes, class = builder_alloc(builder, sizeof *class)));
+        TRY(builder_push(builder, class, left));
+    }
+    if (other == NULL) return builder_push(builder, class, right);
+    if (other == class) return true;
+    list_remove(&graph->classes, (size_t)list_find(graph->classes, other));
+    return list_extend(builder->arena, class, *other, builder->error);
+}
+
+static bool add_terms(JoinGraph *graph, const Plan *join) {
+    Builder *builder = graph->optimizer->builder;
+    List terms = {0};
+    TRY(expr_conjuncts(builder, join->condition, &terms));
+    LIST_EACH (const Expr, expr, terms) {
+        JoinTerm *term = builder_alloc(builder, sizeof *term);
+        TRY(term && expr_columns(builder, expr, &term->columns));
+        term->expr = expr;
+        bool equates = expr->kind == EXPR_CALL && expr_is_equality(expr) && bitset_count(term->columns) == 2;
+        LIST_EACH (const Expr, operand, expr->args)
+            equates = equates && expr_without_relabel(operand)->kind == EXPR_COLUMN;
+        TRY(equates ? equate(graph, expr_arg(expr, 0), expr_arg(expr, 1)) : builder_push(builder, &graph->terms, term));
+    }
+    return true;
+}
+
+/* A join only ever tests one member of a class on each side, so those of one table must be equal beforehand. It
+ * also takes the terms that name no other. */
+static bool filter_within(JoinGraph *graph, JoinPart *part) {
+    Builder *builder = graph->optimizer->builder;
+    List conditions = {0};
+    LIST_EACH (const List, class, graph->classes) {
+        const Expr *first = NULL;
+        LIST_EACH (const Expr, member, *class) {
+            if (!bitset_has(part->columns, member_id(member))) continue;
+            if (first != NULL) TRY(builder_push(builder, &conditions, expr_compare(builder, "=", first, member)));
+            if (first == NULL) first = member;
+        }
+    }
+    for (size_t i = graph->terms.count; i-- > 0;) {
+        const JoinTerm *term = graph->terms.items[i];
+        if (!bitset_is_subset(term->columns, part->columns)) continue;
+        TRY(builder_push(builder, &conditions, term->expr));
+        list_remove(&graph->terms, i);
+    }
+    if (conditions.count == 0) return true;
+    return (part->plan = plan_filter_all(builder, part->plan, conditions)) != NULL &&
+           estimate_node(builder, part->plan);
+}
+
+static bool collect(JoinGraph *graph, Plan *plan) {
+    Builder *builder = graph->optimizer->builder;
+    TRY(stack_check(builder->error));
+    if (is_movable_join(plan)) {
+        return collect(graph, plan_input(plan, 0)) && collect(graph, plan_input(plan, 1)) && add_terms(graph, plan);
+    }
+    JoinPart *part = builder_alloc(builder, sizeof *part);
+    TRY(builder_push(builder, &graph->parts, part) && order_joins(graph->optimizer, &plan));
+    *part = (JoinPart){.plan = plan, .source = plan_sole_source(plan)};
+    return columns_to_set(builder, plan->columns, &part->columns);
+}
+
+static double table_size(const Expr *member) {
+    const Table *table = expr_without_relabel(member)->column->table;
+    return table != NULL ? table->rows : 0;
+}
+
+/* The first, or else the one in the largest table, which is where the columns of a foreign key are together. */
+static const Expr *member_in(const List *class, const JoinPart *part, bool of_largest_table) {
+    const Expr *found = NULL;
+    LIST_EACH (const Expr, member, *class) {
+        if (!bitset_has(part->columns, member_id(member))) continue;
+        if (!of_largest_table) return member;
+        if (found == NULL || table_size(member) > table_size(found)) found = member;
+    }
+    return found;
+}
+
+static size_t count_shared_classes(const JoinGraph *graph, const JoinPart *a, const JoinPart *b) {
+    size_t count = 0;
+    LIST_EACH (const List, class, graph->classes) count += member_in(class, a, false) && member_in(class, b, false);
+    return count;
+}
+
+static bool names_both(const JoinTerm *term, const JoinPart *a, const JoinPart *b) {
+    return bitset_intersects(term->columns, a->columns) && bitset_intersects(term->columns, b->columns);
+}
+
+bool graph_connects(const JoinGraph *graph, const JoinPart *a, const JoinPart *b) {
+    LIST_EACH (const JoinTerm, term, graph->terms) {
+        if (names_both(term, a, b)) return true;
+    }
+    return count_shared_classes(graph, a, b) > 0;
+}
+
+JoinPart *graph_join(const JoinGraph *graph, Builder *builder, const JoinPart *a, const JoinPart *b) {
+    JoinPart *part = builder_alloc(builder, sizeof *part);
+    TRY(part && bitset_add_all(builder->arena, &part->columns, a->columns, builder->error) &&
+        bitset_add_all(builder->arena, &part->columns, b->columns, builder->error));
+    part->source = a->source == b->source ? a->source : NULL;
+    List conditions = {0};
+    bool has_several_keys = count_shared_classes(graph, a, b) > 1;
+    LIST_EACH (const List, class, graph->classes) {
+        const Expr *left = member_in(class, a, has_several_keys);
+        const Expr *right = left != NULL ? member_in(class, b, has_several_keys) : NULL;
+        if (right != NULL) TRY(builder_push(builder, &conditions, expr_compare(builder, "=", left, right)));
+    }
+    LIST_EACH (const JoinTerm, term, graph->terms) {
+        if (names_both(term, a, b) && bitset_is_subset(term->columns, part->columns))
+            TRY(builder_push(builder, &conditions, term->expr));
+    }
+    TRY(part->plan = plan_join(builder, JOIN_INNER, a->plan, b->plan, expr_junction(builder, EXPR_AND, conditions)));
+    return estimate_rows(builder, part->plan) ? part : NULL;
+}
+
+/* A source that has all the tables orders them itself. Without pushdown, only the number of rows counts. */
+static bool needs_costs(const JoinGraph *graph) {
+    const Source *home = ((const JoinPart *)graph->parts.items[0])->plan->home;
+    bool has_all = home != NULL;
+    LIST_EACH (const JoinPart, part, graph->parts) has_all &= part->plan->home == home;
+    return graph->optimizer->pushdown && !has_all;
+}
+
+static size_t count_tables(const Plan *plan) {
+    if (!is_movable_join(plan)) return 1;
+    return stack_is_low() ? MOST_TABLES + 1 : count_tables(plan_input(plan, 0)) + count_tables(plan_input(plan, 1));
+}
+
+bool order_joins(Optimizer *optimizer, Plan **root) {
+    Builder *builder = optimizer->builder;
+    Plan *plan = *root;
+    TRY(stack_check(builder->error));
+    size_t tables = count_tables(plan);
+    if (tables < 3 || tables > MOST_TABLES || plan_is_ordered(plan)) {
+        for (size_t i = 0; i < plan->inputs.count; i++) TRY(order_joins(optimizer, plan_slot(plan, i)));
+        return plan_refresh(builder, plan) != NULL && estimate_node(builder, plan);
+    }
+    JoinGraph graph = {optimizer};
+    TRY(collect(&graph, plan));
+    LIST_EACH (JoinPart, part, graph.parts) TRY(filter_within(&graph, part));
+    Plan *ordered = NULL;
+    if (needs_costs(&graph)) TRY(graph_search_exhaustively(&graph, &ordered));
+    if (ordered != NULL) TRY(optimizer_note_fired(optimizer, "order_joins_by_cost"));
+    TRY(*root = ordered != NULL ? ordered : graph_search_greedily(&graph));
+    return optimizer_note_fired(optimizer, "order_joins");
+}
