@@ -43,6 +43,12 @@ configure_in() {
     [ -f "$folder/Makefile" ] || (cd "$folder" && "$(realpath --relative-to=. "$top")/configure" --quiet "$@")
 }
 
+# The lexer, the parser and the dialects, which automake makes first only for `all` and `check`.
+generate_in() {
+    # shellcheck disable=SC2016
+    make_in "$1" --eval='.SECONDEXPANSION:' --eval='generate: $$(BUILT_SOURCES)' generate
+}
+
 # build_in FOLDER [OPTION]...
 build_in() {
     echo "Building in $1"

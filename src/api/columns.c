@@ -52,12 +52,28 @@ int weir_column_position(weir_stmt *stmt, int i) {
 
 /* ---- Values ---- */
 
-bool api_typed_value(weir_stmt *stmt, size_t column, Value *out, Error *error) {
-    TypeId held, type = api_output(stmt, column)->type.id;
-    *out = api_held_value(stmt, column, &held);
-    if (held == type || out->is_null || type_is_string(type)) return true;
+static bool parse_held(weir_stmt *stmt, TypeId type, Text text, Value *out, Error *error) {
     arena_reset(&stmt->scratch);
-    return value_parse(&stmt->owner->connection->environment, type_of(type), out->text, &stmt->scratch, out, error);
+    return value_parse(&stmt->owner->connection->environment, type_of(type), text, &stmt->scratch, out, error);
+}
+
+/* It writes `out` in place: to build a Value and then copy it stalls the processor, for a fifth of a scan's time. */
+static inline bool typed_value(weir_stmt *stmt, size_t column, Value *out, Error *error) {
+    const Vector *vector = &stmt->batch.columns[column];
+    size_t row = stmt->batch.rows[stmt->batch_position];
+    TypeId type = api_output(stmt, column)->type.id;
+    out->is_null = vector->nulls[row];
+    if (out->is_null) return true;
+    if (stmt->remote != NULL && !type_is_string(type)) return parse_held(stmt, type, vector->texts[row], out, error);
+    if (vector->storage <= STORAGE_FLOAT)
+        memcpy(&out->integer, &vector->ints[row], sizeof out->integer);
+    else
+        memcpy(&out->text, &vector->texts[row], sizeof out->text);
+    return true;
+}
+
+bool api_typed_value(weir_stmt *stmt, size_t column, Value *out, Error *error) {
+    return typed_value(stmt, column, out, error);
 }
 
 typedef enum Reading { READ_VALUE, READ_NULL, READ_FAILED } Reading;
@@ -80,7 +96,7 @@ static inline Reading read_value(weir_stmt *stmt, int i, Value *out, TypeId *typ
     Reading reading = peek(stmt, i);
     if (reading != READ_VALUE) return reading;
     *type = api_output(stmt, (size_t)i)->type.id;
-    return api_typed_value(stmt, (size_t)i, out, &stmt->owner->error) ? READ_VALUE : failed(stmt);
+    return typed_value(stmt, (size_t)i, out, &stmt->owner->error) ? READ_VALUE : failed(stmt);
 }
 
 static Reading convert(weir_stmt *stmt, TypeId from, TypeId to, Value *value) {
@@ -166,6 +182,8 @@ double weir_column_double(weir_stmt *stmt, int i) {
     Value value;
     TypeId type;
     if (read_value(stmt, i, &value, &type) != READ_VALUE) return 0;
+    if (type == TYPE_FLOAT8 || type == TYPE_FLOAT4) return value.real;
+    if (type_is_integer(type)) return (double)value.integer;
     return convert(stmt, type, TYPE_FLOAT8, &value) == READ_VALUE ? value.real : 0;
 }
 
@@ -180,7 +198,7 @@ int weir_column_decimal(weir_stmt *stmt, int i, int64_t *coefficient, int *scale
     Value value;
     TypeId type;
     Reading reading = read_value(stmt, i, &value, &type);
-    if (reading == READ_VALUE) reading = convert(stmt, type, TYPE_NUMERIC, &value);
+    if (reading == READ_VALUE && type != TYPE_NUMERIC) reading = convert(stmt, type, TYPE_NUMERIC, &value);
     if (reading != READ_VALUE) return reading == READ_NULL ? WEIR_OK : WEIR_ERROR;
     if (value.numeric.kind != NUMERIC_SMALL)
         return api_misuse(stmt->owner, SQLSTATE_OUT_OF_RANGE, "the value does not fit a 64-bit decimal");

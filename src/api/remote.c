@@ -73,18 +73,27 @@ static bool describe_columns(weir_stmt *stmt, const PGresult *result, Error *err
 
 /* ---- Reading results ---- */
 
+static Text cell_of(const PGresult *result, int i) {
+    return (Text){PQgetvalue(result, 0, i), (size_t)PQgetlength(result, 0, i)};
+}
+
+static bool set_row_aside(weir_stmt *stmt, const PGresult *result, Error *error) {
+    RemoteRun *run = stmt->remote;
+    for (int i = 0; i < (int)stmt->outputs.count; i++)
+        run->row[i] = (Value){.text = cell_of(result, i), .is_null = PQgetisnull(result, 0, i)};
+    return spool_add_row(run->spool, run->row, error);
+}
+
 static bool take_row(weir_stmt *stmt, const PGresult *result, Error *error) {
     RemoteRun *run = stmt->remote;
     atomic_fetch_add(&stmt->owner->connection->session.rows_received, 1);
+    if (run->spool != NULL) return set_row_aside(stmt, result, error);
+    size_t row = stmt->batch.row_count;
     for (int i = 0; i < (int)stmt->outputs.count; i++) {
-        Value *value = &run->row[i];
-        *value = (Value){.text = {PQgetvalue(result, 0, i), (size_t)PQgetlength(result, 0, i)},
-                         .is_null = PQgetisnull(result, 0, i)};
-        if (run->spool != NULL) continue;
-        TRY(arena_copy_text(&run->values, value->text, &value->text, error));
-        vector_set(&run->vectors[i], stmt->batch.row_count, value);
+        Text cell = cell_of(result, i);
+        run->vectors[i].nulls[row] = cell.length == 0 && PQgetisnull(result, 0, i);
+        TRY(arena_copy_text(&run->values, cell, &run->vectors[i].texts[row], error));
     }
-    if (run->spool != NULL) return spool_add_row(run->spool, run->row, error);
     stmt->batch.row_count++;
     return true;
 }

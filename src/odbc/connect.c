@@ -129,6 +129,7 @@ static void close_connection(Connection *connection) {
     connection_free_children(connection);
     weir_close(connection->weir);
     connection->weir = NULL;
+    connection->browsed = NULL;
     arena_free(&connection->arena);
 }
 
@@ -167,16 +168,22 @@ SQLRETURN SQLConnectW(SQLHDBC handle, SQLWCHAR *name, SQLSMALLINT name_length, S
 }
 
 /* Never prompts, so the completed string is the one given. */
+static bool connect_by_text(Connection *connection, Arena *arena, const char *text, bool wide, StringOut out,
+                            Error *error) {
+    Keys keys = {0};
+    TRY(keys_parse(arena, text, &keys, error) && odbc_string_write(&connection->handle, text, out, error));
+    TRY(open_connection(connection, arena, &keys, wide, error));
+    if (keys.has_unknown)
+        diagnostics_add(&connection->handle, ODBC_UNKNOWN_KEY, "an unknown key in the connection string was ignored");
+    return true;
+}
+
 static bool connect_by_string(Connection *connection, StringIn in, StringOut out, Error *error) {
     if (in.data == NULL) return error_set(error, ODBC_NULL_POINTER, "the connection string is a null pointer");
     Arena arena = {0};
-    Keys keys = {0};
     const char *text;
-    bool ok = odbc_string_read(&arena, in, &text, error) && keys_parse(&arena, text, &keys, error) &&
-              odbc_string_write(&connection->handle, text, out, error) &&
-              open_connection(connection, &arena, &keys, in.wide, error);
-    if (keys.has_unknown)
-        diagnostics_add(&connection->handle, ODBC_UNKNOWN_KEY, "an unknown key in the connection string was ignored");
+    bool ok =
+        odbc_string_read(&arena, in, &text, error) && connect_by_text(connection, &arena, text, in.wide, out, error);
     arena_free(&arena);
     return ok;
 }
@@ -193,8 +200,52 @@ SQLRETURN SQLDriverConnectW(SQLHDBC handle, SQLHWND window, SQLWCHAR *in, SQLSMA
                                             (StringOut){out, capacity, STRING_WIDE, length}, error));
 }
 
+/* What SQLBrowseConnect is to ask for next, or NULL. A star marks a key that may be left out. */
+static const char *missing_keys(const Keys *keys) {
+    if (keys_have(keys, KEY_SOURCES) || keys_have(keys, KEY_CATALOG)) return NULL;
+    if (!keys_have(keys, KEY_SERVER))
+        return "*Server:Gateway=?;*Port:Port=?;*Sources:Sources=?;*Catalog:Catalog file=?";
+    if (keys->values[KEY_PWD] != NULL) return NULL;
+    return keys_have(keys, KEY_UID) ? "PWD:Password=?" : "*UID:User=?;PWD:Password=?";
+}
+
+static bool browse_further(Connection *connection, Arena *arena, StringIn in, StringOut out, Error *error) {
+    if (connection->weir != NULL) return error_set(error, ODBC_CONNECTION_IN_USE, "the connection is already open");
+    if (in.data == NULL) return error_set(error, ODBC_NULL_POINTER, "the connection string is a null pointer");
+    const char *text;
+    Keys keys = {0};
+    TRY(odbc_string_read(arena, in, &text, error));
+    if (connection->browsed != NULL) TRY(text = arena_printf(arena, error, "%s;%s", connection->browsed, text));
+    TRY(keys_parse(arena, text, &keys, error) && keys_read_dsn(arena, &keys, error));
+    const char *missing = missing_keys(&keys);
+    if (missing == NULL) return connect_by_text(connection, arena, text, in.wide, out, error);
+    TRY(connection->browsed = arena_strdup(&connection->arena, text, error));
+    return odbc_string_write(&connection->handle, missing, out, error) &&
+           handle_ends_with(&connection->handle, SQL_NEED_DATA);
+}
+
+static bool browse(Connection *connection, StringIn in, StringOut out, Error *error) {
+    Arena arena = {0};
+    bool ok = browse_further(connection, &arena, in, out, error);
+    arena_free(&arena);
+    if (!ok && connection->weir == NULL) close_connection(connection);
+    return ok;
+}
+
+SQLRETURN SQLBrowseConnect(SQLHDBC handle, SQLCHAR *in, SQLSMALLINT in_length, SQLCHAR *out, SQLSMALLINT capacity,
+                           SQLSMALLINT *length) {
+    ON_CONNECTION(
+        handle, browse(connection, NARROW_IN(in, in_length), (StringOut){out, capacity, STRING_NARROW, length}, error));
+}
+
+SQLRETURN SQLBrowseConnectW(SQLHDBC handle, SQLWCHAR *in, SQLSMALLINT in_length, SQLWCHAR *out, SQLSMALLINT capacity,
+                            SQLSMALLINT *length) {
+    ON_CONNECTION(handle,
+                  browse(connection, WIDE_IN(in, in_length), (StringOut){out, capacity, STRING_WIDE, length}, error));
+}
+
 static bool disconnect(Connection *connection, Error *error) {
-    TRY(connection_check_open(connection, error));
+    if (connection->browsed == NULL) TRY(connection_check_open(connection, error));
     close_connection(connection);
     return true;
 }

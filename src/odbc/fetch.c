@@ -220,15 +220,33 @@ SQLRETURN SQLExtendedFetch(SQLHSTMT handle, SQLUSMALLINT direction, SQLLEN offse
                                (Rowset){(SQLLEN)statement->rowset_size, fetched, status}, error));
 }
 
+/* Fills the bound buffers again, for one row of the rowset or, if `row` is 0, for all. */
+static bool refresh(Statement *statement, SQLLEN row, Error *error) {
+    Result *result = &statement->result;
+    TRY(aim_at_bindings(statement, error));
+    SQLLEN first = MAX(row - 1, 0), failed = 0;
+    SQLLEN end = row > 0 ? row : MIN(result->size, (SQLLEN)result->rows.count - result->start + 1);
+    for (SQLLEN at = first; at < end; at++) {
+        result->current = result->start + at;
+        SQLUSMALLINT status = fill_row(statement, (size_t)at);
+        failed += status == SQL_ROW_ERROR;
+        if (statement->columns.status != NULL) statement->columns.status[at] = status;
+    }
+    return failed < end - first || handle_ends_with(&statement->handle, SQL_ERROR);
+}
+
 static bool set_position(Statement *statement, SQLSETPOSIROW row, SQLUSMALLINT operation, Error *error) {
     Result *result = &statement->result;
-    if (operation != SQL_POSITION) return error_set(error, ODBC_NOT_IMPLEMENTED, "cursors are read-only");
-    if (!result->open || result->start == 0) return error_set(error, ODBC_CURSOR_STATE, "no rowset has been fetched");
-    if (row == 0 || (!result->stored && result->current == 0))
+    bool refreshes = operation == SQL_REFRESH;
+    if (operation != SQL_POSITION && !refreshes) return error_set(error, ODBC_NOT_IMPLEMENTED, "cursors are read-only");
+    if (!result->open || result->start == 0 || (result->stored && (size_t)result->start > result->rows.count))
+        return error_set(error, ODBC_CURSOR_STATE, "no rowset has been fetched");
+    if (refreshes ? !result->stored : row == 0 || (!result->stored && result->current == 0))
         return error_set(error, ODBC_BAD_POSITION, "the cursor cannot be placed on that row");
     if (row > (SQLULEN)result->size || (result->stored && (size_t)result->start + row - 1 > result->rows.count))
         return error_set(error, ODBC_BAD_ROW, "the rowset has no such row");
-    result->current = result->start + (SQLLEN)row - 1;
+    if (refreshes) TRY(check_fetch(statement, SQL_FETCH_NEXT, error) && refresh(statement, (SQLLEN)row, error));
+    result->current = result->start + MAX((SQLLEN)row - 1, 0);
     statement->piece.column = 0;
     return true;
 }

@@ -170,7 +170,8 @@ void connection_free_children(Connection *connection) {
 }
 
 static bool check_freeable(SQLSMALLINT kind, const Handle *handle, Error *error) {
-    if (kind == SQL_HANDLE_DBC && ((const Connection *)handle)->weir != NULL)
+    if (kind == SQL_HANDLE_DBC &&
+        (((const Connection *)handle)->weir != NULL || ((const Connection *)handle)->browsed != NULL))
         return error_set(error, ODBC_SEQUENCE, "the connection is still open");
     if (kind == SQL_HANDLE_DESC && ((const Descriptor *)handle)->owner != NULL)
         return error_set(error, ODBC_AUTOMATIC_DESCRIPTOR, "a statement's own descriptor cannot be freed");

@@ -47,6 +47,7 @@ struct Connection {
     Handle *children;
     Arena arena; /* lasts until it disconnects */
     const char *data_source, *server, *user;
+    const char *browsed; /* the keys that SQLBrowseConnect has gathered, or NULL */
     TypeRules types;
     bool autocommit, read_only, metadata_id;
     SQLUINTEGER isolation, login_timeout, conformance;

@@ -7,5 +7,6 @@ cd "$(dirname "$0")/../.."
 
 install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
 configure_in _build-threads CFLAGS="-O0 -g1 -fsanitize=thread" LDFLAGS=-fsanitize=thread
+generate_in _build-threads
 make_in _build-threads tests/unit/api_threads
 /usr/bin/python3 -B tests/harness/suite.py _build-threads tests/unit/api_threads.c

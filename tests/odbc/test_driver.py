@@ -1,6 +1,7 @@
 """The ODBC driver under pyodbc, with the engine in this process, and `weir odbc-install`."""
 
 import ctypes
+import json
 import os
 import sqlite3
 import struct
@@ -27,6 +28,11 @@ BUILD = Path(os.environ["WEIR_TEST_BUILD"])
 DRIVER = BUILD / ".libs/libweirodbc.so"
 host.restart_for(DRIVER)
 DAY = "{ts '2024-02-29 13:14:15.5'}"
+
+# The types of the SQL_CONVERT_* masks, from the lowest bit up. The two kinds of interval are not claimed.
+CONVERSION_BITS = [*"CHAR NUMERIC DECIMAL INTEGER SMALLINT FLOAT REAL DOUBLE VARCHAR LONGVARCHAR BINARY VARBINARY BIT "
+                   "TINYINT BIGINT DATE TIME TIMESTAMP LONGVARBINARY".split(), None, None,
+                   "WCHAR", "WLONGVARCHAR", "WVARCHAR", "GUID"]
 
 # For each mask, a call and its answer for every bit from the lowest up. None is a function that must not be claimed.
 CLAIMS = pyodbc and {
@@ -77,6 +83,32 @@ class DriverTest(unittest.TestCase):
             for call, answer in filter(None, calls):
                 with self.subTest(call):
                     self.assertEqual(self.value(f"SELECT {{fn {call}}}"), answer)
+
+    def test_claimed_conversions_work(self):
+        binary, text = "'\\x31'::bytea", ("CHAR", "VARCHAR", "LONGVARCHAR", "WCHAR", "WVARCHAR", "WLONGVARCHAR")
+        samples = {"DATE": "2024-02-29", "TIME": "01:02:03", "TIMESTAMP": "2024-02-29 01:02:03", "GUID": UUID(int=1)}
+        for origin in filter(None, CONVERSION_BITS):
+            mask = self.cursor.connection.getinfo(getattr(pyodbc, f"SQL_CONVERT_{origin}"))
+            self.assertNotEqual(mask, 0)
+            for target in (name for bit, name in enumerate(CONVERSION_BITS) if mask >> bit & 1):
+                with self.subTest(origin=origin, target=target):
+                    sample = samples.get(target if origin in text else origin, 1)
+                    value = f"{{fn CONVERT({binary if 'BINARY' in origin else repr(str(sample))}, SQL_{origin})}}"
+                    self.assertTrue(self.value(f"SELECT {{fn CONVERT({value}, SQL_{target})}} IS NOT NULL"))
+
+    def test_claimed_intervals_work(self):
+        units = "FRAC_SECOND SECOND MINUTE HOUR DAY WEEK MONTH QUARTER YEAR".split()
+        for mask in pyodbc.SQL_TIMEDATE_ADD_INTERVALS, pyodbc.SQL_TIMEDATE_DIFF_INTERVALS:
+            self.assertEqual(self.cursor.connection.getinfo(mask), 2 ** len(units) - 1)
+        for unit in units:
+            later = f"{{fn TIMESTAMPADD(SQL_TSI_{unit}, 2000, {DAY})}}"
+            self.assertEqual(self.value(f"SELECT {{fn TIMESTAMPDIFF(SQL_TSI_{unit}, {DAY}, {later})}}"), 2000, unit)
+
+    def test_escapes_are_pushed_down(self):
+        self.cursor.execute("INSERT INTO shop.items SELECT n, 'item ' || n FROM generate_series(1, 100) n")
+        plan = self.value("EXPLAIN (ANALYZE, FORMAT JSON) SELECT id FROM shop.items WHERE {fn MOD(id, 10)} = 0 "
+                          "AND {fn LENGTH({fn UCASE(title)})} = 7 AND title LIKE 'item_%' {escape '!'}")
+        self.assertEqual([remote["Rows"] for remote in json.loads(plan)[0]["Remote"]], [9])
 
     def test_parameters_come_back(self):
         for value in (True, -2**63, 0.1, Decimal("-0.050"), "é🚀" * 9000, b"\0\xff", date(2024, 2, 29),
@@ -193,6 +225,33 @@ class CallTest(unittest.TestCase):
                 if c_type == self.DAY_TO_SECOND:
                     got = got[:6] + bytes(2) + got[8:]  # the structure's padding
                 self.assertEqual((self.state(), got), (state, expected.ljust(32, b"#")))
+
+    def test_browsing_asks_for_what_is_missing(self):
+        connection, out = self.allocate(self.DBC, self.allocate(self.ENV, None)), ctypes.create_string_buffer(200)
+
+        def browse(keys):
+            return self.call("SQLBrowseConnect", connection, keys.encode(), self.NTS, out, len(out), None)
+
+        need_data = 99
+        self.assertEqual((browse("Server=127.0.0.1"), out.value), (need_data, b"*UID:User=?;PWD:Password=?"))
+        self.assertEqual(self.call("SQLDisconnect", connection), 0)
+        self.assertEqual((browse("TextSize=9"), out.value[:8]), (need_data, b"*Server:"))
+        catalog = f"Catalog={self.enterContext(tempfile.TemporaryDirectory())}/catalog.db"
+        self.assertEqual((browse(catalog), out.value.decode()), (0, f"TextSize=9;{catalog}"))
+        self.assertEqual(browse(catalog), -1)
+        self.assertEqual(self.call("SQLDisconnect", connection), 0)
+
+    def test_refreshing_fills_the_buffers_again(self):
+        cursor_type, static, array_size, refresh = 6, 3, 27, 1
+        for attribute, value in (cursor_type, static), (array_size, 3):
+            self.assertEqual(self.call("SQLSetStmtAttr", self.statement, attribute, ctypes.c_long(value), 0), 0)
+        self.call("SQLExecDirect", self.statement, b"SELECT generate_series(1, 5)", self.NTS)
+        self.assertEqual([self.call("SQLFetch", self.statement) for _ in range(2)], [0, 0])
+        numbers = (ctypes.c_int * 3)()
+        self.call("SQLBindCol", self.statement, 1, self.LONG, numbers, ctypes.c_long(0), None)
+        for row, status, expected in (3, -1, [0, 0, 0]), (2, 0, [0, 5, 0]), (0, 0, [4, 5, 0]):
+            self.assertEqual((self.call("SQLSetPos", self.statement, ctypes.c_long(row), refresh, 0), list(numbers)),
+                             (status, expected))
 
     def test_misuse(self):
         for handle in None, self.connection:

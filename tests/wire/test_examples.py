@@ -34,7 +34,7 @@ class ExamplesTest(GatewayTest):
         super().setUpClass()
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="weir-examples-")))
         output("make", "-C", BUILD, f"DESTDIR={cls.folder}", "install-libLTLIBRARIES", "install-includeHEADERS",
-               "install-pkgconfigDATA", MAKEFLAGS="")
+               "install-pkgconfigDATA", "install-archiveDATA", MAKEFLAGS="")
         description = next(cls.folder.rglob("weir.pc"))
         cls.flags = output("pkg-config", "--cflags", "--libs", description, PKG_CONFIG_SYSROOT_DIR=str(cls.folder))
         cls.libraries = str(next(cls.folder.rglob("libweir.so")).parent)
@@ -46,6 +46,14 @@ class ExamplesTest(GatewayTest):
 
     def test_in_process(self):
         self.assertEqual(self.run_example("query", self.gateway.folder / "shop.db"), "order 1: 120.50\n")
+
+    def test_linked_statically(self):
+        description, program = next(self.folder.rglob("weir.pc")), self.folder / "static"
+        needed = output("pkg-config", "--print-requires-private", description).split()
+        output("cc", *build_flags(), "-o", program, EXAMPLES / "arrow.c",
+               *shlex.split(self.flags.replace("-lweir", "-l:libweir.a")),
+               *shlex.split(output("pkg-config", "--libs", *needed)), "-lm", "-pthread")
+        self.assertEqual(output(program), "sum of squares: 338350\n")
 
     def test_remote(self):
         self.assertEqual(self.run_example("remote", f"postgresql://weir@{HOST}:{self.gateway.port}/weir"),
