@@ -44,6 +44,7 @@ include src/source/module.am
 include src/source/odbc/module.am
 include src/source/trino/module.am
 include src/source/csv/module.am
+include src/source/files/module.am
 include src/source/memory/module.am
 include src/catalog/module.am
 include src/binder/module.am

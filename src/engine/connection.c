@@ -26,6 +26,10 @@ static void report_progress(void *context) {
                             (int64_t)atomic_load(&connection->session.rows_received));
 }
 
+static void pass_warning(Environment *environment, const char *message) {
+    connection_notice(environment->connection, SEVERITY_WARNING, SQLSTATE_WARNING, "%s", message);
+}
+
 Connection *connection_open(Engine *engine, const char *user, Error *error) {
     Connection *connection = memory_alloc(1, sizeof *connection, error);
     TRY(connection);
@@ -37,6 +41,7 @@ Connection *connection_open(Engine *engine, const char *user, Error *error) {
         (Environment){.cancel = &connection->cancel, .functions = engine->functions, .connection = connection};
     connection->environment.workers = engine->workers;
     connection->session.environment = &connection->environment;
+    connection->session.warn = pass_warning;
     system_session_start(&connection->system, &system_host, &connection->environment);
     connection->user = arena_strdup(&connection->arena, user, error);
     if (connection->user != NULL && activity_register(connection, error)) return connection;

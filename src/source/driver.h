@@ -14,6 +14,9 @@ typedef struct SourceConnection {
     bool is_writing;            /* so the locks that its scans take must last */
     bool is_broken;             /* set by the driver: the connection is closed, not reused */
     struct SourceConnection *next_idle;
+    /* Only without a pool. */
+    SourceSession *session;
+    void *state; /* the driver's, while it is in a transaction */
 } SourceConnection;
 
 typedef struct SourceStream {
@@ -74,6 +77,17 @@ typedef struct RelayOps {
     bool (*fetch)(SourceStream *stream, Text *messages, size_t *count, Error *error);
 } RelayOps;
 
+typedef enum SavepointAction { SAVEPOINT_MAKE, SAVEPOINT_RELEASE, SAVEPOINT_ROLL_BACK } SavepointAction;
+
+/* In place of `write` and `execute`, for a source of files. A write's changes are collected in the driver's own way
+ * between `start` and `finish`, while streams stay open. `abandon` may follow any of these. */
+typedef struct StageOps {
+    bool (*start)(SourceConnection *connection, Error *error);
+    bool (*finish)(SourceConnection *connection, Error *error);
+    void (*abandon)(SourceConnection *connection);
+    bool (*savepoint)(SourceConnection *connection, SavepointAction action, size_t depth, Error *error);
+} StageOps;
+
 /* A table or an index in a listing. */
 typedef struct RemoteName {
     const char *schema; /* NULL where the source has no schemas */
@@ -101,6 +115,8 @@ struct SourceOps {
     const char *dialect; /* NULL if it takes no SQL */
     bool interleaves;    /* a connection can serve several streams at once */
     bool retypes;        /* column_types may name any type, not only text */
+
+    bool (*prepare)(Source *source, Error *error); /* optional: makes the `context`, before any option is set */
 
     /* Optional: the names, ending with NULL, of the ATTACH options that only this driver has. */
     const char *const *option_names;
@@ -145,6 +161,7 @@ struct SourceOps {
     void (*rollback)(SourceConnection *connection);
     bool (*write)(SourceConnection *connection, WriteRequest *request, Error *error);
     const LoadOps *loader; /* optional */
+    const StageOps *stager;
 
     /* Writes the parameter, counted from 1, whose value goes into this column. */
     void (*write_placeholder)(size_t number, const TableColumn *column, Buffer *out);

@@ -18,7 +18,7 @@ SourceLease *lease_acquire(SourceSession *session, Source *source, Error *error)
     }
     *lease = (SourceLease){.session = session, .source = source_retain(source), .holds = 1, .next = session->leases};
     if (source->pool == NULL) {
-        lease->bare = (SourceConnection){.source = source, .environment = session->environment};
+        lease->bare = (SourceConnection){.source = source, .environment = session->environment, .session = session};
         lease->connection = &lease->bare;
     }
     session->leases = lease;

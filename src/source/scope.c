@@ -16,7 +16,7 @@ bool scope_needs_snapshot(const SourceScope *scope, const Source *source) {
 }
 
 static bool add_scans(SourceScope *scope, Source *source, size_t count, Error *error) {
-    if (source == NULL || source->pool == NULL) return true;
+    if (source == NULL || (source->pool == NULL && source->ops->begin == NULL)) return true;
     ScopeSource *entry = find_source(scope, source);
     if (entry == NULL) {
         entry = arena_alloc(&scope->arena, sizeof *entry, error);
@@ -74,6 +74,11 @@ bool source_scope_expect_several(SourceScope *scope, const Source *source, Error
     entry->scan_count++;
     if (entry->lease == NULL) entry->lease = lease_acquire(scope->session, entry->source, error);
     return entry->lease != NULL;
+}
+
+SourceConnection *scope_snapshot_connection(SourceScope *scope, Source *source, Error *error) {
+    TRY(add_scans(scope, source, 1, error) && source_scope_expect_several(scope, source, error));
+    return lease_connection_for(find_source(scope, source)->lease, scope, error);
 }
 
 SourceScope *source_scope_open(SourceSession *session, const Plan *plan, Error *error) {

@@ -65,6 +65,7 @@ static bool configure(Source *source, const char *uri, List options, Error *erro
     TRY(source->ops->parse_uri(uri, &source->arena, &address, error));
     source->uri = address.uri;
     source->display_uri = address.display_uri;
+    if (source->ops->prepare != NULL) TRY(source->ops->prepare(source, error));
     TRY(settings_read(source, options, error));
     const char *dialect = source->settings.dialect != NULL ? source->settings.dialect : source->ops->dialect;
     if (dialect != NULL) {

@@ -109,7 +109,8 @@ typedef struct SourceSession {
     _Atomic uint64_t rows_received; /* from all sources; any thread may read it, and the owner may reset it */
     SourceTransaction transaction;
     struct SourceLease *leases;
-    const Source *last_failed; /* whose cursor failed last; only to be compared */
+    void (*warn)(Environment *environment, const char *message); /* optional */
+    const Source *last_failed;                                   /* whose cursor failed last; only to be compared */
 } SourceSession;
 
 /* After its last scope is closed. Rolls back an open transaction. */

@@ -59,12 +59,17 @@ bool source_transaction_commit(SourceSession *session, Error *error) {
     return committed;
 }
 
-/* All sources spell these alike. */
-static bool run_on_savepoint(SourceLease *lease, const char *command, size_t depth, Error *error) {
+/* All databases spell these alike. */
+static bool run_on_savepoint(SourceLease *lease, SavepointAction action, size_t depth, Error *error) {
+    static const char *const commands[] = {"SAVEPOINT", "RELEASE SAVEPOINT", "ROLLBACK TO SAVEPOINT"};
+    const SourceOps *ops = lease->source->ops;
     char sql[64];
-    snprintf(sql, sizeof sql, "%s weir_%zu", command, depth);
+    snprintf(sql, sizeof sql, "%s weir_%zu", commands[action], depth);
     SourceConnection *connection = lease_connection_alone(lease, error);
-    if (connection != NULL && lease->source->ops->execute(connection, sql, error)) return true;
+    if (connection != NULL && (ops->stager != NULL ? ops->stager->savepoint(connection, action, depth, error)
+                                                   : ops->execute(connection, sql, error))) {
+        return true;
+    }
     lease->session->transaction.has_failed_write = true;
     return false;
 }
@@ -73,7 +78,7 @@ size_t source_savepoint(SourceSession *session) { return ++session->transaction.
 
 bool transaction_send_savepoints(SourceLease *lease, Error *error) {
     for (; lease->savepoints < lease->session->transaction.savepoints; lease->savepoints++) {
-        TRY(run_on_savepoint(lease, "SAVEPOINT", lease->savepoints + 1, error));
+        TRY(run_on_savepoint(lease, SAVEPOINT_MAKE, lease->savepoints + 1, error));
     }
     return true;
 }
@@ -85,7 +90,7 @@ bool source_savepoint_release(SourceSession *session, size_t depth, Error *error
     if (lease->first_write_depth >= depth) lease->first_write_depth = depth - 1;
     if (lease->savepoints < depth) return true;
     lease->savepoints = depth - 1;
-    return run_on_savepoint(lease, "RELEASE SAVEPOINT", depth, error);
+    return run_on_savepoint(lease, SAVEPOINT_RELEASE, depth, error);
 }
 
 /* A source that has not been told of a savepoint has not been written to since. */
@@ -96,7 +101,7 @@ bool source_savepoint_rollback(SourceSession *session, size_t depth, Error *erro
     if (lease != NULL && lease->first_write_depth >= depth && transaction->mode.isolation == SOURCE_READ_COMMITTED) {
         lease_leave(lease); /* nothing of it remains, so another source may be written */
     } else if (lease != NULL && lease->savepoints >= depth) {
-        TRY(run_on_savepoint(lease, "ROLLBACK TO SAVEPOINT", depth, error));
+        TRY(run_on_savepoint(lease, SAVEPOINT_ROLL_BACK, depth, error));
         lease->savepoints = depth;
     }
     transaction->has_failed_write = false;

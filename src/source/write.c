@@ -28,10 +28,13 @@ static bool cannot_write(const Source *source, Error *error) {
                      source_kind(source));
 }
 
+bool source_is_files(const Source *source) { return source->ops->stager != NULL; }
+
 static bool enter(SourceWrite *write, Source *source, const Plan *input, Error *error) {
     TRY(write->scope = scope_open_with(write->session, input, source, error));
     SourceLease *lease = write->lease = lease_acquire(write->session, source, error);
     TRY(lease && lease_join(lease, true, error));
+    if (source_is_files(source)) TRY(source->ops->stager->start(lease->connection, error));
     if (!lease->has_written) lease->first_write_depth = write->session->transaction.savepoints;
     lease->has_written = lease->connection->is_writing = true;
     return transaction_send_savepoints(lease, error);
@@ -39,7 +42,7 @@ static bool enter(SourceWrite *write, Source *source, const Plan *input, Error *
 
 SourceWrite *source_write_begin(SourceSession *session, Source *source, const Plan *input, Error *error) {
     TRY(check_writable(session, source, error));
-    TRY(source->ops->write != NULL || cannot_write(source, error));
+    TRY(source->ops->write != NULL || source_is_files(source) || cannot_write(source, error));
     SourceWrite *write = memory_alloc(1, sizeof *write, error);
     TRY(write);
     write->session = session;
@@ -62,13 +65,17 @@ static void write_free(SourceWrite *write) {
 void source_write_abort(SourceWrite *write) {
     if (write == NULL) return;
     write_abandon_load(write);
+    if (write->lease != NULL && source_is_files(write->lease->source))
+        write->lease->source->ops->stager->abandon(write->lease->connection);
     write->session->transaction.has_failed_write = true;
     if (write->owns_transaction) source_transaction_rollback(write->session);
     write_free(write);
 }
 
 bool source_write_finish(SourceWrite *write, Error *error) {
-    if (!write_end_load(write, error) || !cancel_check(write->session->environment->cancel, error)) {
+    const StageOps *stager = write->lease->source->ops->stager;
+    bool is_whole = stager != NULL ? stager->finish(write->lease->connection, error) : write_end_load(write, error);
+    if (!is_whole || !cancel_check(write->session->environment->cancel, error)) {
         source_write_abort(write);
         return false;
     }

@@ -10,6 +10,9 @@
 
 typedef struct SourceWrite SourceWrite;
 
+/* Whether it is changed through source/csv/edit.h, and not by the statements below. */
+bool source_is_files(const Source *source);
+
 /* Fails with 25006 for a read-only source or transaction, and with 0A000 if the transaction has written to another
  * source. `input` is the plan that feeds it, or NULL: its sources are reserved along with this one. */
 MUST_CHECK SourceWrite *source_write_begin(SourceSession *session, Source *source, const Plan *input, Error *error);

@@ -159,9 +159,3 @@ class CsvFilesTest(CommandTest):
         for name in ("link", "../outside", self.folder / "outside"):
             self.failure("42P01", "data", "-c", f'SELECT * FROM data."{name}"')
         self.failure("58P01", "missing.csv", "-c", "SELECT 1")
-
-    def test_writes_are_refused(self):
-        for sql in ("INSERT INTO f.t (id) VALUES (4)", "UPDATE f.t SET id = 1", "DELETE FROM f.t", "TRUNCATE f.t",
-                    "DROP TABLE f.t", "CREATE TABLE f.u (a integer)"):
-            with self.subTest(sql):
-                self.refused(CLEAN, "0A000", sql=sql)

@@ -4,12 +4,23 @@
  * the feeding query, and so is a deleted row that was read there. */
 #include "binder/write/writing.h"
 #include "source/memory/feed.h"
+#include "source/memory/store.h"
 
 bool returning_bind(Writing *writing, List targets) {
     Scope *scope = writing->scope;
     scope->clause = (Clause){"RETURNING", ALLOW_SUBQUERIES};
     TRY(targets_bind(scope, targets, &writing->returned));
     LIST_EACH (Field, field, writing->returned) TRY(field->expr = coerce_untyped(scope, field->expr));
+    return true;
+}
+
+/* A file gives back only the values that it is given. */
+static bool keeps_old_value(const Writing *writing, const Change *change, const Column *column) {
+    const Source *source = writing->plan->table->source;
+    if (change->kind != CHANGE_UPDATE || source->dialect != NULL || source_is_memory(source)) return false;
+    LIST_EACH (const ColumnValue, value, change->values) {
+        if (value->position == column->position) return false;
+    }
     return true;
 }
 
@@ -21,10 +32,11 @@ static bool find_needed(Writing *writing, const Plan *input, List *read_back, Li
     LIST_EACH (const Field, field, writing->returned) TRY(expr_columns(builder, field->expr, &named));
     if (first->kind != CHANGE_DELETE || writing->plan->mode == WRITE_NATIVE) {
         LIST_EACH (const Column, column, writing->row) {
-            if (bitset_has(named, column->id)) TRY(builder_push(builder, read_back, column));
+            if (bitset_has(named, column->id) && !keeps_old_value(writing, first, column))
+                TRY(builder_push(builder, read_back, column));
         }
         /* A source answers with a row for each change only if it is asked for something. */
-        if (read_back->count == 0 && writing->row.count > 0)
+        if (read_back->count == 0 && writing->row.count > 0 && !keeps_old_value(writing, first, writing->row.items[0]))
             TRY(builder_push(builder, read_back, writing->row.items[0]));
     }
     LIST_EACH (const Column, column, input->columns) {

@@ -27,7 +27,7 @@ static bool place_in_source(Creation *creation, Error *error) {
     CatalogLookup lookup = portal_lookup(creation->portal);
     TablePlace where;
     TRY(catalog_place_new_table(&lookup, names_for_catalog(name), &where, error));
-    if (where.source->dialect == NULL)
+    if (where.source->dialect == NULL && !source_is_files(where.source))
         return error_at(error, name->position, SQLSTATE_NOT_SUPPORTED, "source \"%s\" is only read",
                         where.source->name);
     creation->definition.table =
@@ -135,6 +135,16 @@ static bool create_in_source(Creation *creation, Error *error) {
     return done;
 }
 
+static bool create_file(Creation *creation, Error *error) {
+    const Table *table = &creation->definition.table;
+    Target *target = &creation->target;
+    bool is_made = target_open(target, table->source, NULL, NULL, error) &&
+                   file_target_create(target, &creation->definition, error);
+    bool done = target_close(target, is_made && fill_new_table(creation, error), error);
+    catalog_invalidate(creation->portal->connection->engine->catalog, table->source, table->name);
+    return done;
+}
+
 /* `is_made` stays false if IF NOT EXISTS passes over it. */
 static bool create(Creation *creation, bool *is_made, Error *error) {
     Portal *portal = creation->portal;
@@ -152,7 +162,8 @@ static bool create(Creation *creation, bool *is_made, Error *error) {
                                  binder_define_table_as(binder, ast, creation->query.outputs, &creation->definition));
     if (ast->with_no_data) creation->query.plan = NULL;
     *is_made = true;
-    return creation->is_local ? create_locally(creation, error) : create_in_source(creation, error);
+    if (creation->is_local) return create_locally(creation, error);
+    return (source_is_files(creation->definition.table.source) ? create_file : create_in_source)(creation, error);
 }
 
 /* CACHE TABLE t: a copy that takes the place of a source's table wherever that is read. */

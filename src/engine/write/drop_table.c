@@ -90,7 +90,10 @@ static bool find_dependents(Portal *portal, const Named *named, bool cascades, L
 
 static bool drop_each(Target *target, const Named *named, List statements, Error *error) {
     LIST_EACH (const char, sql, statements) TRY(source_write_define(target->remote, sql, error));
-    LIST_EACH (const Table, table, named->remote) TRY(target_switch(target, table, error));
+    LIST_EACH (const Table, table, named->remote) {
+        TRY(target_switch(target, table, error));
+        if (source_is_files(table->source)) TRY(file_target_drop(target, error));
+    }
     return true;
 }
 
@@ -101,7 +104,7 @@ static bool drop_remote(Portal *portal, const Named *named, bool cascades, Error
     Writer writer = target_writer(connection, &builder, source);
     List views = {0}, statements = {0};
     TRY(find_dependents(portal, named, cascades, &views, error));
-    if (!dialect_drop_tables(&writer, named->remote, cascades, &statements))
+    if (!source_is_files(source) && !dialect_drop_tables(&writer, named->remote, cascades, &statements))
         return target_refused(&writer, portal->tag, source, error);
     Target target = {portal};
     bool done = target_open(&target, source, NULL, NULL, error) && drop_each(&target, named, statements, error);
@@ -183,6 +186,7 @@ static bool truncate_remote(Target *target, const Named *named, const AstDrop *a
     /* CASCADE reaches tables that the user may have no privilege on. */
     if (ast->cascade) TRY(access_require_on_source(portal->connection, source, PRIVILEGE_DELETE, error));
     TRY(target_open(target, source, NULL, NULL, error));
+    if (source_is_files(source)) return delete_all(target, named->remote, &(AstDrop){0}, error); /* they have no keys */
     const char *sql = dialect_truncate(&writer, named->remote, ast->restart_identity, ast->cascade);
     if (sql == NULL) return writer_forget(&writer) && delete_all(target, named->remote, ast, error);
     LIST_EACH (const Table, table, named->remote) TRY(target_switch(target, table, error));

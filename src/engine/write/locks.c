@@ -5,7 +5,7 @@
 
 bool locks_begin(Connection *connection, List tables, Error *error) {
     LIST_EACH (const Table, table, tables) {
-        if (table->source->dialect == NULL) continue;
+        if (table->source->dialect == NULL && !source_is_files(table->source)) continue;
         TRY(transaction_check_writable(connection, "SELECT FOR UPDATE", error));
         TRY(access_require_on_table(connection, table, PRIVILEGE_UPDATE, error));
         if (!connection->session.transaction.is_open) continue;

@@ -2,6 +2,7 @@
 
 #include "engine/names.h"
 #include "source/memory/store.h"
+#include "source/write.h"
 
 const Table *write_find_table(Connection *connection, const AstRelation *name, const char *command, Arena *arena,
                               Error *error) {
@@ -13,7 +14,8 @@ const Table *write_find_table(Connection *connection, const AstRelation *name, c
         TRY(error_at(error, name->position, changes_rows ? SQLSTATE_NOT_SUPPORTED : SQLSTATE_WRONG_OBJECT_TYPE,
                      "%s cannot be applied to \"%s\", which is a view", command, found.view->name));
     }
-    if (found.table->source->dialect == NULL && !source_is_memory(found.table->source))
+    if (found.table->source->dialect == NULL && !source_is_memory(found.table->source) &&
+        !source_is_files(found.table->source))
         TRY(error_at(error, name->position, SQLSTATE_NOT_SUPPORTED,
                      "%s cannot be applied to \"%s\": source \"%s\" is only read", command, found.table->name,
                      found.table->source->name));

@@ -24,7 +24,7 @@ static bool lock_table(Target *target, Error *error) {
 Replacement *replacement_begin(Target *target, const WritePlan *plan, Error *error) {
     Arena *arena = &target->portal->arena;
     Replacement *replacement = arena_alloc(arena, sizeof *replacement, error);
-    TRY(replacement && (target->remote == NULL || lock_table(target, error)));
+    TRY(replacement && (target->table->source->dialect == NULL || lock_table(target, error)));
     replacement->target = target;
     replacement->plan = plan;
     TRY(replacement->vectors = arena_array(arena, plan->overwrite->varying.count, sizeof(Vector), error));

@@ -126,9 +126,10 @@ static bool route(Router *router, Batch batch, Error *error) {
 
 /* ---- Reading ---- */
 
-/* Any table of a source may be a view of the target. */
+/* Any table of a source may be a view of the target. Files change only once the statement has ended. */
 static bool may_read_target(const Plan *plan, const void *context) {
     const Table *target = context;
+    if (source_is_files(target->source)) return false;
     if (plan->kind == PLAN_REMOTE) return plan->remote.query.source == target->source;
     return plan->kind == PLAN_SCAN && plan->scan.table->source == target->source &&
            plan->scan.table->oid == target->oid;
@@ -211,6 +212,7 @@ bool write_clear(Target *target, List columns, List keys, Error *error) {
     if (keys.count == 0) return true;
     if (columns.count == 0 && source_is_memory(table->source))
         return memory_table_truncate(memory_table_of(table), false, error);
+    if (columns.count == 0 && source_is_files(table->source)) return file_target_truncate(target, error);
     Clearing clearing = {table, columns, keys};
     PreparedWrite write = {write_binding(target->portal, error), .rebind = bind_clearing, .context = &clearing};
     TRY(write.binding);

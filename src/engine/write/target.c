@@ -24,12 +24,14 @@ bool target_switch(Target *target, const Table *table, Error *error) {
     TRY(drop_cached_copy(target, error));
     target->table = table;
     target->local = NULL;
+    target->file = NULL;
     return true;
 }
 
 bool target_apply(Target *target, const Step *step, const Batch *rows, Error *error) {
     if (rows->row_count == 0) return true;
     TRY(cancel_check(&target->portal->connection->cancel, error));
+    if (source_is_files(target->table->source)) return file_target_apply(target, step, rows, error);
     return (target->remote != NULL ? remote_target_apply : local_target_apply)(target, step, rows, error);
 }
 

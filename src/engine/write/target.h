@@ -11,10 +11,11 @@
 typedef struct Target {
     Portal *portal;
     const Table *table;
-    SourceWrite *remote;       /* NULL for a table in memory, and once it is closed */
-    struct LocalTarget *local; /* made at its first change */
-    uint64_t count;            /* of the rows changed; whole only after target_flush */
-    uint64_t inserted;         /* what the source has reported of its batches so far */
+    SourceWrite *remote;         /* NULL for a table in memory, and once it is closed */
+    struct LocalTarget *local;   /* made at its first change */
+    const struct CsvPlace *file; /* likewise, for a table in a file */
+    uint64_t count;              /* of the rows changed; whole only after target_flush */
+    uint64_t inserted;           /* what the source has reported of its batches so far */
 } Target;
 
 /* One change, ready to be made for the rows of a query. */
@@ -42,10 +43,17 @@ MUST_CHECK bool target_flush(Target *target, Error *error);
 /* Finishes if `is_done`, and else aborts. Returns whether it finished. It may be one that was never opened. */
 MUST_CHECK bool target_close(Target *target, bool is_done, Error *error);
 
-/* ---- For the two kinds of target ---- */
+/* ---- For the three kinds of target ---- */
 
 MUST_CHECK bool remote_target_apply(Target *target, const Step *step, const Batch *rows, Error *error);
 MUST_CHECK bool local_target_apply(Target *target, const Step *step, const Batch *rows, Error *error);
+MUST_CHECK bool file_target_apply(Target *target, const Step *step, const Batch *rows, Error *error);
+
+/* These act on the target's table, which is a file. */
+MUST_CHECK bool file_target_truncate(Target *target, Error *error);
+MUST_CHECK bool file_target_drop(Target *target, Error *error);
+
+MUST_CHECK bool file_target_create(Target *target, const TableDefinition *definition, Error *error);
 
 /* The vector of a value that is one of the step's columns. */
 const Vector *step_vector(const Step *step, const Batch *rows, const Column *column);

@@ -19,6 +19,77 @@ static inline bool read_plain_number(Text text, char mark, int64_t *coefficient,
     return at == end;
 }
 
+static inline bool read_plain_decimal(const CsvConverter *converter, Text text, int64_t *coefficient, int *scale) {
+    unsigned decimals = converter->style.decimals;
+    TRY(read_plain_number(text, decimals == CSV_DECIMAL_COMMA ? ',' : '.', coefficient, scale));
+    return *scale != 3 || decimals == CSV_DECIMAL_POINT || decimals == CSV_DECIMAL_COMMA;
+}
+
+/* Takes a value that has no more decimals than the type, and is not too big for it. */
+static inline bool read_plain_numeric(const CsvConverter *converter, Text text, Numeric *out) {
+    int64_t coefficient;
+    int scale;
+    TRY(read_plain_decimal(converter, text, &coefficient, &scale));
+    *out = numeric_small(coefficient, scale);
+    if (converter->type.modifier == -1) return true;
+    int precision = MIN(numeric_modifier_precision(converter->type.modifier), NUMERIC_SMALL_DIGITS);
+    int wanted = numeric_modifier_scale(converter->type.modifier);
+    TRY(wanted >= scale && wanted <= precision);
+    int64_t limit = numeric_powers_of_ten[precision - (wanted - scale)];
+    TRY(coefficient < limit && coefficient > -limit);
+    *out = numeric_small(coefficient * numeric_powers_of_ten[wanted - scale], wanted);
+    return true;
+}
+
+/* Both operands are exact, so the quotient is rounded as it should be. */
+static inline bool read_plain_float(const CsvConverter *converter, Text text, double *out) {
+    int64_t coefficient;
+    int scale;
+    TRY(read_plain_decimal(converter, text, &coefficient, &scale) && text.length <= 15 && coefficient != 0);
+    *out = (double)coefficient / (double)numeric_powers_of_ten[scale];
+    return true;
+}
+
+/* Negative unless both are digits. */
+static inline int two_digits(const char *at) {
+    return ascii_is_digit(at[0]) && ascii_is_digit(at[1]) ? (at[0] - '0') * 10 + at[1] - '0' : -10000;
+}
+
+/* 2024-01-31 */
+static inline bool read_plain_date(const char *at, int64_t *days) {
+    CivilDate date = {two_digits(at) * 100 + two_digits(at + 2), two_digits(at + 5), two_digits(at + 8)};
+    TRY(at[4] == '-' && at[7] == '-' && date.year > 0 && date.month >= 1 && date.month <= 12 && date.day >= 1);
+    TRY(date.day <= 28 || calendar_date_is_valid(date));
+    *days = calendar_days(date.year, date.month, date.day);
+    return true;
+}
+
+/* 2024-01-31 14:30:05 */
+static inline bool read_plain_timestamp(const char *at, int64_t *micros) {
+    unsigned hour = (unsigned)two_digits(at + 11), minute = (unsigned)two_digits(at + 14);
+    unsigned second = (unsigned)two_digits(at + 17);
+    TRY((at[10] == ' ' || at[10] == 'T') && at[13] == ':' && at[16] == ':' && hour < 24 && minute < 60 && second < 60);
+    TRY(read_plain_date(at, micros));
+    *micros = *micros * MICROS_PER_DAY + ((hour * 60 + minute) * 60 + second) * MICROS_PER_SECOND;
+    return true;
+}
+
+bool csv_convert_plain(const CsvConverter *converter, Text text, Vector *vector, size_t row) {
+    int scale;
+    TRY(text.length > 0);
+    vector->nulls[row] = false;
+    switch (converter->type.id) {
+    case TYPE_INT8: return read_plain_number(text, '\0', &vector->ints[row], &scale);
+    case TYPE_INT4: return text.length <= 9 && read_plain_number(text, '\0', &vector->ints[row], &scale);
+    case TYPE_INT2: return text.length <= 4 && read_plain_number(text, '\0', &vector->ints[row], &scale);
+    case TYPE_NUMERIC: return read_plain_numeric(converter, text, &vector->numerics[row]);
+    case TYPE_FLOAT8: return read_plain_float(converter, text, &vector->floats[row]);
+    case TYPE_DATE: return text.length == 10 && read_plain_date(text.data, &vector->ints[row]);
+    case TYPE_TIMESTAMP: return text.length == 19 && read_plain_timestamp(text.data, &vector->ints[row]);
+    default: return false;
+    }
+}
+
 static bool parse(const CsvConverter *converter, Text text, Arena *arena, Value *out, Error *error) {
     return value_parse(converter->environment, converter->type, text, arena, out, error) &&
            value_keep(converter->type.id, arena, out, error);
@@ -91,8 +162,8 @@ static bool convert_moment(const CsvConverter *converter, Text text, Arena *aren
 
 static bool convert_value(const CsvConverter *converter, Text text, Arena *arena, Value *out, Error *error) {
     TypeId type = converter->type.id;
-    if (type >= TYPE_INT2 && type <= TYPE_NUMERIC) return convert_number(converter, text, arena, out, error);
-    if (type == TYPE_DATE || type == TYPE_TIMESTAMP || type == TYPE_TIMESTAMPTZ) {
+    if (csv_type_is_number(type)) return convert_number(converter, text, arena, out, error);
+    if (csv_type_is_moment(type)) {
         return convert_moment(converter, text, arena, out, error);
     }
     if (type == TYPE_BOOL && converter->is_inferred && !csv_is_boolean(text))
@@ -103,21 +174,11 @@ static bool convert_value(const CsvConverter *converter, Text text, Arena *arena
 bool csv_convert(const CsvConverter *converter, Text text, Arena *arena, Vector *vector, size_t row, Error *error) {
     TypeId type = converter->type.id;
     vector->nulls[row] = false;
-    if (type == TYPE_TEXT) return arena_copy_text(arena, text, &vector->texts[row], error);
     if (!type_is_string(type)) {
-        text = csv_trim(text);
-        vector->nulls[row] = text.length == 0;
-        if (text.length == 0) return true;
-    }
-    int64_t coefficient;
-    int scale;
-    if (type == TYPE_INT8 && read_plain_number(text, '\0', &vector->ints[row], &scale)) return true;
-    unsigned decimals = converter->style.decimals;
-    char mark = decimals == CSV_DECIMAL_POINT ? '.' : decimals == CSV_DECIMAL_COMMA ? ',' : '\0';
-    if (type == TYPE_NUMERIC && read_plain_number(text, mark, &coefficient, &scale)) {
-        vector->numerics[row] = numeric_small(coefficient, scale);
-        int32_t modifier = converter->type.modifier;
-        return modifier == -1 || numeric_apply_modifier(&vector->numerics[row], modifier, arena, error);
+        Text trimmed = csv_trim(text);
+        vector->nulls[row] = trimmed.length == 0;
+        if (trimmed.length == 0) return true;
+        if (type != TYPE_JSON) text = trimmed;
     }
     Value value = {0};
     TRY(convert_value(converter, text, arena, &value, error));

@@ -6,27 +6,38 @@
 
 #include "base/memory.h"
 #include "source/csv/folder.h"
+#include "source/csv/memo.h"
 #include "source/csv/reader.h"
-#include "source/csv/survey.h"
+#include "source/csv/transaction.h"
 #include "source/describe.h"
+#include "source/file_sieve.h"
 #include "source/path.h"
 #include "source/settings.h"
+#include "source/write_state.h"
+
+#define ROW_ID_TRAIT "row_id"
+
+/* A source's `context`. */
+typedef struct CsvSource {
+    CsvOptions options;
+    CsvMemo *memo;
+} CsvSource;
 
 typedef struct CsvStream {
     SourceStream base;
-    CsvReader *reader;
+    CsvReader *reader; /* NULL if the file was ruled out */
+    Arena arena;
 } CsvStream;
 
-static const CsvOptions *options_of(const Source *source) {
-    static const CsvOptions defaults = {0};
-    return source->context != NULL ? source->context : &defaults;
+static bool csv_prepare(Source *source, Error *error) {
+    CsvSource *own = source->context = arena_alloc(&source->arena, sizeof *own, error);
+    return own != NULL && (own->memo = csv_memo_create(&source->arena, error)) != NULL;
 }
 
-static const char *path_of(const Source *source) { return source->uri + strlen("csv:"); }
+const CsvOptions *csv_options_of(const Source *source) { return &((const CsvSource *)source->context)->options; }
 
 static bool csv_set_option(Source *source, const SourceOption *option, Error *error) {
-    if (source->context == NULL) TRY(source->context = arena_alloc(&source->arena, sizeof(CsvOptions), error));
-    return csv_options_set(source->context, option->name, option->value, error);
+    return csv_options_set(&((CsvSource *)source->context)->options, option->name, option->value, error);
 }
 
 static bool csv_parse_uri(const char *uri, Arena *arena, SourceAddress *out, Error *error) {
@@ -44,22 +55,47 @@ static bool csv_parse_uri(const char *uri, Arena *arena, SourceAddress *out, Err
 
 static bool csv_probe(Source *source, Error *error) {
     struct stat status;
-    if (stat(path_of(source), &status) != 0) {
+    if (stat(csv_path_of(source), &status) != 0) {
         const char *sqlstate = errno == ENOENT ? SQLSTATE_UNDEFINED_FILE : SQLSTATE_IO_ERROR;
-        return error_set(error, sqlstate, "could not open \"%s\": %m", path_of(source));
+        return error_set(error, sqlstate, "could not open \"%s\": %m", csv_path_of(source));
     }
     return S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) ||
            error_set(error, SQLSTATE_WRONG_OBJECT_TYPE, "\"%s\" is neither a regular file nor a folder",
-                     path_of(source));
+                     csv_path_of(source));
 }
 
-static bool list_files(Source *source, Arena *arena, List *out, Error *error) {
-    return csv_probe(source, error) && csv_folder_list(path_of(source), arena, out, error);
+/* ---- Tables ---- */
+
+static bool is_folder(const Source *source) {
+    struct stat status;
+    return stat(csv_path_of(source), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static void release_view(void *view) { file_view_release(view); }
+
+/* It lasts as long as the arena. */
+static FileView *hold_view(FileView *view, Arena *arena, Error *error) {
+    return view != NULL && arena_defer(arena, release_view, view, error) ? view : NULL;
+}
+
+/* What is described may be cached for everyone, so it is not an old snapshot. */
+static FileView *metadata_view(SourceConnection *connection, Arena *arena, Error *error) {
+    const CsvTransaction *transaction = connection->state;
+    if (transaction != NULL && transaction->has_written) return file_store_view(transaction->store);
+    return hold_view(csv_current_view(connection->source, error), arena, error);
+}
+
+static bool list_files(Source *source, FileView *view, Arena *arena, List *out, Error *error) {
+    return view != NULL && csv_probe(source, error) && csv_folder_list(view, csv_path_of(source), arena, out, error);
 }
 
 static bool csv_list_names(SourceConnection *connection, NameFilter filter, Arena *arena, List *out, Error *error) {
+    if (filter.indexes) return true;
+    Arena scratch = {0};
     List files = {0};
-    if (!filter.indexes) TRY(list_files(connection->source, arena, &files, error));
+    bool is_listed = list_files(connection->source, metadata_view(connection, &scratch, error), arena, &files, error);
+    arena_free(&scratch);
+    TRY(is_listed);
     LIST_EACH (const CsvFile, file, files) {
         if (filter.name != NULL && !string_equal_folded(filter.name, file->table)) continue;
         TRY(describe_name(arena, (RemoteName){.name = file->table, .kind = 'r'}, out, error));
@@ -68,9 +104,10 @@ static bool csv_list_names(SourceConnection *connection, NameFilter filter, Aren
 }
 
 /* Sets NULL if there is no such table. */
-static bool find_path(Source *source, const char *table, Arena *arena, const char **path, Error *error) {
+static bool find_path(Source *source, FileView *view, const char *table, Arena *arena, const char **path,
+                      Error *error) {
     List files = {0};
-    TRY(list_files(source, arena, &files, error));
+    TRY(list_files(source, view, arena, &files, error));
     *path = NULL;
     LIST_EACH (const CsvFile, file, files) {
         if (string_equal(file->table, table)) *path = file->path;
@@ -88,24 +125,35 @@ static bool check_declared_columns(const Source *source, const Table *table, Err
     return true;
 }
 
+static bool describe_columns(const Source *source, const CsvDocument *document, Arena *arena, Table *out,
+                             Error *error) {
+    out->column_count = document->layout.column_count;
+    out->rows = document->survey.rows;
+    TRY(out->columns = arena_array(arena, out->column_count, sizeof *out->columns, error));
+    for (size_t i = 0; i < out->column_count; i++) {
+        CsvColumn column = csv_document_column(document, i);
+        const Type *declared = settings_column_type(source, out->name, column.name);
+        Type type = declared != NULL ? *declared : column.type;
+        out->columns[i] = (TableColumn){arena_strdup(arena, column.name, error), type, type_name(type.id)};
+        TRY(out->columns[i].name);
+    }
+    return check_declared_columns(source, out, error);
+}
+
 static bool describe_file(SourceConnection *connection, const char *name, Arena *scratch, Arena *arena, Table *out,
                           Error *error) {
     Source *source = connection->source;
-    CsvLayout layout = {.options = options_of(source), .cancel = connection->environment->cancel};
-    TRY(find_path(source, name, scratch, &layout.path, error));
-    if (layout.path == NULL) return true;
-    CsvSurvey survey;
-    TRY(csv_layout_detect(&layout, arena, error) && csv_survey(&layout, scratch, &survey, error));
+    FileView *view = metadata_view(connection, scratch, error);
+    const char *path;
+    TRY(find_path(source, view, name, scratch, &path, error));
+    if (path == NULL) return true;
     TRY(out->name = arena_strdup(arena, name, error));
-    TRY(out->columns = arena_array(arena, layout.column_count, sizeof *out->columns, error));
-    out->column_count = layout.column_count;
-    out->rows = survey.rows;
-    for (size_t i = 0; i < layout.column_count; i++) {
-        const Type *declared = settings_column_type(source, name, layout.names[i]);
-        Type type = declared != NULL ? *declared : type_of(survey.styles[i].type);
-        out->columns[i] = (TableColumn){layout.names[i], type, type_name(type.id)};
-    }
-    return check_declared_columns(source, out, error);
+    CsvTable table = {csv_options_of(source), .memo = ((CsvSource *)source->context)->memo};
+    CsvDocument document;
+    bool is_described = csv_document_open(&document, view, path, &table, connection->environment->cancel, error) &&
+                        describe_columns(source, &document, arena, out, error);
+    csv_document_close(&document);
+    return is_described;
 }
 
 static bool csv_describe(SourceConnection *connection, const char *schema, const char *name, Arena *arena, Table *out,
@@ -116,44 +164,105 @@ static bool csv_describe(SourceConnection *connection, const char *schema, const
     return is_described;
 }
 
-static CsvReader *open_reader(SourceConnection *connection, const Plan *scan, Arena *scratch, Error *error) {
-    Source *source = connection->source;
-    const Table *table = scan->scan.table;
-    const char *path;
-    TRY(find_path(source, table->name, scratch, &path, error));
-    if (path == NULL) {
-        error_write(error, 0, SQLSTATE_UNDEFINED_TABLE, "the file of table \"%s\" is no longer in \"%s\"", table->name,
-                    path_of(source));
-        return NULL;
-    }
-    List columns = {0};
-    LIST_EACH (const Column, column, scan->columns) {
-        const char *name = table->columns[column->position].name;
-        CsvColumn wanted = {name, column->type, settings_column_type(source, table->name, name) == NULL};
-        TRY(list_push_made(scratch, &columns, arena_copy(scratch, &wanted, sizeof wanted, error), error));
-    }
-    return csv_reader_open(path, options_of(source), columns, connection->environment, error);
+static bool csv_row_identity(const Table *table, Arena *arena, List *out, Error *error) {
+    TableColumn *column = describe_identity(arena, "row", TYPE_INT8, out, error);
+    return column != NULL && list_push(arena, &column->traits, ROW_ID_TRAIT, error);
 }
 
-static SourceStream *csv_scan(SourceConnection *connection, const Plan *scan, struct EvalContext *context,
-                              Error *error) {
-    CsvStream *stream = memory_alloc(1, sizeof *stream, error);
-    TRY(stream);
-    Arena scratch = {0};
-    *stream = (CsvStream){{connection}, open_reader(connection, scan, &scratch, error)};
-    arena_free(&scratch);
-    if (stream->reader != NULL) return &stream->base;
-    free(stream);
-    return NULL;
+static CsvPlace *make_place(const Table *table, const char *path, Arena *arena, Error *error) {
+    const Source *source = table->source;
+    CsvColumn *columns = arena_array(arena, table->column_count + 1, sizeof *columns, error);
+    CsvPlace place = {path, {csv_options_of(source), columns, .memo = ((CsvSource *)source->context)->memo}};
+    TRY(path && columns);
+    for (size_t i = 0; i < table->column_count && !traits_have(table->columns[i].traits, ROW_ID_TRAIT); i++) {
+        const TableColumn *column = &table->columns[i];
+        bool is_inferred = settings_column_type(source, table->name, column->name) == NULL;
+        columns[place.table.column_count++] = (CsvColumn){column->name, column->type, is_inferred};
+    }
+    return arena_copy(arena, &place, sizeof place, error);
+}
+
+static CsvPlace *find_place(FileView *view, const Table *table, Arena *arena, Error *error) {
+    const char *path;
+    TRY(find_path(table->source, view, table->name, arena, &path, error));
+    TRY(path != NULL || error_set(error, SQLSTATE_UNDEFINED_TABLE, "the file of table \"%s\" is no longer in \"%s\"",
+                                  table->name, csv_path_of(table->source)));
+    return make_place(table, path, arena, error);
+}
+
+const CsvPlace *csv_place(SourceWrite *write, const Table *table, Arena *arena, Error *error) {
+    return find_place(metadata_view(write->lease->connection, arena, error), table, arena, error);
+}
+
+const CsvPlace *csv_place_in_folder(SourceWrite *write, const Table *table, bool is_new, Arena *arena, Error *error) {
+    const Source *source = table->source;
+    if (!is_folder(source)) {
+        error_write(error, 0, SQLSTATE_NOT_SUPPORTED, "cannot %s a table in source \"%s\", which is a single file",
+                    is_new ? "create" : "drop", source->name);
+        TRY(error_hint(error, "Attach its folder."));
+    }
+    if (!is_new) return csv_place(write, table, arena, error);
+    if (table->name[0] == '.' || strchr(table->name, '/') != NULL) {
+        TRY(error_set(error, SQLSTATE_INVALID_NAME,
+                      "\"%s\" cannot name a file table: it starts with a dot or holds a slash", table->name));
+    }
+    CsvPlace *place =
+        make_place(table, arena_printf(arena, error, "%s/%s.csv", csv_path_of(source), table->name), arena, error);
+    TRY(place);
+    place->table.is_declared = true;
+    place->table.memo = NULL;
+    for (size_t i = 0; i < table->column_count; i++) ((CsvColumn *)place->table.columns)[i].is_inferred = false;
+    return place;
+}
+
+/* ---- Scans ---- */
+
+static bool open_reader(CsvStream *stream, const Plan *scan, const EvalContext *context, Error *error) {
+    SourceConnection *connection = stream->base.connection;
+    Arena *arena = &stream->arena;
+    FileView *view = hold_view(csv_connection_view(connection, error), arena, error);
+    const CsvPlace *place = find_place(view, scan->scan.table, arena, error);
+    bool is_kept;
+    TRY(place && file_sieve_keeps(scan, context, place->path, &is_kept, error));
+    if (!is_kept) return true;
+    size_t *positions = arena_array(arena, scan->columns.count + 1, sizeof *positions, error);
+    TRY(positions);
+    LIST_EACH (const Column, column, scan->columns)
+        positions[column_at] = column->position < place->table.column_count ? column->position : CSV_ROW_ID;
+    Environment *environment = connection->environment;
+    CsvRequest request = {view,        place->path,         &place->table, positions, scan->columns.count,
+                          environment, environment->workers};
+    TRY(stream->reader = csv_reader_open(&request, error));
+    const char *totals = csv_reader_totals(stream->reader);
+    if (totals == NULL || connection->session->warn == NULL) return true;
+    const char *warning =
+        arena_printf(arena, error, "the last row of file \"%s\" starts with \"%s\", and is read as any other row",
+                     place->path, totals);
+    TRY(warning);
+    connection->session->warn(environment, warning);
+    return true;
 }
 
 static bool csv_fetch(SourceStream *stream, RowSink *sink, Error *error) {
-    return csv_reader_fetch(((CsvStream *)stream)->reader, sink, error);
+    CsvReader *reader = ((CsvStream *)stream)->reader;
+    sink->at_end = reader == NULL;
+    return reader == NULL || csv_reader_fetch(reader, sink, error);
 }
 
-static void csv_close(SourceStream *stream) {
-    csv_reader_close(((CsvStream *)stream)->reader);
+static void csv_close(SourceStream *base) {
+    CsvStream *stream = (CsvStream *)base;
+    csv_reader_close(stream->reader);
+    arena_free(&stream->arena);
     free(stream);
+}
+
+static SourceStream *csv_scan(SourceConnection *connection, const Plan *scan, EvalContext *context, Error *error) {
+    CsvStream *stream = memory_alloc(1, sizeof *stream, error);
+    TRY(stream);
+    stream->base.connection = connection;
+    if (open_reader(stream, scan, context, error)) return &stream->base;
+    csv_close(&stream->base);
+    return NULL;
 }
 
 const SourceOps csv_ops = {
@@ -161,6 +270,7 @@ const SourceOps csv_ops = {
     .interleaves = true,
     .retypes = true,
     .option_names = csv_option_names,
+    .prepare = csv_prepare,
     .set_option = csv_set_option,
     .parse_uri = csv_parse_uri,
     .probe = csv_probe,
@@ -169,4 +279,9 @@ const SourceOps csv_ops = {
     .scan = csv_scan,
     .fetch = csv_fetch,
     .close = csv_close,
+    .begin = csv_begin,
+    .commit = csv_commit,
+    .rollback = csv_rollback,
+    .stager = &csv_stage_ops,
+    .row_identity = csv_row_identity,
 };

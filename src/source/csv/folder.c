@@ -1,7 +1,5 @@
 #include "source/csv/folder.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -43,28 +41,16 @@ static bool add_file(Text table, const char *path, Arena *arena, List *out, Erro
     return file->table != NULL && list_push(arena, out, file, error);
 }
 
-/* `folder` holds no links. */
-static bool is_file_inside(const char *folder, const char *path, const struct dirent *entry) {
-    if (entry->d_type == DT_REG) return true;
-    char target[PATH_MAX];
-    struct stat status;
-    TRY(realpath(path, target) != NULL && stat(target, &status) == 0 && S_ISREG(status.st_mode));
-    return text_starts_with(text_of(target), folder) && (target[strlen(folder)] == '/' || folder[1] == '\0');
-}
-
-static bool read_entries(DIR *listing, const char *folder, Arena *arena, List *out, Error *error) {
-    for (;;) {
-        errno = 0;
-        const struct dirent *entry = readdir(listing);
-        if (entry == NULL) {
-            return errno == 0 || error_set(error, SQLSTATE_IO_ERROR, "could not read folder \"%s\": %m", folder);
-        }
-        Text name = text_of(entry->d_name);
-        if (name.data[0] == '.' || utf8_valid_length(name) < name.length || !drop_extensions(&name)) continue;
-        const char *path = arena_printf(arena, error, "%s/%s", folder, entry->d_name);
-        TRY(path);
-        if (is_file_inside(folder, path, entry)) TRY(add_file(name, path, arena, out, error));
+static bool list_files(FileView *view, const char *folder, const char *hidden, Arena *arena, List *out, Error *error) {
+    List names = {0};
+    TRY(file_view_list(view, folder, arena, &names, error));
+    LIST_EACH (const char, each, names) {
+        Text name = text_of(each);
+        if (strchr(hidden, each[0]) != NULL || !drop_extensions(&name)) continue;
+        const char *path = arena_printf(arena, error, "%s/%s", folder, each);
+        TRY(path && add_file(name, path, arena, out, error));
     }
+    return true;
 }
 
 static int compare_tables(const void *a, const void *b) {
@@ -86,16 +72,26 @@ static void tell_apart(List files) {
     }
 }
 
-bool csv_folder_list(const char *path, Arena *arena, List *out, Error *error) {
+bool csv_folder_list(FileView *view, const char *path, Arena *arena, List *out, Error *error) {
     if (!is_folder(path)) {
         Text name = text_of(base_name(path));
-        return add_file(drop_extensions(&name) ? name : path_stem(path), path, arena, out, error);
+        char real[PATH_MAX];
+        const char *file = realpath(path, real) != NULL ? arena_strdup(arena, real, error) : path;
+        return file != NULL && add_file(drop_extensions(&name) ? name : path_stem(path), file, arena, out, error);
     }
-    char folder[PATH_MAX];
-    DIR *listing = realpath(path, folder) != NULL ? opendir(folder) : NULL;
-    if (listing == NULL) return error_set(error, SQLSTATE_IO_ERROR, "could not open folder \"%s\": %m", path);
-    bool is_read = read_entries(listing, folder, arena, out, error);
-    closedir(listing);
-    tell_apart(*out);
-    return is_read;
+    List files = {0};
+    TRY(list_files(view, path, ".", arena, &files, error));
+    tell_apart(files);
+    LIST_EACH (const CsvFile, file, files) {
+        if (utf8_valid_length(text_of(file->table)) == strlen(file->table)) TRY(list_push(arena, out, file, error));
+    }
+    return true;
+}
+
+/* As in Hive, a name that starts with an underscore is not data either. */
+bool csv_folder_parts(FileView *view, const char *folder, Arena *arena, List *out, Error *error) {
+    List files = {0};
+    TRY(list_files(view, folder, "._", arena, &files, error));
+    LIST_EACH (const CsvFile, file, files) TRY(list_push(arena, out, file->path, error));
+    return true;
 }

@@ -1,54 +1,67 @@
 #include "source/csv/input.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zlib.h>
 
+#include "base/memory.h"
 #include "base/utf8.h"
+#include "source/files/io.h"
 
 enum { BLOCK_BYTES = 64 << 10 };
 
-/* Bytes 0x80 to 0x9f. All others are their own code points. */
-static const uint16_t windows_1252[32] = {0x20ac, 0x81,   0x201a, 0x192,  0x201e, 0x2026, 0x2020, 0x2021,
-                                          0x2c6,  0x2030, 0x160,  0x2039, 0x152,  0x8d,   0x17d,  0x8f,
-                                          0x90,   0x2018, 0x2019, 0x201c, 0x201d, 0x2022, 0x2013, 0x2014,
-                                          0x2dc,  0x2122, 0x161,  0x203a, 0x153,  0x9d,   0x17e,  0x178};
+const uint16_t csv_windows_1252[32] = {0x20ac, 0x81,   0x201a, 0x192,  0x201e, 0x2026, 0x2020, 0x2021,
+                                       0x2c6,  0x2030, 0x160,  0x2039, 0x152,  0x8d,   0x17d,  0x8f,
+                                       0x90,   0x2018, 0x2019, 0x201c, 0x201d, 0x2022, 0x2013, 0x2014,
+                                       0x2dc,  0x2122, 0x161,  0x203a, 0x153,  0x9d,   0x17e,  0x178};
 
-bool csv_input_open(CsvInput *input, const char *path, CsvEncoding encoding, Error *error) {
-    *input = (CsvInput){.encoding = encoding};
-    /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
-        const char *sqlstate = errno == ENOENT ? SQLSTATE_UNDEFINED_FILE : SQLSTATE_IO_ERROR;
-        return error_set(error, sqlstate, "could not open file \"%s\": %m", path);
+static bool read_bytes(CsvInput *input, Buffer *out, Error *error) {
+    size_t before = out->length, wanted = MIN(input->end - input->offset, BLOCK_BYTES);
+    TRY(io_read(input->descriptor, input->offset, wanted, out, error));
+    input->offset += out->length - before;
+    return out->length - before == wanted ||
+           error_set(error, SQLSTATE_IO_ERROR, "another program cut the file short while it was being read");
+}
+
+static bool start_inflating(CsvInput *input, Error *error) {
+    TRY(input->zip = memory_alloc(1, sizeof *input->zip, error));
+    input->packed = input->raw;
+    input->raw = (Buffer){0};
+    input->zip->next_in = (Bytef *)input->packed.data;
+    input->zip->avail_in = (uInt)input->packed.length;
+    return inflateInit2(input->zip, 16 + MAX_WBITS) == Z_OK || error_out_of_memory(error);
+}
+
+/* A file may be several gzip members, and zeros may follow the last. */
+static bool inflate_block(CsvInput *input, Error *error) {
+    z_stream *zip = input->zip;
+    zip->next_out = (Bytef *)buffer_reserve(&input->raw, BLOCK_BYTES);
+    TRY(buffer_check(&input->raw, error));
+    for (zip->avail_out = BLOCK_BYTES; zip->avail_out > 0;) {
+        if (zip->avail_in == 0) {
+            buffer_clear(&input->packed);
+            TRY(read_bytes(input, &input->packed, error));
+            zip->next_in = (Bytef *)input->packed.data;
+            zip->avail_in = (uInt)input->packed.length;
+        }
+        input->is_drained = input->is_between_members && (zip->avail_in == 0 || zip->next_in[0] == 0);
+        if (input->is_drained) break;
+        if (input->is_between_members) inflateReset(zip);
+        int status = inflate(zip, Z_NO_FLUSH);
+        if (status == Z_MEM_ERROR) return error_out_of_memory(error);
+        input->is_between_members = status == Z_STREAM_END;
+        if (status != Z_OK && status != Z_STREAM_END)
+            return error_set(error, SQLSTATE_BAD_COPY_FORMAT, "the gzip data is damaged or cut short");
     }
-    struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
-        close(descriptor);
-        return error_set(error, SQLSTATE_WRONG_OBJECT_TYPE, "\"%s\" is not a regular file", path);
-    }
-    input->file_size = (uint64_t)status.st_size;
-    input->file = gzdopen(descriptor, "rb");
-    if (input->file != NULL) return true;
-    close(descriptor);
-    return error_out_of_memory(error);
+    input->raw.length += BLOCK_BYTES - zip->avail_out;
+    return true;
 }
 
 static bool read_block(CsvInput *input, Error *error) {
-    char *room = buffer_reserve(&input->raw, BLOCK_BYTES);
-    TRY(buffer_check(&input->raw, error));
-    int count = gzread(input->file, room, BLOCK_BYTES);
-    int status = Z_OK;
-    gzerror(input->file, &status);
-    if (status == Z_MEM_ERROR) return error_out_of_memory(error);
-    if (status == Z_ERRNO) return error_set(error, SQLSTATE_IO_ERROR, "could not read the file: %m");
-    if (count < 0 || status != Z_OK) {
-        return error_set(error, SQLSTATE_BAD_COPY_FORMAT, "the gzip data is damaged or cut short");
-    }
-    input->raw.length += (size_t)count;
-    input->is_drained = count < BLOCK_BYTES;
+    if (input->zip != NULL) return inflate_block(input, error);
+    input->has_started |= input->offset > 0;
+    TRY(read_bytes(input, &input->raw, error));
+    if (!input->has_started && text_starts_with(buffer_text(&input->raw), "\x1f\x8b"))
+        return start_inflating(input, error) && inflate_block(input, error);
+    input->is_drained = input->offset == input->end;
     return true;
 }
 
@@ -72,6 +85,7 @@ static bool read_signature(CsvInput *input, Error *error) {
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
         if (!text_starts_with(start, marks[i].bytes)) continue;
         input->encoding = marks[i].encoding;
+        input->has_mark = true;
         consume(&input->raw, strlen(marks[i].bytes));
         return true;
     }
@@ -102,7 +116,7 @@ static size_t decode_windows_1252(Text raw, Buffer *out) {
         at += plain;
         if (at == raw.length || raw.data[at] == 0) return at;
         unsigned byte = (unsigned char)raw.data[at++];
-        buffer_append_code_point(out, byte < 0xa0 ? windows_1252[byte - 0x80] : byte);
+        buffer_append_code_point(out, byte < 0xa0 ? csv_windows_1252[byte - 0x80] : byte);
     }
 }
 
@@ -128,7 +142,7 @@ static size_t decode_utf16(Text raw, bool is_big, Buffer *out) {
 
 static size_t decode(CsvInput *input, Buffer *out) {
     Text raw = buffer_text(&input->raw);
-    if (input->encoding == CSV_UTF16_LITTLE || input->encoding == CSV_UTF16_BIG) {
+    if (csv_is_utf16(input->encoding)) {
         return decode_utf16(raw, input->encoding == CSV_UTF16_BIG, out);
     }
     size_t used = ascii_length(raw);
@@ -156,13 +170,15 @@ bool csv_input_read(CsvInput *input, Buffer *out, Error *error) {
     return error_hint(error, "If the whole file has another encoding, name it, as in WITH (encoding 'windows-1252').");
 }
 
-double csv_input_progress(const CsvInput *input) {
-    z_off_t offset = gzoffset(input->file);
-    return offset <= 0 || (uint64_t)offset >= input->file_size ? 1 : (double)offset / (double)input->file_size;
+double csv_input_progress(const CsvInput *input, size_t unused) {
+    double done = (double)input->offset - (double)(input->zip != NULL ? input->zip->avail_in : unused);
+    return done <= 0 ? 1 : done / (double)input->end;
 }
 
 void csv_input_close(CsvInput *input) {
-    if (input->file != NULL) gzclose(input->file);
+    if (input->zip != NULL) inflateEnd(input->zip);
+    free(input->zip);
+    input->zip = NULL;
+    buffer_free(&input->packed);
     buffer_free(&input->raw);
-    input->file = NULL;
 }

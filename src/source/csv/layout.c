@@ -44,8 +44,9 @@ static Shape shape_of(const CsvScanner *scanner) {
 }
 
 static bool open_below(const CsvLayout *layout, char delimiter, size_t lines, CsvScanner *scanner, Error *error) {
-    return csv_scanner_open(scanner, layout->path, layout->options->encoding, delimiter, layout->cancel, error) &&
-           csv_scanner_skip(scanner, lines, error);
+    CsvInput input = {layout->descriptor, layout->options->encoding, 0, layout->size};
+    return csv_scanner_open(scanner, layout->path, input, delimiter, layout->cancel, error) &&
+           csv_scanner_skip(scanner, lines, NULL, error);
 }
 
 /* A malformed record only ends the outline: the delimiter may be the wrong one, and else reading will report it. */
@@ -160,44 +161,86 @@ static bool read_header(CsvLayout *layout, CsvScanner *scanner, size_t extent, A
         return error_is(error, SQLSTATE_BAD_COPY_FORMAT) && error->hint[0] != '\0' &&
                error_hint(error, "Inside quotes, write a quote twice. The option skip passes lines above the header.");
     }
-    if (scanner->count == 0) return error_set(error, SQLSTATE_BAD_COPY_FORMAT, "file \"%s\" is empty", layout->path);
+    bool has_header = layout->options->header != CSV_HEADER_ABSENT;
+    if (scanner->count == 0 && (has_header || layout->least_columns == 0))
+        return error_set(error, SQLSTATE_BAD_COPY_FORMAT, "file \"%s\" is empty", layout->path);
     Shape shape = shape_of(scanner);
     if (layout->options->header == CSV_HEADER_EXPECTED && shape.starts_with_value) {
         error_write(error, 0, SQLSTATE_BAD_COPY_FORMAT, "the header starts with a number or a date");
         error_write_hint(error, "Attach it WITH (header false) if this line is a row, or else WITH (header true).");
         return csv_scanner_locate(scanner, 0, NULL, error);
     }
-    bool has_header = layout->options->header != CSV_HEADER_ABSENT;
-    layout->column_count = has_header ? MIN(shape.count, MAX(extent, 1)) : shape.count;
+    extent = MAX(extent, MAX(layout->least_columns, 1));
+    layout->column_count = has_header ? MIN(shape.count, extent) : MAX(shape.count, layout->least_columns);
     if (layout->column_count > MAX_COLUMNS) {
         return error_set(error, SQLSTATE_TOO_MANY_COLUMNS, "file \"%s\" has more than %d columns", layout->path,
                          MAX_COLUMNS);
     }
-    if (has_header) layout->lines_above = scanner->lines_passed;
+    layout->lines_above = has_header ? scanner->lines_passed : layout->title_lines;
     layout->spaces_fields = has_header && layout->column_count > 1;
     TRY(layout->names = arena_array(arena, layout->column_count, sizeof *layout->names, error));
     for (size_t i = 0; i < layout->column_count; i++) {
-        Text heading = scanner->fields[i].text;
+        Text heading = has_header ? scanner->fields[i].text : (Text){0};
         layout->spaces_fields &= i == 0 || text_starts_with(heading, " ");
-        TRY(name_column(layout, i, has_header ? csv_trim(heading) : (Text){0}, arena, error));
+        TRY(name_column(layout, i, csv_trim(heading), arena, error));
     }
     return true;
 }
 
-bool csv_layout_detect(CsvLayout *layout, Arena *arena, Error *error) {
-    Outline outline;
-    TRY(choose_delimiter(layout, &outline, error));
-    size_t header = find_header(&outline, layout->options), extent = 0;
-    for (size_t i = header; i < outline.count; i++) extent = MAX(extent, outline.shapes[i].extent);
-    layout->lines_above = outline.count > 0 ? outline.shapes[header].line - 1 : layout->options->skip;
+static bool read_names(CsvLayout *layout, size_t extent, Arena *arena, Error *error) {
     CsvScanner scanner;
-    bool is_read = csv_layout_open(layout, &scanner, error) && read_header(layout, &scanner, extent, arena, error);
+    bool is_read = open_below(layout, layout->delimiter, layout->title_lines, &scanner, error) &&
+                   read_header(layout, &scanner, extent, arena, error);
     csv_scanner_close(&scanner);
     return is_read;
 }
 
+ptrdiff_t csv_layout_find(const CsvLayout *layout, const char *name) {
+    for (size_t i = 0; i < layout->column_count; i++) {
+        if (string_equal_folded(layout->names[i], name)) return (ptrdiff_t)i;
+    }
+    return -1;
+}
+
+/* Nothing need be guessed if the first line is just the header that is expected. */
+static bool has_plain_header(CsvLayout *layout, const CsvTable *expected, Arena *arena) {
+    const CsvOptions *options = layout->options;
+    CsvOptions stated = *options;
+    Error ignored; /* detection meets it again, if it matters */
+    if (options->header == CSV_HEADER_ABSENT) return false;
+    stated.header = CSV_HEADER_PRESENT;
+    layout->options = &stated;
+    layout->delimiter = options->delimiter != 0 ? options->delimiter : ',';
+    layout->title_lines = options->skip;
+    bool is_plain = read_names(layout, MAX_COLUMNS, arena, &ignored) && layout->column_count == expected->column_count;
+    layout->options = options;
+    for (size_t i = 0; is_plain && i < expected->column_count; i++)
+        is_plain = csv_layout_find(layout, expected->columns[i].name) >= 0;
+    return is_plain;
+}
+
+bool csv_layout_detect(CsvLayout *layout, const CsvTable *expected, Arena *arena, Error *error) {
+    if (expected != NULL && has_plain_header(layout, expected, arena)) return true;
+    Outline outline;
+    TRY(choose_delimiter(layout, &outline, error));
+    size_t header = find_header(&outline, layout->options), extent = 0;
+    for (size_t i = header; i < outline.count; i++) extent = MAX(extent, outline.shapes[i].extent);
+    bool is_stated = outline.count == 0 || layout->keeps_blank_rows;
+    layout->title_lines = is_stated ? layout->options->skip : outline.shapes[header].line - 1;
+    return read_names(layout, extent, arena, error);
+}
+
+bool csv_layout_open_part(const CsvLayout *layout, CsvEncoding encoding, uint64_t start, uint64_t end,
+                          CsvScanner *scanner, Error *error) {
+    CsvInput input = {layout->descriptor, encoding, start, end};
+    TRY(csv_scanner_open(scanner, layout->path, input, layout->delimiter, layout->cancel, error));
+    scanner->kept_width = layout->keeps_blank_rows ? layout->column_count : 0;
+    return true;
+}
+
 bool csv_layout_open(const CsvLayout *layout, CsvScanner *scanner, Error *error) {
-    return open_below(layout, layout->delimiter, layout->lines_above, scanner, error);
+    return csv_layout_open_part(layout, layout->options->encoding, 0, layout->size, scanner, error) &&
+           csv_scanner_skip(scanner, layout->lines_above, NULL, error);
 }
 
 bool csv_layout_check_row(const CsvLayout *layout, const CsvScanner *scanner, Error *error) {

@@ -2,20 +2,33 @@
 #pragma once
 
 #include "source/csv/scanner.h"
+#include "source/csv/table.h"
 
 typedef struct CsvLayout {
     const char *path;
+    int descriptor;
+    uint64_t size;
     const CsvOptions *options;
     const Cancel *cancel;
+    size_t least_columns;  /* that are known to be there, even if they have no name and no values */
+    bool keeps_blank_rows; /* as rows of NULLs, if they have a field for each column */
+
     char delimiter;
-    bool spaces_fields; /* as in "a, b, c", where the space belongs to the delimiter */
-    size_t lines_above; /* the first row */
-    const char **names; /* trimmed, in lower case and distinct */
+    bool spaces_fields;              /* as in "a, b, c", where the space belongs to the delimiter */
+    size_t title_lines, lines_above; /* above the header, and above the first row */
+    const char **names;              /* trimmed, in lower case and distinct */
     size_t column_count;
 } CsvLayout;
 
-/* Fills in a layout that has its path, options and cancel. */
-MUST_CHECK bool csv_layout_detect(CsvLayout *layout, Arena *arena, Error *error);
+/* Fills in the second group of members. `expected` is a table whose names the header should have, or NULL. */
+MUST_CHECK bool csv_layout_detect(CsvLayout *layout, const CsvTable *expected, Arena *arena, Error *error);
+
+/* The field that has this name in any letter case, or -1. */
+ptrdiff_t csv_layout_find(const CsvLayout *layout, const char *name);
+
+/* Opens a scanner on bytes that hold whole rows, or on the first lines as well. Close it also after a failure. */
+MUST_CHECK bool csv_layout_open_part(const CsvLayout *layout, CsvEncoding encoding, uint64_t start, uint64_t end,
+                                     CsvScanner *scanner, Error *error);
 
 /* Opens a scanner before the first row. Close it also after a failure. */
 MUST_CHECK bool csv_layout_open(const CsvLayout *layout, CsvScanner *scanner, Error *error);

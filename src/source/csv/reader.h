@@ -1,22 +1,30 @@
 /* source/csv/reader.h: streams chosen columns of one file into vectors. It knows nothing of sources or plans. */
 #pragma once
 
-#include "source/csv/options.h"
+#include "source/csv/table.h"
 #include "source/driver.h"
+#include "source/files/view.h"
 
 typedef struct CsvReader CsvReader;
 
-typedef struct CsvColumn {
-    const char *name; /* matched to the header in any letter case */
-    Type type;
-    bool is_inferred; /* rather than declared */
-} CsvColumn;
+/* All that it points to outlives the reader, but for the path. */
+typedef struct CsvRequest {
+    FileView *view;
+    const char *path;
+    const CsvTable *table;
+    const size_t *positions; /* in the table, or CSV_ROW_ID */
+    size_t count;
+    Environment *environment; /* used only by the thread that calls the reader */
+    struct Workers *workers;  /* to share a big file with; may be NULL */
+} CsvRequest;
 
-/* `columns` is a List of CsvColumn. The options and the environment outlive the reader; the rest is copied. */
-MUST_CHECK CsvReader *csv_reader_open(const char *path, const CsvOptions *options, List columns,
-                                      Environment *environment, Error *error);
+/* A file that is missing is 58P01. */
+MUST_CHECK CsvReader *csv_reader_open(const CsvRequest *request, Error *error);
 
-/* Fills the sink's first vectors, one for each column. Adds a row or more, or sets `at_end`. */
+/* Adds to the sink's first vectors, one for each position. Adds a row or more, or sets `at_end`. */
 MUST_CHECK bool csv_reader_fetch(CsvReader *reader, RowSink *sink, Error *error);
+
+/* The label of a last row that seems to sum up the others, or NULL. */
+const char *csv_reader_totals(const CsvReader *reader);
 
 void csv_reader_close(CsvReader *reader); /* accepts NULL */

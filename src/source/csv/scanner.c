@@ -7,8 +7,7 @@
 /* Line feeds follow the text, so that a search by words needs no bounds check. */
 enum { PADDING = sizeof(uint64_t) };
 
-/* These bound the memory that a stray quote or a file without line ends can take. */
-enum { MAX_RECORD_BYTES = 32 << 20, MAX_FIELDS = 1 << 16 };
+enum { MAX_FIELDS = 1 << 16 };
 
 typedef enum Split { SPLIT_DONE, SPLIT_NEEDS_TEXT, SPLIT_FAILED } Split;
 
@@ -43,8 +42,8 @@ static bool refill(CsvScanner *scanner, Error *error) {
     if (scanner->at > 0) memmove(text->data, text->data + scanner->at, text->length);
     scanner->at = 0;
     size_t kept = text->length;
-    if (kept > MAX_RECORD_BYTES) {
-        error_write(error, 0, SQLSTATE_LIMIT_EXCEEDED, "the row is longer than %d MB", MAX_RECORD_BYTES >> 20);
+    if (kept > CSV_MAX_RECORD_BYTES) {
+        error_write(error, 0, SQLSTATE_LIMIT_EXCEEDED, "the row is longer than %d MB", CSV_MAX_RECORD_BYTES >> 20);
         return error_hint(error, "Look for a quote that is never closed.");
     }
     TRY(csv_input_read(&scanner->input, text, error));
@@ -54,11 +53,15 @@ static bool refill(CsvScanner *scanner, Error *error) {
     return buffer_check(text, error);
 }
 
-bool csv_scanner_open(CsvScanner *scanner, const char *path, CsvEncoding encoding, char delimiter, const Cancel *cancel,
+bool csv_scanner_open(CsvScanner *scanner, const char *path, CsvInput input, char delimiter, const Cancel *cancel,
                       Error *error) {
-    *scanner = (CsvScanner){.path = path, .cancel = cancel, .delimiter = delimiter, .line = 1};
-    TRY(csv_input_open(&scanner->input, path, encoding, error));
+    *scanner = (CsvScanner){.path = path, .cancel = cancel, .delimiter = delimiter, .input = input, .line = 1};
     return refill(scanner, error) || csv_scanner_locate(scanner, 0, NULL, error);
+}
+
+void csv_scanner_extend(CsvScanner *scanner, uint64_t end) {
+    scanner->input.end = end;
+    scanner->input.is_drained = scanner->has_all_text = scanner->is_inside_quotes = false;
 }
 
 /* The first delimiter or line end, found eight bytes at a time. */
@@ -86,6 +89,7 @@ static Split split_quoted(CsvScanner *scanner, const char **at, CsvField *field,
         stop = find_stop(stop, '"');
         if (stop >= end) {
             if (!scanner->has_all_text) return SPLIT_NEEDS_TEXT;
+            scanner->is_inside_quotes = true;
             error_write(error, 0, SQLSTATE_BAD_COPY_FORMAT, "a quote is never closed");
             return SPLIT_FAILED;
         }
@@ -139,7 +143,7 @@ static inline bool pass_line_end(CsvScanner *scanner, const char *stop) {
 }
 
 /* Changes no text until the record is whole, so that it can start again after a refill. */
-static Split split_record(CsvScanner *scanner, Error *error) {
+static Split split_record(CsvScanner *scanner, bool unescapes, Error *error) {
     const char *at = scanner->text.data + scanner->at;
     const char delimiter = scanner->delimiter;
     size_t inner_lines = 0, count = 0;
@@ -164,16 +168,18 @@ static Split split_record(CsvScanner *scanner, Error *error) {
     if (!pass_line_end(scanner, at)) return SPLIT_NEEDS_TEXT;
     scanner->count++;
     scanner->lines_passed += inner_lines;
-    if (has_escapes) unescape_fields(scanner);
+    if (has_escapes && unescapes) unescape_fields(scanner);
     return SPLIT_DONE;
 }
 
-static bool is_blank(const CsvScanner *scanner) {
-    if (scanner->count == 1 && scanner->fields[0].is_quoted) return false;
-    for (size_t i = 0; i < scanner->count; i++) {
-        Text text = csv_trim(scanner->fields[i].text);
-        if (text.length > 1 || (text.length == 1 && text.data[0] != '\x1a')) return false; /* DOS's end mark */
-    }
+bool csv_text_is_blank(Text text) {
+    text = csv_trim(text);
+    return text.length == 0 || (text.length == 1 && text.data[0] == '\x1a'); /* DOS's end mark */
+}
+
+bool csv_fields_are_blank(const CsvField *fields, size_t count) {
+    if (count == 1 && fields[0].is_quoted) return false;
+    for (size_t i = 0; i < count; i++) TRY(csv_text_is_blank(fields[i].text));
     return true;
 }
 
@@ -185,9 +191,9 @@ bool csv_scanner_next(CsvScanner *scanner, Error *error) {
     scanner->follows_blank = false;
     while (!is_at_end(scanner)) {
         scanner->line = scanner->lines_passed + 1;
-        Split split = split_record(scanner, error);
+        Split split = split_record(scanner, true, error);
         if (split == SPLIT_DONE) {
-            if (!is_blank(scanner)) return true;
+            if (csv_scanner_has_row(scanner)) return true;
             scanner->follows_blank = true;
         } else if (split == SPLIT_FAILED || !refill(scanner, error)) {
             return csv_scanner_locate(scanner, scanner->count, NULL, error);
@@ -197,11 +203,29 @@ bool csv_scanner_next(CsvScanner *scanner, Error *error) {
     return true;
 }
 
-bool csv_scanner_skip(CsvScanner *scanner, size_t lines, Error *error) {
-    while (scanner->lines_passed < lines && !is_at_end(scanner)) {
+bool csv_scanner_next_raw(CsvScanner *scanner, Text *out, Error *error) {
+    while (!is_at_end(scanner)) {
+        size_t start = scanner->at;
         scanner->line = scanner->lines_passed + 1;
-        if (pass_line_end(scanner, find_stop(scanner->text.data + scanner->at, '\n'))) continue;
-        if (!refill(scanner, error)) return csv_scanner_locate(scanner, 0, NULL, error);
+        Split split = split_record(scanner, false, error);
+        *out = text_slice(buffer_text(&scanner->text), start, scanner->at);
+        if (split == SPLIT_DONE) return true;
+        if (split == SPLIT_FAILED || !refill(scanner, error))
+            return csv_scanner_locate(scanner, scanner->count, NULL, error);
+    }
+    scanner->count = 0;
+    return true;
+}
+
+bool csv_scanner_skip(CsvScanner *scanner, size_t lines, Buffer *passed, Error *error) {
+    while (scanner->lines_passed < lines && !is_at_end(scanner)) {
+        size_t start = scanner->at;
+        scanner->line = scanner->lines_passed + 1;
+        if (!pass_line_end(scanner, find_stop(scanner->text.data + start, '\n'))) {
+            if (!refill(scanner, error)) return csv_scanner_locate(scanner, 0, NULL, error);
+        } else if (passed != NULL) {
+            buffer_append(passed, scanner->text.data + start, scanner->at - start);
+        }
     }
     return true;
 }

@@ -19,7 +19,15 @@ static bool fits_bigint(const CsvNumber *number) {
     return memcmp(number->plain + sign, limit, digits) <= 0;
 }
 
+/* The usual case, which says nothing new. */
+static bool is_short_integer(Text text) {
+    if (text.length > 18 || text.data[0] == '0') return false;
+    for (size_t i = 0; i < text.length; i++) TRY(ascii_is_digit(text.data[i]));
+    return true;
+}
+
 static void observe_number(Evidence *evidence, Text text) {
+    if (is_short_integer(text)) return;
     for (unsigned decimal = CSV_DECIMAL_POINT; decimal <= CSV_DECIMAL_COMMA; decimal <<= 1) {
         CsvNumber number;
         if ((evidence->decimals & decimal) == 0 || !csv_spell_number(text, decimal, &number)) {
@@ -73,7 +81,7 @@ static bool observe_rows(const CsvLayout *layout, CsvScanner *scanner, Evidence 
         if (scanner->count == 0) break;
         if (csv_layout_check_row(layout, scanner, &fault)) observe_row(layout, scanner, columns);
     }
-    *rows = (double)count / csv_input_progress(&scanner->input);
+    *rows = (double)count / csv_input_progress(&scanner->input, scanner->text.length - scanner->at);
     return true;
 }
 
@@ -105,11 +113,13 @@ static void conclude(const CsvLayout *layout, Evidence start, const Evidence *co
         /* 1.234 is what it seems, except in the files of those who write decimal commas. */
         bool is_plain = !columns[i].has_commas && layout->delimiter != ';' && decimals != 0;
         if (style->decimals == CSV_ANY_DECIMAL && is_plain) style->decimals = CSV_DECIMAL_POINT;
+        style->has_values = columns[i].has_values;
+        style->has_unsettled_marks = style->decimals == CSV_ANY_DECIMAL && columns[i].needs_numeric != 0;
         style->type = type_of_column(&columns[i], style->decimals);
     }
 }
 
-bool csv_survey(const CsvLayout *layout, Arena *arena, CsvSurvey *out, Error *error) {
+bool csv_survey(const CsvLayout *layout, const CsvTable *declared, Arena *arena, CsvSurvey *out, Error *error) {
     const CsvOptions *options = layout->options;
     Evidence start = {.decimals = options->decimal != 0 ? options->decimal : CSV_ANY_DECIMAL,
                       .orders = options->date_order != 0 ? options->date_order : CSV_ANY_ORDER,
@@ -117,7 +127,11 @@ bool csv_survey(const CsvLayout *layout, Arena *arena, CsvSurvey *out, Error *er
     Evidence *columns = arena_array(arena, layout->column_count, sizeof *columns, error);
     TRY(columns);
     TRY(out->styles = arena_array(arena, layout->column_count, sizeof *out->styles, error));
-    for (size_t i = 0; i < layout->column_count; i++) columns[i] = start;
+    for (size_t i = 0; declared == NULL && i < layout->column_count; i++) columns[i] = start;
+    for (size_t i = 0; declared != NULL && i < declared->column_count; i++) {
+        ptrdiff_t field = csv_layout_find(layout, declared->columns[i].name);
+        if (field >= 0 && csv_type_has_style(declared->columns[i].type.id)) columns[field] = start;
+    }
     CsvScanner scanner;
     bool is_read =
         csv_layout_open(layout, &scanner, error) && observe_rows(layout, &scanner, columns, &out->rows, error);
