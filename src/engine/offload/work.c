@@ -11,9 +11,15 @@ static bool share_shipped(Builder *builder, const Plan *scan, double *out) {
     *out = 1;
     for (size_t i = 0; scan->kind == PLAN_REMOTE && i < scan->key_feeds.count; i++) {
         const Plan *join = ((const KeyFeed *)scan->key_feeds.items[i])->join;
-        double share = 1;
-        TRY(estimate_key_share(builder, join, join->join.builds_left ? 1 : 0, &share));
-        *out = fmin(*out, share);
+        bool gives_left = join->join.builds_left;
+        List keys = {0}, rest = {0};
+        TRY(join_split_keys(builder, join, join->condition, &keys, &rest));
+        LIST_EACH (const JoinKey, key, keys) {
+            const Plan *giver = plan_input(join, !gives_left), *taker = plan_input(join, gives_left);
+            const Expr *given = gives_left ? key->left : key->right, *own = gives_left ? key->right : key->left;
+            double values = fmax(estimate_domain(giver, given), estimate_domain(taker, own));
+            *out = fmin(*out, estimate_distinct(giver, given) / fmax(values, 1));
+        }
     }
     return true;
 }
