@@ -134,6 +134,7 @@ struct Statement {
     Arena sql_arena; /* holds the translation */
     List parts;      /* Part: one for each statement of a batch */
     const char **casts;
+    bool has_untyped_integers; /* parameters that are bound as integers go without a cast */
     size_t marker_count;
     weir_stmt *prepared;
     size_t part; /* the one that is prepared */

@@ -49,13 +49,16 @@ void statement_discard(Statement *statement) {
     statement->text = NULL;
     statement->reusable = false;
     statement->marker_count = 0;
+    statement->has_untyped_integers = false;
     statement->row_count = -1;
 }
 
 static const char *bound_cast(const Statement *statement, size_t index) {
     if (index >= (size_t)statement->parameters.count) return NULL;
     const SqlType *type = odbc_sql_type(statement->parameters.records[index].concise_type);
-    return type != NULL ? type->cast : NULL;
+    if (type == NULL) return NULL;
+    bool is_integer = odbc_c_type(type->default_c_type)->kind == VALUE_INTEGER;
+    return is_integer && statement->has_untyped_integers ? NULL : type->cast;
 }
 
 bool statement_translate(Statement *statement, Error *error) {
@@ -92,14 +95,28 @@ bool statement_read_columns(Statement *statement, Error *error) {
     return true;
 }
 
-bool statement_prepare_part(Statement *statement, size_t index, Error *error) {
-    if (statement->prepared != NULL && statement->part == index) return true;
+static bool prepare_part(Statement *statement, size_t index, Error *error) {
     unprepare(statement);
     statement->part = index;
     const Part *part = statement->parts.items[index];
     if (weir_prepare(statement->connection->weir, part->sql, &statement->prepared) != WEIR_OK)
         return connection_failed(statement->connection, error);
     return statement_read_columns(statement, error);
+}
+
+/* LibreOffice binds a boolean as an integer. So where the types clash, integers get a second chance as whatever the
+ * statement implies; but not in a transaction, which the first error has failed. */
+bool statement_prepare_part(Statement *statement, size_t index, Error *error) {
+    if ((statement->prepared != NULL && statement->part == index) || prepare_part(statement, index, error)) return true;
+    weir_conn *weir = statement->connection->weir;
+    const char *state = weir_sqlstate(weir);
+    TRY(string_equal(state, SQLSTATE_DATATYPE_MISMATCH) || string_equal(state, SQLSTATE_UNDEFINED_FUNCTION));
+    TRY(statement->marker_count > 0 && !statement->has_untyped_integers && weir_transaction_status(weir) == WEIR_IDLE);
+    Error ignored;
+    statement->has_untyped_integers = true;
+    if (statement_translate(statement, &ignored) && prepare_part(statement, index, &ignored)) return true;
+    statement->has_untyped_integers = false;
+    return false;
 }
 
 bool statement_describe(Statement *statement, Error *error) {

@@ -116,6 +116,17 @@ class DriverTest(unittest.TestCase):
             self.assertEqual(self.value("SELECT ?", value), value)
         self.assertEqual(self.value("SELECT ?::text", UUID(int=2**100 + 1)), str(UUID(int=2**100 + 1)))
 
+    def test_an_integer_serves_as_a_boolean(self):
+        self.cursor.execute("CREATE TEMP TABLE flags (id integer, ok boolean)")
+        for row in (1, 1), (2, 0):
+            self.cursor.execute("INSERT INTO flags VALUES (?, ?)", row)
+        self.assertEqual(self.value("SELECT id FROM flags WHERE ok = ?", 0), 2)
+        with self.assertRaisesRegex(pyodbc.Error, 'boolean: "7"'):
+            self.cursor.execute("INSERT INTO flags VALUES (3, ?)", 7)
+        with self.assertRaisesRegex(pyodbc.Error, r"nope\(integer\)"):
+            self.cursor.execute("SELECT nope(?)", 1)
+        self.assertEqual(self.value("SELECT ?", 1), 1)
+
     def test_settings(self):
         self.assertEqual(self.value("SELECT timestamptz '2024-01-01 00:00+00'"), datetime(2024, 1, 1, 9))
 
