@@ -47,12 +47,15 @@ include src/source/csv/module.am
 include src/source/files/module.am
 include src/source/memory/module.am
 include src/catalog/module.am
+include src/catalog/partitions/module.am
 include src/binder/module.am
 include src/binder/write/module.am
 include src/optimizer/module.am
+include src/optimizer/partitions/module.am
 include src/exec/module.am
 include src/system/module.am
 include src/engine/module.am
+include src/engine/partitions/module.am
 include src/engine/verify/module.am
 include src/engine/offload/module.am
 include src/engine/relations/module.am

@@ -45,6 +45,7 @@ static bool is_fresh(CacheStamp stamp, const Source *source) {
 }
 
 bool catalog_table_is_current(const Table *table) {
+    if (table->partitioning != NULL) return true; /* it is not cached, and changes only with the catalog's version */
     const CachedTable *cached = (const CachedTable *)table;
     return !atomic_load(&cached->is_forgotten) && is_fresh(cached->stamp, table->source);
 }

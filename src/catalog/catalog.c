@@ -1,6 +1,7 @@
 /* catalog/catalog.c: opens and closes a catalog, and keeps it in step with its file. */
 #include "base/memory.h"
 #include "catalog/cache.h"
+#include "catalog/partitions/folders.h"
 
 Catalog *catalog_open(const char *path, Error *error) {
     Catalog *catalog = memory_alloc(1, sizeof *catalog, error);
@@ -8,7 +9,8 @@ Catalog *catalog_open(const char *path, Error *error) {
     pthread_mutex_init(&catalog->mutex, NULL);
     catalog->is_shared = path != NULL;
     catalog->store_version = -1;
-    catalog->store = store_open(path, error);
+    catalog->own_source = source_create_builtin(VIEW_SCHEMA, &partitioned_ops, NULL, error);
+    if (catalog->own_source != NULL) catalog->store = store_open(path, error);
     if (catalog->store != NULL && catalog_sync(catalog, error)) return catalog;
     catalog_close(catalog);
     return NULL;
@@ -25,6 +27,8 @@ void catalog_close(Catalog *catalog) {
     }
     arena_free(&catalog->cache.arena);
     arena_free(&catalog->oids.arena);
+    arena_free(&catalog->arena);
+    source_release(catalog->own_source);
     store_close(catalog->store);
     pthread_mutex_destroy(&catalog->mutex);
     free(catalog);

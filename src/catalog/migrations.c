@@ -19,6 +19,22 @@ const char *const catalog_migrations[] = {
     "CREATE INDEX view_dependents ON view_dependencies (schema, name);"
     "CREATE TABLE users (name TEXT PRIMARY KEY, verifier TEXT, is_administrator INTEGER NOT NULL,"
     "  can_log_in INTEGER NOT NULL) WITHOUT ROWID;"
+    /* A type is its OID. See partitions/stored.h for the index, and partitions/registry.c for a partition's folder. */
+    "CREATE TABLE partitioned_tables (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, location TEXT,"
+    "  home TEXT, first_key INTEGER NOT NULL, partition_count INTEGER NOT NULL DEFAULT 0,"
+    "  member_count INTEGER NOT NULL DEFAULT 0, rows INTEGER NOT NULL DEFAULT 0);"
+    "CREATE TABLE partitioned_columns (table_id INTEGER NOT NULL REFERENCES partitioned_tables ON DELETE CASCADE,"
+    "  position INTEGER NOT NULL, name TEXT NOT NULL, type INTEGER NOT NULL, modifier INTEGER NOT NULL,"
+    "  not_null INTEGER NOT NULL, default_text TEXT, is_generated INTEGER NOT NULL,"
+    "  PRIMARY KEY (table_id, position)) WITHOUT ROWID;"
+    "CREATE TABLE partitioned_checks (table_id INTEGER NOT NULL REFERENCES partitioned_tables ON DELETE CASCADE,"
+    "  name TEXT NOT NULL, expression TEXT NOT NULL, PRIMARY KEY (table_id, name)) WITHOUT ROWID;"
+    "CREATE TABLE partitions (table_id INTEGER NOT NULL REFERENCES partitioned_tables ON DELETE CASCADE,"
+    "  name TEXT NOT NULL, rows INTEGER NOT NULL, folder TEXT, member_schema TEXT, member_name TEXT,"
+    "  PRIMARY KEY (table_id, name)) WITHOUT ROWID;"
+    "CREATE TABLE partition_index (table_id INTEGER NOT NULL REFERENCES partitioned_tables ON DELETE CASCADE,"
+    "  rotation INTEGER NOT NULL, sort_key TEXT NOT NULL, name TEXT NOT NULL,"
+    "  PRIMARY KEY (table_id, rotation, sort_key, name)) WITHOUT ROWID;"
     /* An empty name means the whole source. The privileges are the bits of Privilege. */
     "CREATE TABLE grants (user TEXT NOT NULL, schema TEXT NOT NULL, name TEXT NOT NULL,"
     "  privileges INTEGER NOT NULL, PRIMARY KEY (schema, name, user)) WITHOUT ROWID;",

@@ -4,6 +4,7 @@
  * name is found elsewhere, so a table that was just made in a source is found at once. */
 #include "base/suggest.h"
 #include "catalog/cache.h"
+#include "catalog/partitions/stored.h"
 #include "catalog/places.h"
 #include "source/metadata.h"
 
@@ -67,6 +68,8 @@ static bool search_places(Search *search, Question question, CatalogRelation *ou
         const Table *table = NULL;
         if (place->source == NULL) {
             if (question == QUESTION_EXACT) TRY(views_find(search->lookup, name, &out->view, error));
+            if (question == QUESTION_EXACT && out->view == NULL)
+                TRY(partitioned_find(search->lookup, name, &table, error));
         } else if (question != QUESTION_FOLDED_SCHEMA || place->schema != NULL) {
             TRY(is_rival ? find_table_if_reachable(search, key, &table, error)
                          : find_table(search, key, &table, error));
@@ -105,7 +108,8 @@ bool catalog_find(const CatalogLookup *lookup, RelationName name, CatalogRelatio
 }
 
 static bool list_place(const CatalogLookup *lookup, const Place *place, List *out, Error *error) {
-    if (place->source == NULL) return views_list_names(lookup, out, error);
+    if (place->source == NULL)
+        return views_list_names(lookup, out, error) && partitioned_list_names(lookup, out, error);
     List names = {0};
     TRY(metadata_list_names(lookup->session, place->source, (NameFilter){.schema = place->schema}, lookup->arena,
                             &names, error));

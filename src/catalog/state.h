@@ -36,11 +36,14 @@ struct Catalog {
     bool is_shared;        /* the store is a file, which others may change */
     int64_t store_version; /* as of the last sync; guarded by the store */
     _Atomic uint64_t version;
+    Source *own_source; /* of the partitioned tables */
 
     pthread_mutex_t mutex; /* guards the rest */
     Attachment *attachments;
     TableCache cache;
     OidTable oids;
+    Map file_sources; /* of Source, by the id of a partitioned table */
+    Arena arena;      /* holds those */
 };
 
 static inline void catalog_changed(Catalog *catalog) { atomic_fetch_add(&catalog->version, 1); }
@@ -66,6 +69,10 @@ bool sources_contain(const Catalog *catalog, const Source *source);
 /* Sets NULL if there is none. */
 MUST_CHECK bool views_find(const CatalogLookup *lookup, const char *name, const View **out, Error *error);
 MUST_CHECK bool views_list_names(const CatalogLookup *lookup, List *out, Error *error);
+
+/* In a transaction. Drops the views that need a `kind` of relation in public, or fails with 2BP01. */
+MUST_CHECK bool views_drop_dependents(Store *store, const char *kind, const char *name, bool cascades, Arena *scratch,
+                                      Error *error);
 
 /* In a transaction. A whole source's grants include those on its tables. */
 MUST_CHECK bool grants_delete(Store *store, QualifiedName target, Error *error);

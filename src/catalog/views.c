@@ -1,6 +1,7 @@
 /* catalog/views.c: views, which are read from the store at each use and so are never stale. */
 #include <stdio.h>
 
+#include "catalog/partitions/stored.h"
 #include "catalog/state.h"
 #include "catalog/users.h"
 
@@ -97,12 +98,12 @@ static bool delete_view(Store *store, const char *name, Error *error) {
 }
 
 /* The views that need this one, also through others; the nearest first. */
-static bool list_dependents(Store *store, Change *change, const char *name, List *out, Error *error) {
+static bool list_dependents(Store *store, const char *name, Arena *scratch, List *out, Error *error) {
     static const char sql[] =
         "WITH RECURSIVE dependents (view) AS (SELECT view FROM view_dependencies WHERE schema = ?2 AND name = ?1"
         " UNION SELECT d.view FROM dependents JOIN view_dependencies d ON d.schema = ?2 AND d.name = dependents.view)"
         " SELECT view FROM dependents";
-    return store_query_strings(store, sql, STORE_ARGUMENTS(name, VIEW_SCHEMA), &change->scratch, out, error);
+    return store_query_strings(store, sql, STORE_ARGUMENTS(name, VIEW_SCHEMA), scratch, out, error);
 }
 
 /* `sql` takes the view, a position and a string. */
@@ -145,15 +146,19 @@ static bool create_view(Store *store, void *context, Error *error) {
     if (exists && !change->is_forced) {
         return error_set(error, SQLSTATE_DUPLICATE_TABLE, "relation \"%s\" already exists", view->name);
     }
-    /* Someone else may have dropped a view since this one's query was bound. */
+    TRY(partitioned_check_name_is_free(store, view->name, &change->scratch, error));
+    /* Someone else may have dropped a relation since this one's query was bound. */
     LIST_EACH (const QualifiedName, needed, view->dependencies) {
         if (!string_equal(needed->schema, VIEW_SCHEMA)) continue;
-        TRY(view_exists(store, change, needed->name, &exists, error));
-        if (!exists) return no_such_view(needed->name, error);
+        List rows = {0};
+        TRY(store_query(
+            store, "SELECT 1 FROM views WHERE name = ?1 UNION ALL SELECT 1 FROM partitioned_tables WHERE name = ?1",
+            &needed->name, &change->scratch, &rows, error));
+        if (rows.count == 0) return no_such_view(needed->name, error);
     }
     List dependents = {0};
     TRY(insert_view(store, view, error));
-    TRY(list_dependents(store, change, view->name, &dependents, error));
+    TRY(list_dependents(store, view->name, &change->scratch, &dependents, error));
     LIST_EACH (const char, dependent, dependents) {
         if (!string_equal(dependent, view->name)) continue;
         return error_set(error, SQLSTATE_INVALID_OBJECT_DEFINITION, "view \"%s\" would depend on itself", view->name);
@@ -165,6 +170,20 @@ bool catalog_create_view(Catalog *catalog, const View *view, bool replaces, Erro
     return apply_change(catalog, create_view, &(Change){.view = view, .is_forced = replaces}, error);
 }
 
+bool views_drop_dependents(Store *store, const char *kind, const char *name, bool cascades, Arena *scratch,
+                           Error *error) {
+    List dependents = {0};
+    TRY(list_dependents(store, name, scratch, &dependents, error));
+    if (dependents.count > 0 && !cascades) {
+        error_write(error, 0, SQLSTATE_DEPENDENT_OBJECTS, "cannot drop %s %s because other objects depend on it", kind,
+                    name);
+        error_write_detail(error, "view %s depends on %s %s", (const char *)dependents.items[0], kind, name);
+        return error_hint(error, "Use DROP ... CASCADE to drop the dependent objects too.");
+    }
+    LIST_EACH (const char, dependent, dependents) TRY(delete_view(store, dependent, error));
+    return true;
+}
+
 static bool drop_views(Store *store, void *context, Error *error) {
     Change *change = context;
     LIST_EACH (const char, name, change->names) {
@@ -173,17 +192,8 @@ static bool drop_views(Store *store, void *context, Error *error) {
         if (!exists) return no_such_view(name, error);
     }
     LIST_EACH (const char, name, change->names) TRY(delete_view(store, name, error));
-    LIST_EACH (const char, name, change->names) {
-        List dependents = {0};
-        TRY(list_dependents(store, change, name, &dependents, error));
-        if (dependents.count > 0 && !change->is_forced) {
-            error_write(error, 0, SQLSTATE_DEPENDENT_OBJECTS, "cannot drop view %s because other objects depend on it",
-                        name);
-            error_write_detail(error, "view %s depends on view %s", (const char *)dependents.items[0], name);
-            return error_hint(error, "Use DROP ... CASCADE to drop the dependent objects too.");
-        }
-        LIST_EACH (const char, dependent, dependents) TRY(delete_view(store, dependent, error));
-    }
+    LIST_EACH (const char, name, change->names)
+        TRY(views_drop_dependents(store, "view", name, change->is_forced, &change->scratch, error));
     return true;
 }
 

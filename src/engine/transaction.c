@@ -2,6 +2,7 @@
 #include "engine/transaction.h"
 
 #include "base/memory.h"
+#include "catalog/partitions/folders.h"
 #include "engine/cursor.h"
 #include "source/memory/store.h"
 #include "source/transaction.h"
@@ -9,7 +10,7 @@
 /* What a rollback goes back to. */
 typedef struct Savepoint {
     struct Savepoint *older;
-    size_t settings_mark, temporary_mark, catalog_changes;
+    size_t settings_mark, temporary_mark, partitions_mark, catalog_changes;
     uint64_t cursor_serial;
     TransactionMode mode;
     char name[];
@@ -128,9 +129,11 @@ static void undo(Connection *connection, const Savepoint *to) {
     cursors_close_after(connection, to->cursor_serial);
     settings_roll_back(connection, to->settings_mark);
     memory_store_rollback(connection->temporary, to->temporary_mark);
+    partition_drafts_undo(&connection->session, to->partitions_mark);
     if (connection->transaction.catalog_changes > to->catalog_changes)
-        connection_notice(connection, SEVERITY_WARNING, SQLSTATE_WARNING,
-                          "changes to views, users, grants and attached sources are not rolled back");
+        connection_notice(
+            connection, SEVERITY_WARNING, SQLSTATE_WARNING,
+            "changes to views, partitioned tables, users, grants and attached sources are not rolled back");
     connection->transaction.catalog_changes = to->catalog_changes;
 }
 
@@ -145,10 +148,13 @@ void transaction_rollback(Connection *connection) {
 }
 
 bool transaction_commit(Connection *connection, Error *error) {
-    if (!cursors_commit(connection, error) || !source_transaction_commit(&connection->session, error)) {
+    if (!cursors_commit(connection, error) ||
+        !partition_drafts_register(&connection->session, connection->engine->catalog, error) ||
+        !source_transaction_commit(&connection->session, error)) {
         transaction_rollback(connection);
         return false;
     }
+    partition_drafts_undo(&connection->session, 0);
     settings_commit(connection);
     memory_store_commit(connection->temporary);
     finish(connection);
@@ -181,6 +187,7 @@ bool transaction_add_savepoint(Connection *connection, const char *name, Error *
     savepoint->older = transaction->savepoints;
     savepoint->settings_mark = settings_mark(&connection->settings);
     savepoint->temporary_mark = memory_store_mark(connection->temporary);
+    savepoint->partitions_mark = partition_drafts_mark(&connection->session);
     savepoint->catalog_changes = transaction->catalog_changes;
     savepoint->cursor_serial = connection->cursors_made;
     savepoint->mode = transaction->mode;

@@ -20,6 +20,7 @@ Execution *exec_start(const Query *query, const ExecOptions *options, Error *err
     TRY(execution);
     execution->query = query;
     execution->options = *options;
+    execution->scope = options->scope;
     if (prepare(execution, error)) return execution;
     exec_close(execution);
     return NULL;
@@ -32,9 +33,10 @@ SourceScope *execution_scope(Execution *execution, Error *error) {
     return execution->scope;
 }
 
-static void release_sources(Execution *execution) {
+void exec_stop(Execution *execution) {
+    if (execution == NULL) return;
     if (execution->root != NULL) operator_stop(execution->root);
-    source_scope_close(execution->scope);
+    if (execution->options.scope == NULL) source_scope_close(execution->scope);
     execution->scope = NULL;
 }
 
@@ -42,7 +44,7 @@ bool exec_next(Execution *execution, Batch *out, Error *error) {
     Batch batch;
     bool ok = operator_next(execution->root, &batch, error);
     if (!ok || batch.row_count == 0) {
-        release_sources(execution);
+        exec_stop(execution);
         batch = (Batch){.rows = batch_all_rows};
     }
     *out = (Batch){execution->outputs, execution->query->outputs.count, batch.rows, batch.row_count};
@@ -62,7 +64,7 @@ NodeStatistics exec_statistics(const Execution *execution, const Plan *node) {
 
 void exec_close(Execution *execution) {
     if (execution == NULL) return;
-    release_sources(execution);
+    exec_stop(execution);
     arena_free(&execution->arena);
     free(execution);
 }

@@ -13,6 +13,7 @@ typedef struct ExecOptions {
     EvalContext context;
     struct SourceSession *session; /* may be NULL if the plan reads no source */
     bool measures_time;
+    struct SourceScope *scope; /* of the execution that this is part of; NULL to have its own */
 } ExecOptions;
 
 /* What one plan node has done so far, over all its loops. */
@@ -23,7 +24,14 @@ typedef struct NodeStatistics {
     size_t peak_bytes;                    /* of the rows and tables that it held */
     const char *remote_sql;               /* a remote scan's statement as sent; NULL if none was */
     uint64_t remote_rows;                 /* what a scan's source returned */
+    struct PartitionReport *partitions;   /* exec/partitions.h: of a scan of a partitioned table that has opened */
 } NodeStatistics;
+
+/* What is left of a remote scan once its plan is gone. */
+typedef struct RemoteStatistics {
+    const char *source, *sql;
+    uint64_t rows;
+} RemoteStatistics;
 
 /* Touches no source yet. */
 MUST_CHECK Execution *exec_start(const Query *query, const ExecOptions *options, Error *error);
@@ -34,6 +42,9 @@ MUST_CHECK bool exec_next(Execution *execution, Batch *out, Error *error);
 
 /* Zeroed for a node that never ran. The SQL lasts until exec_close. */
 NodeStatistics exec_statistics(const Execution *execution, const Plan *node);
+
+/* Lets go of the sources, as its end does. Only exec_statistics and exec_close may follow. Accepts NULL. */
+void exec_stop(Execution *execution);
 
 /* At any point. Accepts NULL. */
 void exec_close(Execution *execution);

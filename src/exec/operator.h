@@ -112,6 +112,7 @@ static inline void operator_holds(Operator *op, size_t bytes) {
     op->statistics.peak_bytes = MAX(op->statistics.peak_bytes, bytes);
 }
 
-extern const OperatorOps scan_operator, values_operator, filter_operator, project_operator, join_operator,
-    aggregate_operator, distinct_operator, window_operator, sort_operator, limit_operator, union_operator, set_operator,
-    expand_operator, custom_operator, with_operator, cte_scan_operator, replay_operator, recursive_operator;
+extern const OperatorOps scan_operator, partitions_operator, values_operator, filter_operator, project_operator,
+    join_operator, aggregate_operator, distinct_operator, window_operator, sort_operator, limit_operator,
+    union_operator, set_operator, expand_operator, custom_operator, with_operator, cte_scan_operator, replay_operator,
+    recursive_operator;

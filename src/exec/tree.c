@@ -13,7 +13,7 @@ typedef struct Enclosing {
 
 static const OperatorOps *choose_ops(const Plan *plan) {
     switch (plan->kind) {
-    case PLAN_SCAN:
+    case PLAN_SCAN: return plan->scan.partitions != NULL ? &partitions_operator : &scan_operator;
     case PLAN_REMOTE: return &scan_operator;
     case PLAN_VALUES: return &values_operator;
     case PLAN_FILTER: return &filter_operator;

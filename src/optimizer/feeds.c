@@ -3,6 +3,7 @@
  * A join's keys are followed down its probe side, through whatever keeps or drops a row by itself or with its whole
  * group, and across the equalities of the joins there. So one small table narrows a whole chain of sources. */
 #include "base/stack.h"
+#include "optimizer/partitions/partitions.h"
 #include "optimizer/passes.h"
 #include "plan/join_keys.h"
 
@@ -74,6 +75,7 @@ static bool row_wise_columns(Builder *builder, const Plan *plan, List *columns, 
     case PLAN_FILTER:
     case PLAN_SORT:
     case PLAN_EXPAND: *columns = plan_input(plan, 0)->columns; return true;
+    case PLAN_LIMIT: return barrier_open_columns(builder, plan, columns);
     case PLAN_WITH: *columns = plan_input(plan, 1)->columns; return true;
     default: return true;
     }

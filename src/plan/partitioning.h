@@ -21,18 +21,19 @@ typedef struct Partitioning {
 /* The columns after the declared ones, in a scan whose rows are to be changed. None is ever NULL. */
 typedef enum PartitionIdentity {
     IDENTITY_PARTITION, /* text: the partition's name */
-    IDENTITY_ROW,       /* text[]: what identifies the row in that partition */
+    IDENTITY_LINE,      /* bigint: a row of a folder's; else 0 */
+    IDENTITY_VALUES,    /* text[]: those that identify a row of a member's; else none */
     IDENTITY_COUNT,
 } PartitionIdentity;
 
 typedef struct PartitionReading PartitionReading;
 struct EvalContext;
-struct SourceSession;
+struct SourceScope;
 
 /* How the executor has the optimizer plan the rest. */
 typedef struct PartitionPlanner {
     /* Selects the partitions, and counts them. `hints` are conditions over the scan's columns that it may ignore. */
-    PartitionReading *(*select)(const Plan *scan, List hints, struct SourceSession *session,
+    PartitionReading *(*select)(const Plan *scan, List hints, struct SourceScope *scope,
                                 const struct EvalContext *context, Arena *arena, uint64_t *count, Error *error);
     /* The query for the next few, with an output for each of the scan's columns. It has no plan at the end. */
     bool (*plan_next)(PartitionReading *reading, Arena *arena, Query *out, bool *is_last, Error *error);

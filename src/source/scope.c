@@ -51,7 +51,7 @@ static bool reserve_places(SourceScope *scope, Error *error) {
     if (sources.count > 1) qsort(sources.items, sources.count, sizeof *sources.items, compare_addresses);
     LIST_EACH (ScopeSource, entry, sources) {
         if (sources.count == 1 && entry->scan_count == 1) break;
-        TRY(entry->lease = lease_acquire(scope->session, entry->source, error));
+        if (entry->lease == NULL) TRY(entry->lease = lease_acquire(scope->session, entry->source, error));
     }
     return true;
 }
@@ -79,6 +79,10 @@ bool source_scope_expect_several(SourceScope *scope, const Source *source, Error
 SourceConnection *scope_snapshot_connection(SourceScope *scope, Source *source, Error *error) {
     TRY(add_scans(scope, source, 1, error) && source_scope_expect_several(scope, source, error));
     return lease_connection_for(find_source(scope, source)->lease, scope, error);
+}
+
+bool source_scope_extend(SourceScope *scope, const Plan *plan, bool is_one_of_many, Error *error) {
+    return count_scans(scope, plan, is_one_of_many, error) && reserve_places(scope, error);
 }
 
 SourceScope *source_scope_open(SourceSession *session, const Plan *plan, Error *error) {

@@ -111,6 +111,7 @@ typedef struct SourceSession {
     struct SourceLease *leases;
     void (*warn)(Environment *environment, const char *message); /* optional */
     const Source *last_failed;                                   /* whose cursor failed last; only to be compared */
+    struct PartitionDrafts *partition_drafts;                    /* catalog/partitions/folders.h */
 } SourceSession;
 
 /* After its last scope is closed. Rolls back an open transaction. */
@@ -125,6 +126,9 @@ MUST_CHECK SourceScope *source_scope_open(SourceSession *session, const Plan *pl
 
 /* For a scan that turns out to need several statements: from now on the scope reads that source in one snapshot. */
 MUST_CHECK bool source_scope_expect_several(SourceScope *scope, const Source *source, Error *error);
+
+/* For a plan that is made while the scope's query runs. With `is_one_of_many`, more such plans will follow. */
+MUST_CHECK bool source_scope_extend(SourceScope *scope, const Plan *plan, bool is_one_of_many, Error *error);
 
 /* After its cursors. Accepts NULL. */
 void source_scope_close(SourceScope *scope);

@@ -4,7 +4,7 @@
  * the feeding query, and so is a deleted row that was read there. */
 #include "binder/write/writing.h"
 #include "source/memory/feed.h"
-#include "source/memory/store.h"
+#include "source/write.h"
 
 bool returning_bind(Writing *writing, List targets) {
     Scope *scope = writing->scope;
@@ -17,7 +17,7 @@ bool returning_bind(Writing *writing, List targets) {
 /* A file gives back only the values that it is given. */
 static bool keeps_old_value(const Writing *writing, const Change *change, const Column *column) {
     const Source *source = writing->plan->table->source;
-    if (change->kind != CHANGE_UPDATE || source->dialect != NULL || source_is_memory(source)) return false;
+    if (change->kind != CHANGE_UPDATE || !source_is_files(source)) return false;
     LIST_EACH (const ColumnValue, value, change->values) {
         if (value->position == column->position) return false;
     }

@@ -72,6 +72,13 @@ Change *writing_add_change(Writing *writing, ChangeKind kind, List values, const
         TRY(value && column_values_add(writing, &change->identity, column->position, value));
         change->table = column->table;
     }
+    /* A partitioned table checks the whole new row itself, and may have to move it. */
+    LIST_EACH (const Column, column, writing->row) {
+        if (kind != CHANGE_UPDATE || change->table->partitioning == NULL) break;
+        if (column_values_find(values, column->position) != NULL) continue;
+        const Expr *value = writing_output(writing, expr_column(builder, column));
+        TRY(value && column_values_add(writing, &change->identity, column->position, value));
+    }
     if (kind != CHANGE_INSERT && writing->plan->mode == WRITE_NATIVE && writing->row.count > 0) {
         const Expr *anchor = writing_output(writing, expr_column(builder, writing->row.items[0]));
         TRY(anchor);

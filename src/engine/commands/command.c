@@ -1,6 +1,7 @@
 /* engine/commands/command.c: the table of statements. */
 #include "engine/commands/command.h"
 
+#include "engine/partitions/commands.h"
 #include "engine/write/commands.h"
 
 #define SQLSTATE_SUCCESS "00000"
@@ -34,6 +35,10 @@ static const Command commands[] = {
     [STATEMENT_SHOW_TABLES] = {show_tables_run, show_tables_bind},
     [STATEMENT_SHOW_SOURCES] = {show_sources_run, show_sources_bind},
     [STATEMENT_REFRESH] = {refresh_run},
+    [STATEMENT_ADD_PARTITION] = {add_partition_run, .flags = ADMINISTERS},
+    [STATEMENT_DROP_PARTITION] = {drop_partition_run, .flags = ADMINISTERS},
+    [STATEMENT_RECOVER_PARTITIONS] = {recover_partitions_run, .flags = ADMINISTERS},
+    [STATEMENT_SHOW_PARTITIONS] = {show_partitions_run, show_partitions_bind},
     [STATEMENT_ATTACH] = {attach_run, .flags = ADMINISTERS},
     [STATEMENT_DETACH] = {detach_run, .flags = ADMINISTERS},
     [STATEMENT_ALTER_SOURCE] = {alter_source_run, .flags = ADMINISTERS},

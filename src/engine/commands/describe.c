@@ -56,14 +56,6 @@ static const char *kind_name(char kind) {
     }
 }
 
-static bool add_views(Portal *portal, Error *error) {
-    CatalogLookup lookup = portal_lookup(portal);
-    List views = {0};
-    TRY(catalog_list_views(&lookup, &views, error));
-    LIST_EACH (const View, view, views) TRY(portal_add_row(portal, NAMES(NAMES_OWN_SCHEMA, view->name, "view"), error));
-    return true;
-}
-
 /* The name is a source, for all its schemas, or one schema: crm.sales or "crm.sales". */
 static bool list_tables_of(Portal *portal, List name, List *out, Error *error) {
     CatalogLookup lookup = portal_lookup(portal);
@@ -71,7 +63,7 @@ static bool list_tables_of(Portal *portal, List name, List *out, Error *error) {
     LIST_EACH (const char, part, name) buffer_printf(&joined, "%s%s", part_at > 0 ? "." : "", part);
     const char *schema = buffer_finish_string(&joined, &portal->arena, error);
     TRY(schema);
-    if (string_equal(schema, NAMES_OWN_SCHEMA)) return add_views(portal, error);
+    if (string_equal(schema, NAMES_OWN_SCHEMA)) return catalog_list_tables(&lookup, schema, out, error);
     const char *source_name = arena_string(&portal->arena, (Text){schema, strcspn(schema, ".")}, error);
     Source *source = source_name != NULL ? names_source(&lookup, source_name, error) : NULL;
     TRY(source);
@@ -88,7 +80,8 @@ bool show_tables_run(Portal *portal, const AstStatement *ast, Error *error) {
     if (ast->relation != NULL)
         TRY(list_tables_of(portal, ast->relation->name, &tables, error));
     else
-        TRY(add_views(portal, error) && list_every_source(portal, catalog_list_tables, &tables, error));
+        TRY(list_tables_of(portal, (List){(void *[]){NAMES_OWN_SCHEMA}, 1, 1}, &tables, error) &&
+            list_every_source(portal, catalog_list_tables, &tables, error));
     LIST_EACH (const RelationEntry, table, tables) {
         TRY(portal_add_row(portal, NAMES(table->schema, table->name, kind_name(table->kind)), error));
     }

@@ -118,6 +118,7 @@ bool explain_run(Portal *portal, const AstStatement *ast, Error *error) {
     TRY(read_options(ast->explain.options, &explainer.options, error));
     TRY(binding->write != NULL ? change_prepare(portal, binding->write, error) : binding_optimize(binding, error));
     TRY(offload_choose(portal, error));
+    explainer.preview = (ExecOptions){portal->context, &portal->connection->session};
     explainer.builder = binding->builder;
     explainer.builder.arena = &portal->arena;
     explainer.builder.error = error;

@@ -6,6 +6,7 @@
 
 #include "base/stack.h"
 #include "engine/names.h"
+#include "exec/partitions.h"
 #include "plan/custom.h"
 #include "plan/join_keys.h"
 #include "plan/print.h"
@@ -19,6 +20,7 @@ typedef struct Node {
     const Plan *plan;
     NodeStatistics statistics;
     List join_keys, join_rest;
+    const PartitionReport *partitions;
 } Node;
 
 static const char *const join_names[] = {[JOIN_INNER] = "Inner", [JOIN_LEFT] = "Left", [JOIN_FULL] = "Full",
@@ -27,7 +29,7 @@ static const char *const join_names[] = {[JOIN_INNER] = "Inner", [JOIN_LEFT] = "
 static const char *node_type(const Node *node) {
     const Plan *plan = node->plan;
     switch (plan->kind) {
-    case PLAN_SCAN: return "Seq Scan";
+    case PLAN_SCAN: return plan->scan.partitions != NULL ? "Partition Scan" : "Seq Scan";
     case PLAN_REMOTE: return "Remote Scan";
     case PLAN_VALUES: return plan->columns.count == 0 || plan->rows.count == 0 ? "Result" : "Values Scan";
     case PLAN_FILTER: return "Filter";
@@ -218,7 +220,28 @@ static bool write_join(Explainer *explainer, const Node *node) {
 static bool write_remote(Explainer *explainer, const Node *node) {
     writer_string(&explainer->writer, "Remote SQL", remote_sql(node->plan, node->statistics));
     write_exprs(explainer, "Remote Parameters", node->plan->remote.query.parameters);
-    return builder_push(&explainer->builder, &explainer->remote_scans, node->plan);
+    RemoteStatistics statement = {node->plan->remote.query.source->name, remote_sql(node->plan, node->statistics),
+                                  node->statistics.remote_rows};
+    Builder *builder = &explainer->builder;
+    return builder_push(builder, &explainer->remote_scans,
+                        arena_copy(builder->arena, &statement, sizeof statement, builder->error));
+}
+
+static void write_partitions(Explainer *explainer, const Node *node) {
+    ExplainWriter *writer = &explainer->writer;
+    const Plan *plan = node->plan;
+    uint64_t read = node->partitions != NULL ? node->partitions->selected : 0;
+    uint64_t total = MAX(plan->scan.table->partitioning->partition_count, read);
+    write_expr(explainer, "Partition Filter", plan->scan.partitions->condition);
+    if (writer->is_json) {
+        writer_number(writer, "Partitions Read", (double)read, 0, "");
+        writer_number(writer, "Partitions Total", (double)total, 0, "");
+    } else {
+        buffer_printf(&writer->value, "%" PRIu64 " of %" PRIu64, read, total);
+        writer_value(writer, "Partitions");
+    }
+    if (node->partitions != NULL && node->partitions->later.count > 0)
+        writer_number(writer, "Statements Not Shown", (double)node->partitions->later.count, 0, "");
 }
 
 static void write_reasons(ExplainWriter *writer, List reasons) {
@@ -235,6 +258,7 @@ static bool write_fields(Explainer *explainer, const Node *node) {
     if (explainer->options.verbose) write_output(explainer, plan->columns);
     if (plan->kind == PLAN_REMOTE) TRY(write_remote(explainer, node));
     if (plan->kind == PLAN_CUSTOM) writer_string(writer, "Custom Plan Provider", plan->custom->name);
+    if (plan_scans_partitions(plan)) write_partitions(explainer, node);
     if (plan->kind == PLAN_JOIN) TRY(write_join(explainer, node));
     if (plan->kind == PLAN_FILTER) write_expr(explainer, "Filter", plan->condition);
     if (plan->kind == PLAN_LIMIT) {
@@ -253,12 +277,26 @@ static bool write_fields(Explainer *explainer, const Node *node) {
     return true;
 }
 
+static bool write_partition_plan(Explainer *explainer, const PartitionReport *report) {
+    const Execution *outer = explainer->execution;
+    explainer->execution = report->execution;
+    writer_open(&explainer->writer, "Plans", '[');
+    TRY(explain_plan(explainer, report->first.plan, false));
+    writer_close(&explainer->writer, ']');
+    explainer->execution = outer;
+    return list_extend(explainer->builder.arena, &explainer->remote_scans, report->later, explainer->builder.error);
+}
+
 static bool write_node(Explainer *explainer, const Plan *plan, bool is_root) {
     TRY(stack_check(explainer->builder.error));
     ExplainWriter *writer = &explainer->writer;
     Node node = {.plan = plan, .statistics = statistics_of(explainer, plan)};
     if (plan->kind == PLAN_JOIN)
         TRY(join_split_keys(&explainer->builder, plan, plan->condition, &node.join_keys, &node.join_rest));
+    node.partitions = node.statistics.partitions;
+    if (plan_scans_partitions(plan) && !explainer->options.analyze)
+        TRY(node.partitions =
+                partitions_preview(plan, &explainer->preview, explainer->builder.arena, explainer->builder.error));
     size_t indent = writer->indent;
     writer_open(writer, is_root ? "Plan" : NULL, '{');
     if (writer->is_json)
@@ -266,6 +304,8 @@ static bool write_node(Explainer *explainer, const Plan *plan, bool is_root) {
     else
         write_text_heading(explainer, &node, is_root);
     TRY(write_fields(explainer, &node));
+    if (node.partitions != NULL && node.partitions->first.plan != NULL)
+        TRY(write_partition_plan(explainer, node.partitions));
     if (plan->inputs.count > 0) {
         writer_open(writer, "Plans", '[');
         LIST_EACH (const Plan, input, plan->inputs) TRY(write_node(explainer, input, false));
@@ -290,11 +330,8 @@ static void write_remote_entry(Explainer *explainer, const char *source, const c
 void explain_remote_scans(Explainer *explainer) {
     ExplainWriter *writer = &explainer->writer;
     writer_open(writer, "Remote", '[');
-    LIST_EACH (const Plan, scan, explainer->remote_scans) {
-        NodeStatistics statistics = statistics_of(explainer, scan);
-        write_remote_entry(explainer, scan->remote.query.source->name, remote_sql(scan, statistics),
-                           statistics.remote_rows);
-    }
+    LIST_EACH (const RemoteStatistics, scan, explainer->remote_scans)
+        write_remote_entry(explainer, scan->source, scan->sql, scan->rows);
     if (explainer->write_sql != NULL)
         write_remote_entry(explainer, explainer->write_source, explainer->write_sql, explainer->write_returned);
     writer_close(writer, ']');

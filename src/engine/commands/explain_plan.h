@@ -16,7 +16,8 @@ typedef struct Explainer {
     const Execution *execution;             /* NULL without ANALYZE */
     const char *write_source, *write_sql;   /* a write that is one remote statement; else NULL */
     uint64_t write_changed, write_returned; /* rows */
-    List remote_scans;                      /* of Plan: those met so far */
+    List remote_scans;                      /* of RemoteStatistics: those met so far */
+    ExecOptions preview;                    /* for selecting partitions, without ANALYZE */
 } Explainer;
 
 /* Unless it `is_root`, the plan is an input of the node that is being written. */

@@ -1,6 +1,7 @@
 /* engine/write/create_table.c: CREATE TABLE, CREATE TABLE AS and CACHE TABLE. */
 #include "engine/access.h"
 #include "engine/names.h"
+#include "engine/partitions/commands.h"
 #include "engine/write/commands.h"
 #include "engine/write/names.h"
 #include "engine/write/run.h"
@@ -39,8 +40,6 @@ static bool place(Creation *creation, Error *error) {
     const AstCreateTable *ast = creation->ast;
     creation->definition.table = (Table){.schema = MEMORY_SCHEMA, .name = list_last(ast->table->name)};
     creation->is_local = ast->temporary || creation->is_cached || names_temporary_schema(ast->table);
-    if (ast->partition_columns.count > 0 || ast->location != NULL)
-        return error_set(error, SQLSTATE_NOT_SUPPORTED, "partitioned tables are not supported");
     if (!creation->is_local && ast->on_commit != AST_ON_COMMIT_UNSAID)
         return error_set(error, SQLSTATE_INVALID_TABLE_DEFINITION, "ON COMMIT can only be used on temporary tables");
     if (!creation->is_local) return place_in_source(creation, error);
@@ -194,6 +193,8 @@ bool create_table_bind(Binding *binding, const AstStatement *ast, Error *error) 
 }
 
 bool create_table_run(Portal *portal, const AstStatement *ast, Error *error) {
+    if (ast->create_table.partition_columns.count > 0 || ast->create_table.location != NULL)
+        return partitioned_table_create(portal, &ast->create_table, error);
     Creation creation = {portal, &ast->create_table, write_binding(portal, error), .target = {portal}};
     bool is_made = false;
     TRY(creation.binding);

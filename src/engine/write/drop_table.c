@@ -1,6 +1,7 @@
 /* engine/write/drop_table.c: DROP TABLE, UNCACHE TABLE and TRUNCATE. */
 #include "engine/access.h"
 #include "engine/cursor.h"
+#include "engine/partitions/commands.h"
 #include "engine/write/commands.h"
 #include "engine/write/names.h"
 #include "engine/write/run.h"
@@ -10,6 +11,7 @@
 typedef struct Named {
     List local;
     List remote; /* all of one source */
+    List partitioned;
 } Named;
 
 static const Table *first_remote(const Named *named) { return named->remote.items[0]; }
@@ -33,6 +35,13 @@ static bool add_remote(Portal *portal, const AstRelation *name, const Table *tab
     return list_push(&portal->arena, &named->remote, table, error);
 }
 
+static bool add_partitioned(Portal *portal, const Table *table, Privilege privilege, Named *named, Error *error) {
+    Connection *connection = portal->connection;
+    TRY(privilege == PRIVILEGE_CREATE ? access_require_administrator(connection, "dropping a partitioned table", error)
+                                      : access_require_on_table(connection, table, privilege, error));
+    return list_push(&portal->arena, &named->partitioned, table, error);
+}
+
 /* What the cache says may be out of date. */
 static const Table *find_afresh(Portal *portal, const AstRelation *name, Error *error) {
     const Table *table = write_find_table(portal->connection, name, portal->tag, &portal->arena, error);
@@ -54,6 +63,8 @@ static bool find_all(Portal *portal, const AstDrop *ast, Privilege privilege, Na
             TRY(skip_missing(portal, ast, name, error));
         else if (source_is_memory(table->source))
             TRY(list_push(&portal->arena, &out->local, table, error));
+        else if (table->partitioning != NULL)
+            TRY(add_partitioned(portal, table, privilege, out, error));
         else
             TRY(add_remote(portal, name, table, privilege, out, error));
     }
@@ -70,12 +81,12 @@ static bool needs_table(const View *view, const Table *table) {
 }
 
 /* Gives the names of Weir's views that read the tables. */
-static bool find_dependents(Portal *portal, const Named *named, bool cascades, List *out, Error *error) {
+static bool find_dependents(Portal *portal, List tables, bool cascades, List *out, Error *error) {
     CatalogLookup lookup = portal_lookup(portal);
     List views = {0};
     TRY(catalog_list_views(&lookup, &views, error));
     LIST_EACH (const View, view, views) {
-        LIST_EACH (const Table, table, named->remote) {
+        LIST_EACH (const Table, table, tables) {
             if (!needs_table(view, table)) continue;
             if (!cascades) {
                 error_write(error, 0, SQLSTATE_DEPENDENT_OBJECTS, "cannot drop table %s because view %s depends on it",
@@ -103,7 +114,7 @@ static bool drop_remote(Portal *portal, const Named *named, bool cascades, Error
     Builder builder = {&portal->arena, connection->engine->functions, error};
     Writer writer = target_writer(connection, &builder, source);
     List views = {0}, statements = {0};
-    TRY(find_dependents(portal, named, cascades, &views, error));
+    TRY(find_dependents(portal, named->remote, cascades, &views, error));
     if (!source_is_files(source) && !dialect_drop_tables(&writer, named->remote, cascades, &statements))
         return target_refused(&writer, portal->tag, source, error);
     Target target = {portal};
@@ -122,8 +133,13 @@ bool drop_table_run(Portal *portal, const AstStatement *ast, Error *error) {
     Named named = {0};
     TRY(transaction_check_writable(portal->connection, portal->tag, error));
     TRY(find_all(portal, &ast->drop, PRIVILEGE_CREATE, &named, error));
+    List views = {0};
+    TRY(find_dependents(portal, named.partitioned, ast->drop.cascade, &views, error)); /* before anything is dropped */
     LIST_EACH (const Table, table, named.local) TRY(memory_table_drop(memory_table_of(table), error));
-    return named.remote.count == 0 || drop_remote(portal, &named, ast->drop.cascade, error);
+    TRY(named.remote.count == 0 || drop_remote(portal, &named, ast->drop.cascade, error));
+    LIST_EACH (const Table, table, named.partitioned)
+        TRY(partitioned_table_drop(portal, table, ast->drop.cascade, error));
+    return true;
 }
 
 /* A source's table that is not cached is left as it is: a write to it may have dropped its copy. */
@@ -193,6 +209,14 @@ static bool truncate_remote(Target *target, const Named *named, const AstDrop *a
     return target_execute(target, sql, error);
 }
 
+static bool truncate_partitioned(Portal *portal, const Table *table, Error *error) {
+    Target target = {portal};
+    Value none = value_null();
+    bool done = target_open(&target, table->source, table, NULL, error) &&
+                write_clear(&target, (List){0}, (List){(void *[]){&none}, 1, 1}, error);
+    return target_close(&target, done, error);
+}
+
 bool truncate_run(Portal *portal, const AstStatement *ast, Error *error) {
     Named named = {0};
     Target target = {portal};
@@ -200,5 +224,6 @@ bool truncate_run(Portal *portal, const AstStatement *ast, Error *error) {
     TRY(find_all(portal, &ast->drop, PRIVILEGE_DELETE, &named, error));
     LIST_EACH (const Table, table, named.local)
         TRY(memory_table_truncate(memory_table_of(table), ast->drop.restart_identity, error));
+    LIST_EACH (const Table, table, named.partitioned) TRY(truncate_partitioned(portal, table, error));
     return named.remote.count == 0 || target_close(&target, truncate_remote(&target, &named, &ast->drop, error), error);
 }

@@ -13,18 +13,10 @@ struct Replacement {
     RowIndex room[BATCH_CAPACITY];
 };
 
-static bool lock_table(Target *target, Error *error) {
-    Portal *portal = target->portal;
-    Builder builder = {&portal->arena, portal->connection->engine->functions, error};
-    Writer writer = target_writer(portal->connection, &builder, target->table->source);
-    const char *sql = dialect_lock_table(&writer, target->table);
-    return sql != NULL ? target_execute(target, sql, error) : writer_forget(&writer);
-}
-
 Replacement *replacement_begin(Target *target, const WritePlan *plan, Error *error) {
     Arena *arena = &target->portal->arena;
     Replacement *replacement = arena_alloc(arena, sizeof *replacement, error);
-    TRY(replacement && (target->table->source->dialect == NULL || lock_table(target, error)));
+    TRY(replacement && target_lock(target, error));
     replacement->target = target;
     replacement->plan = plan;
     TRY(replacement->vectors = arena_array(arena, plan->overwrite->varying.count, sizeof(Vector), error));

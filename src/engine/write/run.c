@@ -2,7 +2,9 @@
 #include "engine/write/run.h"
 
 #include "engine/commands/command.h"
+#include "engine/partitions/target.h"
 #include "exec/key_table.h"
+#include "plan/partitioning.h"
 #include "plan/plan_walk.h"
 #include "source/memory/feed.h"
 #include "source/memory/table.h"
@@ -126,11 +128,17 @@ static bool route(Router *router, Batch batch, Error *error) {
 
 /* ---- Reading ---- */
 
-/* Any table of a source may be a view of the target. Files change only once the statement has ended. */
+static bool has_members(const Table *table) {
+    return table->partitioning != NULL && table->partitioning->member_count > 0;
+}
+
+/* Any table of a source may be a view of the target, and any table a partition. Files change only once the statement
+ * has ended. */
 static bool may_read_target(const Plan *plan, const void *context) {
     const Table *target = context;
-    if (source_is_files(target->source)) return false;
-    if (plan->kind == PLAN_REMOTE) return plan->remote.query.source == target->source;
+    if (source_is_files(target->source) || (target->partitioning != NULL && !has_members(target))) return false;
+    if (plan->kind == PLAN_REMOTE) return plan->remote.query.source == target->source || has_members(target);
+    if (plan->kind == PLAN_SCAN && has_members(plan->scan.table)) return true;
     return plan->kind == PLAN_SCAN && plan->scan.table->source == target->source &&
            plan->scan.table->oid == target->oid;
 }
@@ -172,6 +180,7 @@ static bool run_by_row(WriteRun *run, Error *error) {
     const WritePlan *plan = run->write->plan;
     ExecOptions options = {
         .context = portal->context, .session = &portal->connection->session, .measures_time = run->measures_time};
+    if (run->target->partitions != NULL) TRY(partition_target_reserve(run->target, plan, error));
     TRY(run->execution = exec_start(&plan->rows, &options, error));
     Arena arena = {0};
     Router router = {run, plan, &arena};
@@ -213,6 +222,8 @@ bool write_clear(Target *target, List columns, List keys, Error *error) {
     if (columns.count == 0 && source_is_memory(table->source))
         return memory_table_truncate(memory_table_of(table), false, error);
     if (columns.count == 0 && source_is_files(table->source)) return file_target_truncate(target, error);
+    if (target->partitions != NULL && partition_keys_only(table, columns))
+        return partition_target_clear(target, columns, keys, error);
     Clearing clearing = {table, columns, keys};
     PreparedWrite write = {write_binding(target->portal, error), .rebind = bind_clearing, .context = &clearing};
     TRY(write.binding);

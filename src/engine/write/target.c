@@ -1,6 +1,7 @@
 #include "engine/write/target.h"
 
 #include "engine/cursor.h"
+#include "engine/partitions/target.h"
 #include "source/memory/table.h"
 
 /* What follows must read the source again, to see this write. */
@@ -15,6 +16,7 @@ static bool drop_cached_copy(Target *target, Error *error) {
 bool target_open(Target *target, Source *source, const Table *table, const Plan *input, Error *error) {
     Connection *connection = target->portal->connection;
     target->table = table;
+    if (table != NULL && table->partitioning != NULL) return partition_target_open(target, input, error);
     if (source_is_memory(source)) return cursors_settle(connection, error);
     TRY(transaction_start_write(connection, target->portal->tag, false, error));
     return (target->remote = source_write_begin(&connection->session, source, input, error)) != NULL;
@@ -23,7 +25,7 @@ bool target_open(Target *target, Source *source, const Table *table, const Plan 
 bool target_switch(Target *target, const Table *table, Error *error) {
     TRY(drop_cached_copy(target, error));
     target->table = table;
-    target->local = NULL;
+    target->rules = NULL;
     target->file = NULL;
     return true;
 }
@@ -32,12 +34,22 @@ bool target_apply(Target *target, const Step *step, const Batch *rows, Error *er
     if (rows->row_count == 0) return true;
     TRY(cancel_check(&target->portal->connection->cancel, error));
     if (source_is_files(target->table->source)) return file_target_apply(target, step, rows, error);
+    if (target->partitions != NULL) return partition_target_apply(target, step, rows, error);
     return (target->remote != NULL ? remote_target_apply : local_target_apply)(target, step, rows, error);
 }
 
 bool target_execute(Target *target, const char *sql, Error *error) {
     uint64_t ignored = 0;
     return source_write_run(target->remote, &(WriteStatement){sql}, NULL, &ignored, error);
+}
+
+bool target_lock(Target *target, Error *error) {
+    Portal *portal = target->portal;
+    if (target->table->source->dialect == NULL) return true;
+    Builder builder = {&portal->arena, portal->connection->engine->functions, error};
+    Writer writer = target_writer(portal->connection, &builder, target->table->source);
+    const char *sql = dialect_lock_table(&writer, target->table);
+    return sql != NULL ? target_execute(target, sql, error) : writer_forget(&writer);
 }
 
 bool target_flush(Target *target, Error *error) {
@@ -49,6 +61,7 @@ bool target_flush(Target *target, Error *error) {
 
 bool target_close(Target *target, bool is_done, Error *error) {
     is_done = is_done && target_flush(target, error) && drop_cached_copy(target, error);
+    if (target->partitions != NULL) return partition_target_close(target, is_done, error);
     SourceWrite *remote = target->remote;
     target->remote = NULL;
     if (is_done) return remote == NULL || source_write_finish(remote, error);

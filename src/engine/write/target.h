@@ -11,11 +11,12 @@
 typedef struct Target {
     Portal *portal;
     const Table *table;
-    SourceWrite *remote;         /* NULL for a table in memory, and once it is closed */
-    struct LocalTarget *local;   /* made at its first change */
-    const struct CsvPlace *file; /* likewise, for a table in a file */
-    uint64_t count;              /* of the rows changed; whole only after target_flush */
-    uint64_t inserted;           /* what the source has reported of its batches so far */
+    SourceWrite *remote;                /* NULL for a table in memory, and once it is closed */
+    struct RowRules *rules;             /* of a table in memory: made at its first change */
+    const struct CsvPlace *file;        /* likewise, for a table in a file */
+    struct PartitionTarget *partitions; /* NULL unless it is an open partitioned table */
+    uint64_t count;                     /* of the rows changed; whole only after target_flush */
+    uint64_t inserted;                  /* what the source has reported of its batches so far */
 } Target;
 
 /* One change, ready to be made for the rows of a query. */
@@ -37,6 +38,9 @@ MUST_CHECK bool target_apply(Target *target, const Step *step, const Batch *rows
 
 /* Runs a statement that has no parameters, and whose rows are not counted. */
 MUST_CHECK bool target_execute(Target *target, const char *sql, Error *error);
+
+/* Keeps other writers from the table until the transaction ends, where its source can. */
+MUST_CHECK bool target_lock(Target *target, Error *error);
 
 MUST_CHECK bool target_flush(Target *target, Error *error);
 

@@ -1,5 +1,6 @@
 /* system/functions/definitions.c: the functions that spell an object in SQL. */
 #include "functions/string/quote.h"
+#include "plan/partitioning.h"
 #include "system/constraints.h"
 #include "system/functions/functions.h"
 #include "system/names.h"
@@ -66,6 +67,20 @@ static bool get_view(const Call *call, const Value *args, Value *result, Error *
         TRY(names_find(call->environment, TYPE_REGCLASS, args[0].text, &oid, error));
     TRY(inventory_loaded_relation(inventory, oid, &relation, error));
     return give_string(call, relation != NULL ? inventory_view_text(relation) : NULL, result, error);
+}
+
+static bool get_partition_key(const Call *call, const Value *args, Value *result, Error *error) {
+    Inventory *inventory = inventory_of_call(call, error);
+    InventoryRelation *relation;
+    TRY(inventory != NULL && inventory_loaded_relation(inventory, argument_oid(args[0]), &relation, error));
+    if (relation == NULL || relation->table->partitioning == NULL) return give_string(call, NULL, result, error);
+    Buffer text = {0};
+    for (size_t i = 0; i < relation->table->partitioning->key_count; i++) {
+        buffer_append_string(&text, i == 0 ? "LIST (" : ", ");
+        quote_identifier(text_of(partitioning_key(relation->table, i)->name), &text);
+    }
+    buffer_append_char(&text, ')');
+    return give_written(call, true, &text, result, error);
 }
 
 /* Weir shows no sequences, but a default of nextval('name'::regclass) tells the source's name for one. */
@@ -159,7 +174,7 @@ const Function definition_functions[] = {
     DEFINITION("pg_get_triggerdef", give_null, TYPE_OID, TYPE_BOOL),
     DEFINITION("pg_get_ruledef", give_null, TYPE_OID),
     DEFINITION("pg_get_ruledef", give_null, TYPE_OID, TYPE_BOOL),
-    DEFINITION("pg_get_partkeydef", give_null, TYPE_OID),
+    DEFINITION("pg_get_partkeydef", get_partition_key, TYPE_OID),
     DEFINITION("pg_get_partition_constraintdef", give_null, TYPE_OID),
     DEFINITION("pg_get_statisticsobjdef", give_null, TYPE_OID),
     DEFINITION("pg_get_statisticsobjdef_columns", give_null, TYPE_OID),

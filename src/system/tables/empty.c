@@ -34,9 +34,6 @@ const SystemTable empty_tables[] = {
      "opckeytype:oid"},
     {"pg_opfamily", 2753, "oid:oid opfmethod:oid opfname opfnamespace:oid opfowner:oid"},
     {"pg_parameter_acl", 6243, "oid:oid parname:text paracl:_aclitem"},
-    {"pg_partitioned_table", 3350,
-     "partrelid:oid partstrat:char partnatts:int2 partdefid:oid partattrs:int2vector partclass:oidvector "
-     "partcollation:oidvector partexprs:pg_node_tree"},
     {"pg_policy", 3256,
      "oid:oid polname polrelid:oid polcmd:char polpermissive:bool polroles:_oid polqual:pg_node_tree "
      "polwithcheck:pg_node_tree"},

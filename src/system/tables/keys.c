@@ -1,4 +1,5 @@
-/* system/tables/keys.c: the catalogs of indexes and constraints. */
+/* system/tables/keys.c: the catalogs of indexes, constraints and partition keys. */
+#include "plan/partitioning.h"
 #include "system/constraints.h"
 #include "system/tables/tables.h"
 
@@ -119,6 +120,26 @@ static bool fill_constraints(SystemScan *scan, Error *error) {
     return true;
 }
 
+/* Only of Weir's own tables, as a source does not tell its keys. */
+static bool fill_partition_keys(SystemScan *scan, Error *error) {
+    SystemRow *row = &scan->row;
+    const Table *table = scan->relation->table;
+    if (table->partitioning == NULL) return true;
+    size_t count = table->partitioning->key_count;
+    Value *numbers = arena_array(&row->arena, count, 3 * sizeof *numbers, error);
+    TRY(numbers);
+    Value *collations = numbers + count, *classes = collations + count;
+    for (size_t i = 0; i < count; i++) {
+        numbers[i] = value_int((int64_t)(table->partitioning->first_key + i + 1));
+        collations[i] = value_int(type_collation(partitioning_key(table, i)->type.id));
+    }
+    row_put_int(row, "partnatts", (int64_t)count);
+    row_put_array(row, "partattrs", numbers, count);
+    row_put_array(row, "partcollation", collations, count);
+    row_put_array(row, "partclass", classes, count);
+    return row_emit(row);
+}
+
 const SystemTable key_tables[] = {
     {"pg_index", 2610,
      "indexrelid:oid@index_oid indrelid:oid@relation_oid indnatts:int2@part_count indnkeyatts:int2@part_count "
@@ -136,5 +157,9 @@ const SystemTable key_tables[] = {
      "coninhcount:int4=0 connoinherit:bool conkey:_int2 confkey:_int2 conpfeqop:_oid conppeqop:_oid conffeqop:_oid "
      "confdelsetcols:_int2 conexclop:_oid conbin:pg_node_tree",
      fill_constraints, TABLE_LOADS, KINDS_WITH_KEYS},
+    {"pg_partitioned_table", 3350,
+     "partrelid:oid@relation_oid partstrat:char=l partnatts:int2 partdefid:oid=0 partattrs:int2vector "
+     "partclass:oidvector partcollation:oidvector partexprs:pg_node_tree",
+     fill_partition_keys, TABLE_LOADS, "p"},
     {0},
 };

@@ -1,0 +1,15 @@
+/* engine/partitions/commands.h: the statements that define partitioned tables and their partitions. */
+#pragma once
+
+#include "engine/commands/command.h"
+
+/* CREATE TABLE with PARTITIONED BY or LOCATION. */
+MUST_CHECK bool partitioned_table_create(Portal *portal, const AstCreateTable *ast, Error *error);
+
+/* Leaves its data alone. */
+MUST_CHECK bool partitioned_table_drop(Portal *portal, const Table *table, bool cascades, Error *error);
+
+CommandRun add_partition_run, drop_partition_run, recover_partitions_run;
+
+CommandBind show_partitions_bind;
+CommandRun show_partitions_run;
