@@ -65,4 +65,5 @@ include src/wire/module.am
 include src/odbc/module.am
 include src/cli/module.am
 include tests/module.am
+include tests/fuzz/module.am
 include build-aux/release.am
