@@ -78,6 +78,20 @@ class CsvFilesTest(CommandTest):
         self.assertEqual(self.read("tags\na|b\nc|d\n"), "tags\na|b\nc|d\n")
         self.assertEqual(self.read("Our people\nname;city\nAl;Oslo\n"), "name,city\nAl,Oslo\n")
 
+    def test_files_that_give_little_to_go_by(self):
+        self.assertEqual(self.read("sep=,\nname,land\nAnn,France\n"), "name,land\nAnn,France\n")
+        self.assertEqual(self.read("sep=:\nname:land\nA,B:France\n"), 'name,land\n"A,B",France\n')
+        self.assertEqual(self.read("total\n1,5\n2\n1.000,25\n"), "total\n1.5\n2\n1000.25\n")
+
+    def test_a_row_of_totals_is_warned_of(self):
+        for rows, footer in [(2, ""), (2, "Made today,\n"), (12000, "")]:
+            content = "item,n\n" + "thing,1\n" * rows + f"Grand Total:,{rows}\n" + footer
+            status, output, errors = self.run_weir(*self.arguments(content, "SELECT sum(n) FROM f.t", ""))
+            self.assertEqual(status, 0)
+            self.assertIn(str(2 * rows), output)
+            self.assertRegex(errors, r'\AWARNING: .*t.csv" starts with "Grand Total:"')
+        self.read("item,n\nTotal,1\na,1\nb,1\nc,1\n")
+
     def test_late_value_that_breaks_a_guess(self):
         for early, late, sqlstate in [("1", "007", "22P02"), ("1", "1.5", "22P02"), ("1.5", "n/a", "22P02"),
                                       ("true", "1", "22P02"), ("2024-01-31", "2024-01-31 10:00", "22007")]:

@@ -236,7 +236,7 @@ static bool open_reader(CsvStream *stream, const Plan *scan, const EvalContext *
     const char *totals = csv_reader_totals(stream->reader);
     if (totals == NULL || connection->session->warn == NULL) return true;
     const char *warning =
-        arena_printf(arena, error, "the last row of file \"%s\" starts with \"%s\", and is read as any other row",
+        arena_printf(arena, error, "a row at the end of file \"%s\" starts with \"%s\", and is read as any other row",
                      place->path, totals);
     TRY(warning);
     connection->session->warn(environment, warning);

@@ -1,5 +1,8 @@
 #include "source/csv/layout.h"
 
+#include <locale.h>
+#include <wctype.h>
+
 #include "base/utf8.h"
 #include "source/csv/spelling.h"
 
@@ -10,6 +13,7 @@ typedef struct Shape {
     size_t line, count;
     size_t filled, values; /* fields that are not blank, and those that are numbers or dates */
     size_t extent;         /* one past the last filled field */
+    char names_delimiter;  /* as Excel's first line "sep=;" does, or 0 */
     bool starts_filled, starts_with_value, starts_with_phrase, follows_blank;
 } Shape;
 
@@ -27,8 +31,17 @@ static bool is_value(Text text) {
            csv_spell_moment(text, CSV_MONTH_FIRST, false, &moment);
 }
 
+static char named_delimiter(const CsvScanner *scanner) {
+    Text first = scanner->fields[0].text;
+    size_t length = strlen("sep=");
+    if (scanner->line != 1 || first.length < length || !text_is_folded(text_slice(first, 0, length), "sep=")) return 0;
+    if (first.length == length) return scanner->count > 1 ? scanner->delimiter : 0;
+    return first.length == length + 1 && first.data[length] != '"' ? first.data[length] : 0;
+}
+
 static Shape shape_of(const CsvScanner *scanner) {
     Shape shape = {.line = scanner->line, .count = scanner->count, .follows_blank = scanner->follows_blank};
+    shape.names_delimiter = named_delimiter(scanner);
     for (size_t i = 0; i < scanner->count; i++) {
         Text text = csv_trim(scanner->fields[i].text);
         if (text.length == 0) continue;
@@ -81,21 +94,21 @@ static bool is_header_below_title(const Outline *outline, size_t at) {
 /* A title is much emptier than the table, or somewhat emptier and set off by a blank row. */
 static size_t find_header(const Outline *outline, const CsvOptions *options) {
     if (options->has_skip || options->header == CSV_HEADER_ABSENT) return 0;
-    size_t fullest = 0;
+    size_t fullest = 0, first = outline->count > 1 && outline->shapes[0].names_delimiter != 0;
     for (size_t i = 0; i < outline->count; i++) {
         /* One overlong row must not make a title of the header. */
         size_t next = MIN(i + 1, outline->count - 1);
         bool is_typical = outline->shapes[i].count == outline->shapes[next].count && (next > i || fullest <= 1);
         if (is_typical) fullest = MAX(fullest, outline->shapes[i].filled);
     }
-    for (size_t i = 0; i < outline->count; i++) {
+    for (size_t i = first; i < outline->count; i++) {
         const Shape *shape = &outline->shapes[i];
         bool is_set_off = i + 1 < outline->count && shape[1].follows_blank && shape[1].values == 0;
         bool is_sparse = shape->filled * 2 <= fullest && (shape->starts_filled || fullest > 2);
         if (is_sparse || (is_set_off && shape->filled < fullest && shape->filled < shape[1].filled)) continue;
-        return is_header_below_title(outline, i) ? i : 0;
+        return is_header_below_title(outline, i) ? i : first;
     }
-    return 0;
+    return first;
 }
 
 /* How many records have as many fields as the header. */
@@ -107,18 +120,38 @@ static size_t score(const Outline *outline, const CsvOptions *options) {
     return agreeing;
 }
 
+/* One column of numbers with decimal commas has no delimiter to go by. */
+static bool is_column_of_values(const Outline *outline) {
+    for (size_t i = 0; i < outline->count; i++)
+        TRY(outline->shapes[i].count == 1 && outline->shapes[i].values == (i > 0));
+    return true;
+}
+
+static bool has_split_rows(const Outline *outline) {
+    for (size_t i = 0; i < outline->count; i++) {
+        if (outline->shapes[i].count > 1) return true;
+    }
+    return false;
+}
+
 static bool choose_delimiter(CsvLayout *layout, Outline *best, Error *error) {
     bool is_tsv = strcasestr(strrchr(layout->path, '/') != NULL ? strrchr(layout->path, '/') : layout->path, ".tsv");
     layout->delimiter = layout->options->delimiter != 0 ? layout->options->delimiter : is_tsv ? '\t' : ',';
     TRY(read_outline(layout, layout->delimiter, best, error));
     if (layout->options->delimiter != 0) return true;
+    if (best->count > 0 && best->shapes[0].names_delimiter != 0) {
+        layout->delimiter = best->shapes[0].names_delimiter;
+        return read_outline(layout, layout->delimiter, best, error);
+    }
     size_t best_score = score(best, layout->options);
     /* A tie goes to the later one, which is less likely to be part of the text. */
     for (const char *candidate = is_tsv ? ",|;\t" : "|;\t"; *candidate != '\0'; candidate++) {
         Outline outline;
         TRY(read_outline(layout, *candidate, &outline, error));
         size_t points = score(&outline, layout->options);
-        if (points == 0 || points < best_score) continue;
+        bool saves_numbers =
+            *candidate == ';' && best_score == 0 && has_split_rows(best) && is_column_of_values(&outline);
+        if ((points == 0 && !saves_numbers) || points < best_score) continue;
         best_score = points;
         *best = outline;
         layout->delimiter = *candidate;
@@ -195,11 +228,23 @@ static bool read_names(CsvLayout *layout, size_t extent, Arena *arena, Error *er
     return is_read;
 }
 
+static bool equal_in_any_case(Text a, Text b, locale_t ctype) {
+    size_t left = 0, right = 0;
+    while (left < a.length && right < b.length)
+        TRY(towlower_l(utf8_next(a, &left), ctype) == towlower_l(utf8_next(b, &right), ctype));
+    return left == a.length && right == b.length;
+}
+
 ptrdiff_t csv_layout_find(const CsvLayout *layout, const char *name) {
     for (size_t i = 0; i < layout->column_count; i++) {
         if (string_equal_folded(layout->names[i], name)) return (ptrdiff_t)i;
     }
-    return -1;
+    locale_t ctype = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (ctype == (locale_t)0) return -1;
+    ptrdiff_t field = (ptrdiff_t)layout->column_count - 1;
+    while (field >= 0 && !equal_in_any_case(text_of(layout->names[field]), text_of(name), ctype)) field--;
+    freelocale(ctype);
+    return field;
 }
 
 /* Nothing need be guessed if the first line is just the header that is expected. */

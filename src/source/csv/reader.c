@@ -44,8 +44,9 @@ static bool wants_row_ids(const CsvRequest *request) {
 
 static bool is_worth_sharing(const CsvReader *reader, const CsvRequest *request) {
     const CsvInput *input = &reader->parser.scanner.input;
-    return request->workers != NULL && environment_lanes(request->environment) > 1 && csv_input_is_plain(input) &&
-           input->end - input->offset > UINT64_C(2) * CSV_PIECE_BYTES && !wants_row_ids(request);
+    uint64_t least = input->zip != NULL ? CSV_PIECE_BYTES / 4 : CSV_PIECE_BYTES * 2;
+    return request->workers != NULL && environment_lanes(request->environment) > 1 &&
+           input->end - input->offset > least;
 }
 
 static bool prepare(CsvReader *reader, const CsvRequest *request, Error *error) {
@@ -60,6 +61,9 @@ static bool prepare(CsvReader *reader, const CsvRequest *request, Error *error) 
     if (document->layout.column_count == 0) return true;
     TRY(aim(reader, request, error) && csv_layout_open(&document->layout, &parser->scanner, error));
     if (!is_worth_sharing(reader, request)) return true;
+    /* A piece does not know its lines, of which row ids are made. */
+    if (!csv_input_is_plain(&parser->scanner.input) || wants_row_ids(request))
+        return (parser->scanner.ahead = csv_ahead_start(&parser->scanner.input, request->workers, error)) != NULL;
     TRY(csv_parser_learn_styles(parser, error));
     TRY(reader->pieces = csv_pieces_start(parser, request->environment, request->workers, error));
     reader->end = parser->scanner.input.end;

@@ -60,16 +60,17 @@ static bool start_new(Rewrite *rewrite, Error *error) {
 static bool find_encoding(Rewrite *rewrite, Error *error) {
     const CsvLayout *layout = &rewrite->old.layout;
     CsvInput input = {layout->descriptor, rewrite->scanner.input.encoding, 0, layout->size};
-    Error ignored; /* the copy meets it again, and knows the line */
+    Error fault;
     bool is_good = true;
     while (is_good && input.encoding == CSV_ENCODING_UNKNOWN && !input.is_drained) {
         buffer_clear(&rewrite->room);
-        is_good = cancel_check(rewrite->cancel, &ignored) && csv_input_read(&input, &rewrite->room, &ignored);
+        is_good = cancel_check(rewrite->cancel, &fault) && csv_input_read(&input, &rewrite->room, &fault);
     }
     rewrite->output.encoding = input.encoding;
     csv_input_close(&input);
-    if (!is_good && !error_is(&ignored, "22")) *error = ignored;
-    return is_good || error_is(&ignored, "22");
+    if (is_good || error_is(&fault, "22")) return true; /* the copy meets that again, and knows the line */
+    *error = fault;
+    return false;
 }
 
 static void note_line_end(Rewrite *rewrite, Text text) {

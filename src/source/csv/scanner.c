@@ -46,7 +46,8 @@ static bool refill(CsvScanner *scanner, Error *error) {
         error_write(error, 0, SQLSTATE_LIMIT_EXCEEDED, "the row is longer than %d MB", CSV_MAX_RECORD_BYTES >> 20);
         return error_hint(error, "Look for a quote that is never closed.");
     }
-    TRY(csv_input_read(&scanner->input, text, error));
+    TRY(scanner->ahead != NULL ? csv_ahead_read(scanner->ahead, text, error)
+                               : csv_input_read(&scanner->input, text, error));
     scanner->has_all_text = text->length == kept;
     char *padding = buffer_reserve(text, PADDING);
     if (padding != NULL) memset(padding, '\n', PADDING);
@@ -231,6 +232,8 @@ bool csv_scanner_skip(CsvScanner *scanner, size_t lines, Buffer *passed, Error *
 }
 
 void csv_scanner_close(CsvScanner *scanner) {
+    csv_ahead_stop(scanner->ahead);
+    scanner->ahead = NULL;
     csv_input_close(&scanner->input);
     buffer_free(&scanner->text);
     free(scanner->fields);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/cancel.h"
-#include "source/csv/input.h"
+#include "source/csv/ahead.h"
 
 /* It bounds the memory that a stray quote or a file without line ends can take. */
 enum { CSV_MAX_RECORD_BYTES = 32 << 20 };
@@ -24,6 +24,7 @@ typedef struct CsvScanner {
     const Cancel *cancel;
     char delimiter;
     CsvInput input;
+    CsvAhead *ahead; /* may be set once it is open, and is then its own */
     Buffer text;
     size_t at, lines_passed, capacity;
     bool has_all_text;

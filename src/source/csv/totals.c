@@ -6,6 +6,9 @@
 /* A file that cannot be read from the middle is looked at only if it is small. */
 enum { TAIL_BYTES = 16 << 10, MOST_PACKED_BYTES = 256 << 10, MOST_LABEL_BYTES = 40 };
 
+/* A footer may follow the totals. */
+enum { MOST_ROWS_BELOW = 2 };
+
 static bool is_label(Text text) {
     static const char *const labels[] = {"total",  "totals",      "grand total",   "sum",           "summe",
                                          "gesamt", "gesamtsumme", "totale",        "totaal",        "total général",
@@ -56,12 +59,14 @@ static bool read_last_label(const CsvLayout *layout, CsvScanner *scanner, char *
         csv_scanner_close(scanner);
         TRY(csv_layout_open_part(layout, encoding, find_tail(layout), layout->size, scanner, error));
     }
-    for (;;) {
+    for (size_t rows_below = 0;; rows_below++) {
         TRY(csv_scanner_next(scanner, error));
         if (scanner->count == 0) return true;
         Text label = label_of(scanner);
+        if (label.length == 0 && rows_below <= MOST_ROWS_BELOW) continue;
         bytes_copy(out, label.data, label.length);
         out[label.length] = '\0';
+        rows_below = 0;
     }
 }
 
