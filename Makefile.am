@@ -57,6 +57,7 @@ include src/system/module.am
 include src/engine/module.am
 include src/engine/partitions/module.am
 include src/engine/verify/module.am
+include src/engine/extension/module.am
 include src/engine/offload/module.am
 include src/engine/relations/module.am
 include src/engine/write/module.am
@@ -64,6 +65,7 @@ include src/api/module.am
 include src/wire/module.am
 include src/odbc/module.am
 include src/cli/module.am
+include src/extensions/module.am
 include tests/module.am
 include tests/fuzz/module.am
 include build-aux/release.am

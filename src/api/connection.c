@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/utf8.h"
+#include "engine/extension/extension.h"
 #include "engine/secret.h"
 #include "sql/parse.h"
 
@@ -72,6 +73,23 @@ int weir_attach(weir_conn *conn, const char *name, const char *uri) {
     if (conn->gateway != NULL)
         return api_misuse(conn, SQLSTATE_NOT_SUPPORTED, "a running gateway attaches sources only by SQL's ATTACH");
     return connection_attach(conn->connection, name, uri, &conn->error) ? WEIR_OK : api_fail(conn, NULL);
+}
+
+static int load_extension(weir_conn *conn, LoadRequest request) {
+    if (request.target == NULL) return api_misuse(conn, SQLSTATE_NULL_NOT_ALLOWED, "the extension's name is NULL");
+    if (conn->gateway != NULL)
+        return api_misuse(conn, SQLSTATE_NOT_SUPPORTED, "a running gateway loads extensions only by SQL's LOAD");
+    return extensions_load(conn->engine, request, &conn->error) ? WEIR_OK : api_fail(conn, NULL);
+}
+
+int weir_load_extension(weir_conn *conn, const char *name) {
+    return api_start(conn) ? load_extension(conn, (LoadRequest){name}) : WEIR_ERROR;
+}
+
+int weir_add_extension(weir_conn *conn, const char *name, void (*init)(struct weir_context *)) {
+    if (!api_start(conn)) return WEIR_ERROR;
+    if (init == NULL) return api_misuse(conn, SQLSTATE_NULL_NOT_ALLOWED, "the extension's entry point is NULL");
+    return load_extension(conn, (LoadRequest){name, init});
 }
 
 /* It looks at a window that doubles, as measuring all of a long script for each statement would be quadratic. */

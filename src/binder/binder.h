@@ -14,6 +14,7 @@ typedef struct Relation {
     const char *view_text; /* its query */
     List view_columns;     /* of char: new names for its first columns */
     const void *view;      /* the finder's own, to know the view again */
+    size_t resolutions; /* unless 0, it is no stored view but an extension's answer, inside this many with itself */
 } Relation;
 
 /* Fills `out` for a name, or fails with 42P01 or the like; the binder adds the position. `within` is
@@ -40,12 +41,11 @@ typedef struct WrittenCte {
 typedef struct BinderHooks {
     /* For a column's dotted name that means nothing: sets an expression to stand for it and who gave that, or NULLs. */
     bool (*resolve_column)(void *context, List name, const char **sql, const char **giver);
-    /* Sees each finished query, and may change its plan or refuse it. `write` is the statement that it serves, or NULL.
-     */
-    bool (*review)(void *context, Query *query, const AstStatement *write, const Table *target);
+    /* Sees each finished statement, and may change its plans or refuse it. The last three are NULL except for a write. */
+    bool (*review)(void *context, Query *query, Query *returning, const AstStatement *write, const Table *target);
 } BinderHooks;
 
-enum { BINDER_MAX_PARAMETERS = 65535 };
+enum { BINDER_MAX_PARAMETERS = 65535, BINDER_MAX_RESOLUTIONS = 16 };
 
 /* One statement's binding. Zero it, and fill the first group and, if there are any, the parameters. */
 typedef struct Binder {
@@ -54,6 +54,7 @@ typedef struct Binder {
     RelationFinder *find_relation;
     void *finder_context;
     const BinderHooks *hooks; /* optional */
+    bool runs_nothing; /* its queries are bound only for their columns, and so are not reviewed */
     size_t open_resolutions;
 
     /* The types of $1, $2, ...; TYPE_UNKNOWN or TYPE_NONE asks for one to be inferred. Binding replaces the array with
@@ -69,6 +70,9 @@ typedef struct Binder {
 } Binder;
 
 MUST_CHECK bool binder_bind_query(Binder *binder, const AstQuery *ast, Query *out);
+
+/* Shows the hooks a query that was made by other means. */
+MUST_CHECK bool binder_review(const Binder *binder, Query *query);
 
 MUST_CHECK bool binder_resolve_type(Binder *binder, const AstType *ast, Type *out);
 

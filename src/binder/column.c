@@ -1,6 +1,7 @@
 /* binder/column.c: finds what a column's name, a table's name or a star stands for, at this level or one around it. */
 #include "base/suggest.h"
 #include "binder/expression.h"
+#include "sql/parse.h"
 
 /* database.source.schema.table */
 enum { MAX_QUALIFIER_PARTS = 4 };
@@ -154,6 +155,24 @@ static const Expr *fail_missing_column(Scope *scope, const AstExpr *ast, const R
     return nearest != NULL ? scope_hint(scope, "Did you mean \"%s.%s\"?", nearest->name, suggestion.best) : NULL;
 }
 
+/* An extension may know what the name stands for. */
+static const Expr *resolve_missing_column(Scope *scope, const AstExpr *ast, const Range *only) {
+    Binder *binder = scope->binder;
+    const char *sql = NULL, *giver = NULL;
+    if (binder->hooks != NULL && !binder->hooks->resolve_column(binder->finder_context, ast->name, &sql, &giver))
+        return scope_locate(scope, ast->position);
+    if (sql == NULL) return fail_missing_column(scope, ast, only);
+    if (binder->open_resolutions == BINDER_MAX_RESOLUTIONS)
+        return scope_fail(scope, ast->position, SQLSTATE_TOO_COMPLEX, "resolution rule \"%s\" does not settle", giver);
+    const AstExpr *meaning = sql_parse_expr(scope->builder->arena, text_of(sql), scope->builder->error);
+    binder->open_resolutions++;
+    const Expr *expr = meaning != NULL ? expression_bind(scope, meaning) : NULL;
+    binder->open_resolutions--;
+    if (expr != NULL) return expr;
+    scope_detail(scope, "In what rule \"%s\" gave for \"%s\".", giver, dotted_name(scope, ast->name));
+    return scope_locate(scope, ast->position);
+}
+
 static const Expr *refer_to_only(Scope *scope, const AstExpr *ast, Match match, size_t count) {
     if (count > 1)
         return scope_fail(scope, ast->position, SQLSTATE_AMBIGUOUS_COLUMN, "column reference \"%s\" is ambiguous",
@@ -167,7 +186,7 @@ static const Expr *refer_to_function(Scope *scope, const AstExpr *ast, Match mat
     size_t mark = references_mark(scope);
     const Expr *row = refer_to_row(scope, match, ast->position);
     TRY(row);
-    if (!call_fits_field_notation(scope, name, row)) return fail_missing_column(scope, ast, match.range);
+    if (!call_fits_field_notation(scope, name, row)) return resolve_missing_column(scope, ast, match.range);
     return call_by_field_notation(scope, name, row, mark, ast->position);
 }
 
@@ -184,7 +203,7 @@ const Expr *column_bind(Scope *scope, const AstExpr *ast) {
         if (count > 0) return refer_to_only(scope, ast, match, count);
     }
     TRY(find_range(scope, name, NULL, ast->position, &match));
-    return match.range != NULL ? refer_to_row(scope, match, ast->position) : fail_missing_column(scope, ast, NULL);
+    return match.range != NULL ? refer_to_row(scope, match, ast->position) : resolve_missing_column(scope, ast, NULL);
 }
 
 const Expr *star_bind(Scope *scope, const AstExpr *ast) {

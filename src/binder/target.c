@@ -64,7 +64,7 @@ static bool bind_target(Scope *scope, const AstTarget *ast, List *targets) {
     TRY(expr);
     Field target = {.position = ast->position};
     target.name = ast->label != NULL ? ast->label : target_name(ast->expr, expr);
-    if (ast->expr->kind == AST_COLUMN) {
+    if (ast->expr->kind == AST_COLUMN && references_mark(scope) > 0) {
         const Reference *mention = list_last(*scope->references);
         const Field *origin = mention->expr == expr ? mention->field : NULL;
         if (origin != NULL) {

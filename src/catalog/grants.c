@@ -58,7 +58,8 @@ bool catalog_revoke(Catalog *catalog, List users, List targets, unsigned privile
 bool grants_delete(Store *store, QualifiedName target, Error *error) {
     const char *sql = target.name[0] == '\0' ? "DELETE FROM grants WHERE " SOURCE_OF("schema") " = ?1"
                                              : "DELETE FROM grants WHERE schema = ?1 AND name = ?2";
-    return store_run(store, sql, STORE_ARGUMENTS(target.schema, target.name), error);
+    return store_run(store, sql, STORE_ARGUMENTS(target.schema, target.name), error) &&
+           extension_data_delete(store, target, error);
 }
 
 static bool delete_target(Store *store, void *target, Error *error) {

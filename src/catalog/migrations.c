@@ -35,6 +35,11 @@ const char *const catalog_migrations[] = {
     "CREATE TABLE partition_index (table_id INTEGER NOT NULL REFERENCES partitioned_tables ON DELETE CASCADE,"
     "  rotation INTEGER NOT NULL, sort_key TEXT NOT NULL, name TEXT NOT NULL,"
     "  PRIMARY KEY (table_id, rotation, sort_key, name)) WITHOUT ROWID;"
+    "CREATE TABLE extensions (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, target TEXT NOT NULL);"
+    /* The schema and the name are those of the table that an entry belongs to, or else empty. */
+    "CREATE TABLE extension_data (schema TEXT NOT NULL, name TEXT NOT NULL, extension TEXT NOT NULL,"
+    "  key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (schema, name, extension, key)) WITHOUT ROWID;"
+    "CREATE INDEX extension_keys ON extension_data (extension, key);"
     /* An empty name means the whole source. The privileges are the bits of Privilege. */
     "CREATE TABLE grants (user TEXT NOT NULL, schema TEXT NOT NULL, name TEXT NOT NULL,"
     "  privileges INTEGER NOT NULL, PRIMARY KEY (schema, name, user)) WITHOUT ROWID;",

@@ -74,8 +74,11 @@ MUST_CHECK bool views_list_names(const CatalogLookup *lookup, List *out, Error *
 MUST_CHECK bool views_drop_dependents(Store *store, const char *kind, const char *name, bool cascades, Arena *scratch,
                                       Error *error);
 
-/* In a transaction. A whole source's grants include those on its tables. */
+/* In a transaction, for what is dropped or detached. A whole source's grants include those on its tables. */
 MUST_CHECK bool grants_delete(Store *store, QualifiedName target, Error *error);
+
+/* The same for what extensions keep about it. grants_delete does this too. */
+MUST_CHECK bool extension_data_delete(Store *store, QualifiedName target, Error *error);
 
 /* In a transaction. Fails with 42704. */
 MUST_CHECK bool users_require(Store *store, const char *name, Arena *scratch, Error *error);

@@ -14,6 +14,7 @@ const char options_help[] = "Weir runs PostgreSQL's SQL across many databases at
                             "  -f, --file FILE      run the SQL in FILE (- for standard input); may be repeated\n"
                             "      --format FORMAT  print rows as table (the default), csv or json\n"
                             "      --catalog FILE   keep attached sources and views in FILE\n"
+                            "      --extension NAME load a bundled extension, or one by its path; may be repeated\n"
                             "  -h, --help           show this help\n"
                             "  -V, --version        show the version\n"
                             "\n"
@@ -36,6 +37,7 @@ static const struct option long_options[] = {
     {"file", required_argument, NULL, 'f'},
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"catalog", required_argument, NULL, OPTION_CATALOG},
+    {"extension", required_argument, NULL, OPTION_EXTENSION},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'V'},
     {0},
@@ -75,6 +77,9 @@ static bool take_option(Arena *arena, Options *options, int option, const char *
     case OPTION_CATALOG:
         options->catalog = optarg;
         return optarg[0] != '\0' || wrong_call(error, "option \"--catalog\" needs a file name");
+    case OPTION_EXTENSION:
+        return optarg[0] != '\0' ? list_push(arena, &options->extensions, optarg, error)
+                                 : wrong_call(error, "option \"--extension\" needs a name");
     case 'h': options->help = true; return true;
     case 'V': options->version = true; return true;
     case ':': return wrong_call(error, "option \"%s\" needs a value", argument);

@@ -3,6 +3,7 @@
 
 #include <getopt.h>
 
+#include "base/list.h"
 #include "cli/output.h"
 
 enum { EXIT_WRONG_CALL = 2 };
@@ -25,12 +26,13 @@ typedef struct Options {
     size_t input_count;
     SourceArgument *sources;
     size_t source_count;
+    List extensions; /* of char */
 } Options;
 
 MUST_CHECK bool options_parse(Arena *arena, int argc, char **argv, Options *out, Error *error);
 
 /* What getopt_long gives for the options without a letter. A subcommand numbers its own from the last. */
-enum { OPTION_OPERAND = 1, OPTION_FORMAT = 256, OPTION_CATALOG, OPTION_FIRST_UNSHARED };
+enum { OPTION_OPERAND = 1, OPTION_FORMAT = 256, OPTION_CATALOG, OPTION_EXTENSION, OPTION_FIRST_UNSHARED };
 
 /* A subcommand's options: any of the above, and long ones of its own, which go to `take`. */
 typedef struct OptionSet {

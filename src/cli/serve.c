@@ -13,7 +13,8 @@ static bool run_options(const ServeOptions *options) {
     Error error;
     if (options->setup.help) return output_write(text_of(serve_options_help), &error) || report_error(&error);
     Client client;
-    bool ok = client_open(&client, &options->setup);
+    /* A first statement, even an empty one, loads the catalog's extensions and warns of one that is missing. */
+    bool ok = client_open(&client, &options->setup) && client_run(&client, "", (Origin){0}, EMPTY_HIDDEN);
     for (size_t i = 0; ok && i < options->setup.input_count && !client.quit; i++)
         ok = script_run_input(&client, options->setup.inputs[i]);
     interrupt_watch(NULL);

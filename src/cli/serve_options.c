@@ -16,6 +16,7 @@ const char serve_options_help[] =
     "Options:\n"
     "      --listen HOST:PORT      where to listen (default " DEFAULT_ADDRESS ")\n"
     "      --catalog FILE          keep sources, views, users and grants in FILE\n"
+    "      --extension NAME        load a bundled extension, or one by its path; may be repeated\n"
     "  -f, --file FILE             run the SQL in FILE before listening; may be repeated\n"
     "  -c, --command SQL           run SQL before listening; may be repeated\n"
     "      --tls-cert FILE         offer TLS with this PEM certificate chain\n"
@@ -51,6 +52,7 @@ enum {
 static const struct option long_options[] = {
     {"listen", required_argument, NULL, OPTION_LISTEN},
     {"catalog", required_argument, NULL, OPTION_CATALOG},
+    {"extension", required_argument, NULL, OPTION_EXTENSION},
     {"file", required_argument, NULL, 'f'},
     {"command", required_argument, NULL, 'c'},
     {"tls-cert", required_argument, NULL, OPTION_CERTIFICATE},

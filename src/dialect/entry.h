@@ -85,7 +85,7 @@ typedef struct Entry {
 
 struct Dialect {
     const char *name;
-    List bases; /* of char: the dialects that it extends, the nearest first, as its files name them */
+    List bases; /* of char: the dialects that it extends, the nearest first */
     char quote;
     const char *marker; /* "$n", "?n" or "?" */
     bool features[FEATURE_COUNT];

@@ -75,6 +75,7 @@ static bool fill_site(Writer *writer, List scope, const Expr *expr, bool is_lazy
     }
     *site = (Site){site_name(writer->builder, expr), .result = expr->type};
     TRY(site->name);
+    if (expr->function != NULL) site->spellings = expr->function->spellings;
     if (expr->kind == EXPR_ANY || expr->kind == EXPR_ALL) site->operator_name = expr->function->name;
     bool chooses = expr->kind == EXPR_CASE || expr->kind == EXPR_COALESCE;
     size_t count = expr->kind == EXPR_AGGREGATE ? expr->aggregate.argument_count : expr->args.count;

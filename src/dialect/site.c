@@ -2,6 +2,7 @@
 #include "dialect/digits.h"
 #include "dialect/rewrite.h"
 #include "dialect/signature.h"
+#include "dialect/spelling.h"
 #include "dialect/term.h"
 
 enum { MOST_REPEATED_BYTES = 2000 };
@@ -166,6 +167,7 @@ static void explain_missing(Writer *writer, EntryKind kind, const Site *site) {
 const Sql *site_write(Writer *writer, EntryKind kind, const Site *site) {
     const char *earlier = writer->refusal, *obstacle = NULL;
     List entries = dialect_entries_named(writer->dialect, kind, site->name);
+    if (entries.count == 0 && kind == ENTRY_EXACT) entries = spellings_find(site->spellings, writer->dialect);
     LIST_EACH (const Entry, entry, entries) {
         if (!entry_matches(writer, entry, site)) continue;
         if (entry->parts.count == 0) break;

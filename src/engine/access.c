@@ -74,6 +74,7 @@ static const char *reader_of(const Connection *connection, const RelationUse *us
 bool access_require_reads(Connection *connection, List uses, Error *error) {
     LIST_EACH (const RelationUse, use, uses) {
         const Relation *used = &use->relation;
+        if (used->resolutions > 0) continue;
         const char *user = reader_of(connection, use);
         TRY(used->table != NULL
                 ? require_on_table(connection, user, used->table, PRIVILEGE_SELECT, error)

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "engine/access.h"
 #include "engine/commands/command.h"
+#include "engine/extension/extension.h"
 #include "engine/names.h"
 #include "engine/offload/offload.h"
 #include "engine/relations/store.h"
@@ -30,7 +31,8 @@ static bool find_relation(void *context, const AstRelation *name, const Relation
     if (within == NULL) TRY(memory_store_find(temporary, name->name, &binding->arena, &found.table, error));
     if (within == NULL && found.table == NULL)
         TRY(relations_find(binding->connection, name->name, &binding->arena, &found.table, error));
-    if (found.table == NULL) TRY(catalog_resolve(&lookup, names_for_catalog(name), &found, error));
+    if (found.table == NULL && !catalog_resolve(&lookup, names_for_catalog(name), &found, error))
+        return binding->extensions != NULL && extensions_resolve_table(binding, name, within, out, error);
     if (found.table != NULL) TRY(memory_store_find_copy(temporary, found.table, &binding->arena, &copy, error));
     const View *view = found.view;
     *out = view == NULL ? (Relation){.table = found.table, .copy = copy}
@@ -44,18 +46,22 @@ static bool find_relation(void *context, const AstRelation *name, const Relation
 }
 
 Binding *binding_create(Connection *connection, ParameterTypes parameters, Error *error) {
+    uint64_t version = catalog_version(connection->engine->catalog);
+    TRY(extensions_refresh(connection, version, error));
     Binding *binding = memory_alloc(1, sizeof *binding, error);
     TRY(binding);
     binding->connection = connection;
     binding->references = 1;
-    binding->catalog_version = catalog_version(connection->engine->catalog);
+    binding->extensions = connection->extensions;
+    binding->catalog_version = version;
     binding->connection_version = connection->version;
     binding->temporary_version = memory_store_version(connection->temporary);
-    binding->builder = (Builder){.arena = &binding->arena, .functions = connection->engine->functions, .error = error};
+    binding->builder = (Builder){.arena = &binding->arena, .functions = connection->environment.functions, .error = error};
     binding->binder = (Binder){.builder = &binding->builder,
                                .environment = &connection->environment,
                                .find_relation = find_relation,
                                .finder_context = binding,
+.hooks = binding->extensions != NULL ? &extension_binder_hooks : NULL,
                                .parameter_types = parameters.types,
                                .parameter_count = parameters.count};
     return binding;
@@ -77,6 +83,7 @@ bool binding_bind(Binding *binding, const AstStatement *ast, Error *error) {
     TRY(command && command_check_transaction(command, binding->connection, error));
     binding->command = command;
     binding->ast = ast;
+    if (binding->extensions != NULL) return extensions_bind(binding, ast, error);
     return command->bind == NULL || command->bind(binding, ast, error);
 }
 
@@ -96,6 +103,7 @@ static void release_deferred(void *binding) { binding_release(binding); }
 Binder *binding_scratch(Connection *connection, Arena *arena, Error *error) {
     Binding *binding = binding_create(connection, (ParameterTypes){0}, error);
     TRY(binding && arena_defer(arena, release_deferred, binding, error));
+    binding->binder.runs_nothing = true;
     return &binding->binder;
 }
 
@@ -128,7 +136,8 @@ bool binding_optimize_query(Binding *binding, Query *query, List *fired) {
     Optimizer optimizer = {.builder = &binding->builder,
                            .environment = &binding->connection->environment,
                            .pushdown = !binding->connection->settings.without_pushdown};
-    TRY(optimizer_run(&optimizer, query));
+    TRY(list_copy(&binding->arena, *fired, &optimizer.fired, binding->builder.error) &&
+ extensions_optimize(binding, NULL, &optimizer, query));
     *fired = optimizer.fired;
     return true;
 }

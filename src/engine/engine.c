@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/workers.h"
 #include "engine/connection_functions.h"
+#include "engine/extension/extension.h"
 #include "engine/relations/store.h"
 #include "system/system.h"
 
@@ -16,13 +17,14 @@ Engine *engine_open(const char *catalog_path, Error *error) {
     if (engine->functions != NULL && registry_add(engine->functions, connection_functions, error) &&
         registry_add(engine->functions, relation_functions, error))
         engine->catalog = catalog_open(catalog_path, error);
-    if (engine->catalog != NULL && system_install(engine->catalog, engine->functions, error)) return engine;
+    if (engine->catalog != NULL && (engine->extensions = extensions_create(error)) != NULL && system_install(engine->catalog, engine->functions, error)) return engine;
     engine_close(engine);
     return NULL;
 }
 
 void engine_close(Engine *engine) {
     if (engine == NULL) return;
+    extensions_destroy(engine->extensions);
     catalog_close(engine->catalog);
     if (engine->functions != NULL) registry_destroy(engine->functions);
     workers_destroy(engine->workers);

@@ -2,6 +2,7 @@
 #include "engine/plan_cache.h"
 
 #include "base/hash.h"
+#include "engine/extension/extension.h"
 #include "engine/literals.h"
 #include "source/memory/store.h"
 #include "source/metadata.h"
@@ -163,7 +164,7 @@ Statement *plan_cache_prepare_plain(PlanCache *cache, Connection *connection, Te
                                     const Value **parameters, Error *error) {
     *parameters = NULL;
     Literals literals = {0};
-    if (sql.length <= LONGEST_TEXT) TRY(literals_extract(sql, arena, &literals, error));
+    if (sql.length <= LONGEST_TEXT && !extensions_read_literals(connection->extensions)) TRY(literals_extract(sql, arena, &literals, error));
     PlanKey original = {.sql = sql, .kind = KEY_PLAIN};
     PlanKey key = {literals.template, {literals.types, literals.count}, KEY_TEMPLATE};
     CachedPlan *plan = literals.count > 0 ? find_plan(cache, key) : NULL;

@@ -43,22 +43,33 @@ void registry_destroy(FunctionRegistry *registry) {
     free(registry);
 }
 
-bool registry_add(FunctionRegistry *registry, const Function *table, Error *error) {
+static bool add_function(FunctionRegistry *registry, const Function *function, Error *error) {
     Arena *arena = &registry->arena;
-    for (const Function *function = table; function->name != NULL; function++) {
-        Text name = text_of(function->name);
-        List *overloads = map_get(&registry->overloads, name);
-        if (overloads == NULL) {
-            TRY(overloads = arena_alloc(arena, sizeof *overloads, error));
-            TRY(map_put(arena, &registry->overloads, name, overloads, error));
-        }
-        TRY(list_push(arena, overloads, function, error));
-        TRY(list_push(arena, &registry->all, function, error));
-        if (function_is_cast(function)) {
-            TRY(list_push(arena, &registry->casts_from[type_element(function->args[0])], function, error));
-        }
+    Text name = text_of(function->name);
+    List *overloads = map_get(&registry->overloads, name);
+    if (overloads == NULL) {
+        TRY(overloads = arena_alloc(arena, sizeof *overloads, error));
+        TRY(map_put(arena, &registry->overloads, name, overloads, error));
     }
+    TRY(list_push(arena, overloads, function, error) && list_push(arena, &registry->all, function, error));
+    return !function_is_cast(function) ||
+           list_push(arena, &registry->casts_from[type_element(function->args[0])], function, error);
+}
+
+bool registry_add(FunctionRegistry *registry, const Function *table, Error *error) {
+    for (const Function *function = table; function->name != NULL; function++) TRY(add_function(registry, function, error));
     return true;
+}
+
+FunctionRegistry *registry_copy(const FunctionRegistry *registry, Error *error) {
+    FunctionRegistry *copy = memory_alloc(1, sizeof *copy, error);
+    TRY(copy);
+    LIST_EACH (const Function, function, registry->all) {
+        if (add_function(copy, function, error)) continue;
+        registry_destroy(copy);
+        return NULL;
+    }
+    return copy;
 }
 
 List registry_overloads(const FunctionRegistry *registry, const char *name) {

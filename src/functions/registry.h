@@ -28,6 +28,9 @@ typedef struct FunctionRegistry FunctionRegistry;
 MUST_CHECK FunctionRegistry *registry_create(Error *error);
 void registry_destroy(FunctionRegistry *registry);
 
+/* Another with the same functions, to add to while this one is being read. */
+MUST_CHECK FunctionRegistry *registry_copy(const FunctionRegistry *registry, Error *error);
+
 /* Adds a table of a higher floor, which must outlive the registry. */
 MUST_CHECK bool registry_add(FunctionRegistry *registry, const Function *table, Error *error);
 

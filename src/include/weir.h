@@ -56,6 +56,14 @@ void weir_close(weir_conn *conn);
  * With a NULL `name`, the source is named after its file or database. In remote mode it fails with 0A000. */
 int weir_attach(weir_conn *conn, const char *name, const char *uri);
 
+/* Loads an extension until weir_close: a bundled one by its name, such as "guard", or any by its path. Unlike SQL's
+ * LOAD, it stores nothing in the catalog file. In remote mode it fails with 0A000. See weir_extension.h. */
+int weir_load_extension(weir_conn *conn, const char *name);
+
+/* The same for an extension that is linked into the program, by its entry point. */
+struct weir_context;
+int weir_add_extension(weir_conn *conn, const char *name, void (*init)(struct weir_context *));
+
 /* Runs each statement of `sql` in turn and discards its rows. Stops at the first that fails.
  * Here and in weir_step, a statement commits by itself unless it comes after BEGIN. weir_close rolls back. */
 int weir_exec(weir_conn *conn, const char *sql);

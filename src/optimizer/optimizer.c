@@ -52,12 +52,14 @@ bool optimizer_run(Optimizer *optimizer, Query *query) {
 
     TRY(decorrelate_plan(builder, root) && inline_ctes(optimizer, root) && prune_columns(builder, root, needed, false));
     TRY(fold_written_constants(optimizer, root) && rules_apply(optimizer, rewriting_rules, root));
+    if (optimizer->hooks != NULL) TRY(optimizer->hooks->rewrite(optimizer, rewriting_rules, root, needed));
     TRY(infer_filters(optimizer, rewriting_rules, root) && prune_columns(builder, root, needed, false));
     TRY(partitions_narrow(optimizer, root));
     TRY(estimate_plan(builder, *root) && order_joins(optimizer, root) && rules_apply(optimizer, placing_rules, root));
     TRY(prune_columns(builder, root, needed, false) && estimate_plan(builder, *root));
     if (optimizer->pushdown) TRY(rules_apply(optimizer, splitting_rules, root));
     TRY(prune_columns(builder, root, needed, false) && estimate_plan(builder, *root));
+    if (optimizer->hooks != NULL) TRY(optimizer->hooks->choose(optimizer, root, needed));
     TRY(partitions_push(optimizer, root));
     TRY(cut_plan(optimizer, root, needed) && prune_columns(builder, root, needed, false));
     TRY(estimate_plan(builder, *root) && choose_algorithms(optimizer, *root));

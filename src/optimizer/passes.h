@@ -3,6 +3,12 @@
 
 #include "optimizer/rule.h"
 
+/* The steps that extensions add. `needed` is as for prune_columns. */
+typedef struct OptimizerHooks {
+    bool (*rewrite)(Optimizer *optimizer, const Rule *const *tidying, Plan **root, List needed);
+    bool (*choose)(Optimizer *optimizer, Plan **root, List needed);
+} OptimizerHooks;
+
 /* ctes.c: drops a CTE that nothing reads, and writes one in place if it is read once or is NOT MATERIALIZED. */
 MUST_CHECK bool inline_ctes(Optimizer *optimizer, Plan **root);
 

@@ -123,7 +123,8 @@ static bool find_next_path(FolderScan *scan, const char **out, Error *error) {
         if (scan->next_path < scan->paths.count) {
             const char *path = scan->paths.items[scan->next_path++];
             bool is_kept;
-            TRY(file_sieve_keeps(scan->plan, scan->context, path, &is_kept, error));
+            ScannedFile file = {scan->folders->view, path, scan->folders->columns};
+            TRY(file_sieve_keeps(scan->plan, scan->context, file, &is_kept, error));
             if (is_kept) *out = path;
             continue;
         }

@@ -41,13 +41,19 @@ static bool load_file(Reader reader, const char *name_or_path, int extends_depth
 
 static bool is_path(const char *name) { return strpbrk(name, "/.") != NULL; }
 
+static const char *name_of(const char *name_or_path, Arena *arena, Error *error) {
+    const char *slash = strrchr(name_or_path, '/'), *name = slash != NULL ? slash + 1 : name_or_path;
+    return arena_string(arena, (Text){name, strcspn(name, ".")}, error);
+}
+
 /* A relative path starts from the file that gives it. */
 static bool read_extends(File *file, Text rest) {
     Reader *reader = &file->reader;
     if (file->has_directives) return reader_fail(reader, "\"extends\" must come first");
     if (file->extends_depth == MOST_EXTENDS) return reader_fail(reader, "dialects extend each other too deeply");
     const char *base = arena_string(reader->arena, rest, reader->error), *slash = strrchr(reader->file, '/');
-    TRY(base);
+    TRY(base && list_push_made(reader->arena, &reader->dialect->bases, name_of(base, reader->arena, reader->error),
+ reader->error));
     if (is_path(base) && *base != '/' && slash != NULL) {
         TRY(base =
                 arena_printf(reader->arena, reader->error, "%.*s/%s", (int)(slash - reader->file), reader->file, base));
@@ -258,7 +264,6 @@ const Dialect *dialect_load(const char *name_or_path, Arena *arena, Error *error
     TRY(dialect && load_file(reader, name_or_path, 0, &dialect->entries));
     LIST_EACH (const Entry, entry, dialect->entries) TRY(index_entry(&reader, entry));
     LIST_EACH (const Entry, entry, dialect->entries) TRY(check_forms(reader, entry));
-    const char *slash = strrchr(name_or_path, '/'), *name = slash != NULL ? slash + 1 : name_or_path;
-    TRY(dialect->name = arena_string(arena, (Text){name, strcspn(name, ".")}, error));
+    TRY(dialect->name = name_of(name_or_path, arena, error));
     return dialect;
 }

@@ -1,6 +1,7 @@
 /* engine/commands/command.c: the table of statements. */
 #include "engine/commands/command.h"
 
+#include "engine/extension/extension.h"
 #include "engine/partitions/commands.h"
 #include "engine/write/commands.h"
 
@@ -67,6 +68,9 @@ static const Command commands[] = {
     [STATEMENT_CLOSE] = {close_run},
     [STATEMENT_DEALLOCATE] = {deallocate_run},
     [STATEMENT_UNLISTEN] = {unlisten_run, .flags = CONTROLS},
+    [STATEMENT_LOAD] = {load_run, .flags = ADMINISTERS},
+    [STATEMENT_UNLOAD] = {unload_run, .flags = ADMINISTERS},
+    [STATEMENT_EXTENSION] = {extension_command_run},
 };
 
 const Command *command_find(const AstStatement *ast, Error *error) {

@@ -182,7 +182,8 @@ static bool cache_source_table(Creation *creation, Error *error) {
         TRY(builder_push(builder, &creation->query.outputs, arena_copy(builder->arena, &output, sizeof output, error)));
     }
     creation->definition.table = (Table){original->source, original->oid, original->schema, .name = original->name};
-    return binder_define_table_as(&creation->binding->binder, creation->ast, creation->query.outputs,
+    return binder_review(&creation->binding->binder, &creation->query) &&
+ binder_define_table_as(&creation->binding->binder, creation->ast, creation->query.outputs,
                                   &creation->definition) &&
            create_locally(creation, error);
 }

@@ -172,6 +172,18 @@ bool file_view_read(FileView *view, const char *path, int *descriptor, Error *er
     return false;
 }
 
+bool file_view_status(FileView *view, const char *path, struct stat *status, bool *is_in_place, Error *error) {
+    Arena scratch = {0};
+    pthread_mutex_lock(&view->mutex);
+    bool exists = stat(path, status) == 0;
+    const char *key = key_of(view, path, &scratch, error);
+    bool is_known = key != NULL && catch_up(view, &scratch, error);
+    *is_in_place = is_known && exists && !is_overridden(map_get(&view->by_key, text_of(key)));
+    pthread_mutex_unlock(&view->mutex);
+    arena_free(&scratch);
+    return is_known;
+}
+
 /* ---- Listing ---- */
 
 static bool read_names(DIR *listing, const char *folder, Arena *arena, List *out, Error *error) {

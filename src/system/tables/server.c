@@ -73,5 +73,7 @@ const SystemTable weir_tables[] = {
     {"statements", 14003,
      "usename query:text calls:int8 errors:int8 total_ms:float8 max_ms:float8 rows:int8 source_rows:int8", fill_report,
      TABLE_IS_VIEW, .variant = REPORT_STATEMENTS},
+    {"extensions", 14010, "name:text position:int4 path:text stored:bool loaded:bool error:text hooks:_text functions:_text",
+     fill_report, TABLE_IS_VIEW, .variant = REPORT_EXTENSIONS},
     {0},
 };
