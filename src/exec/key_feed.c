@@ -9,7 +9,7 @@ enum {
     FEW_VALUES = 10,          /* statistics that show so few may just be old */
     MAX_HINTED_KEYS = 10000,  /* in the condition of a table that is read without SQL */
     FEW_KEYS = 1000,          /* so few cost next to nothing, and guard against a scan that was underestimated */
-    ROWS_PER_KEY = 2,         /* a source spends as long on reading and planning for one key as on shipping so many */
+    ROWS_PER_KEY = 1,         /* a source spends as long on reading and planning for one key as on shipping so many */
     MAX_UNINDEXED_BATCHES = 4 /* each reads the whole table, which takes about a sixth as long as shipping it */
 };
 
@@ -35,7 +35,7 @@ static const TableIndex *find_index(const Expr *target) {
 }
 
 /* How many values the target takes before any filter; 0 if that is not known. */
-static double known_domain(const Expr *target) {
+static double known_values(const Expr *target) {
     const Column *column = stored_column(target);
     if (column == NULL) return 0;
     const TableIndex *index = find_index(target);
@@ -59,13 +59,11 @@ static double scan_rows(const Plan *scan) {
     return rows < 0 ? INFINITY : MAX(rows, 1);
 }
 
-/* The most keys that pay for themselves, in a scan that would otherwise give `rows`. */
-static double most_useful_keys(const Plan *scan, const Expr *target, double rows) {
-    if (scan->kind == PLAN_SCAN) return INFINITY;
-    double domain = known_domain(target);
-    double break_even = 1 / (ROWS_PER_KEY / rows + 1 / (domain > 0 ? domain : scan_rows(scan)));
-    double most = MAX(break_even, FEW_KEYS);
-    return domain > FEW_VALUES ? MIN(most, MAX_USEFUL_SHARE * domain) : most;
+/* Keys that leave most of a column's values are of no use, however few they are. */
+static double most_useful_keys(const Plan *scan, const Expr *target, struct KeyWorth worth) {
+    double values = known_values(target);
+    if (scan->kind == PLAN_SCAN || values <= FEW_VALUES) return worth.most_keys;
+    return MIN(worth.most_keys, MAX_USEFUL_SHARE * MAX(values, worth.domain));
 }
 
 static double most_sendable_keys(const Plan *scan, const Expr *target, size_t limit) {
@@ -116,7 +114,8 @@ static bool list_keys(Operator *scan, RowStore *keys, KeyList *list, Error *erro
 }
 
 /* Inserts a candidate, in order of share, unless its join is not ready or it has too many keys. */
-static bool offer(Operator *scan, Operator *join, const Expr *key, const Expr *target, List *candidates, Error *error) {
+static bool offer(Operator *scan, Operator *join, const KeyFeed *feed, size_t at, List *candidates, Error *error) {
+    const Expr *key = feed->keys.items[at], *target = feed->targets.items[at];
     TypeId type = target->type.id;
     size_t column;
     const KeyTable *table = join_built_table(join, key, &column);
@@ -124,7 +123,7 @@ static bool offer(Operator *scan, Operator *join, const Expr *key, const Expr *t
         return true;
     size_t limit = scan->plan->kind == PLAN_REMOTE ? key_list_limit(scan->plan, type) : MAX_HINTED_KEYS;
     double most =
-        MIN(most_useful_keys(scan->plan, target, scan_rows(scan->plan)), most_sendable_keys(scan->plan, target, limit));
+        MIN(most_useful_keys(scan->plan, target, feed->worth[at]), most_sendable_keys(scan->plan, target, limit));
     bool are_distinct = table->key_count == 1 && table->next == NULL;
     if (are_distinct && (double)table->store->count > most + 1) return true; /* one may be NULL */
     FedKeys fed = {{target, type}, join, limit};
@@ -134,8 +133,7 @@ static bool offer(Operator *scan, Operator *join, const Expr *key, const Expr *t
     bool ok = keys != NULL && (!is_useful || list_keys(scan, keys, &fed.list, error));
     arena_free(&scratch);
     if (!ok || !is_useful) return ok;
-    double domain = known_domain(target);
-    fed.share = MIN((double)fed.list.count / (domain > 0 ? domain : MIN(scan_rows(scan->plan), INT32_MAX)), 1);
+    fed.share = MIN((double)fed.list.count / MAX(feed->worth[at].domain, 1), 1);
     TRY(list_push_made(&scan->arena, candidates, arena_copy(&scan->arena, &fed, sizeof fed, error), error));
     void **items = candidates->items;
     for (size_t i = candidates->count - 1; i > 0 && ((FedKeys *)items[i - 1])->share > fed.share; i--) {
@@ -159,17 +157,17 @@ bool key_feed_choose(Operator *scan, List *chosen, bool *is_hopeless, Error *err
         Operator *join = scan->parent;
         while (join != NULL && join->plan != feed->join) join = join->parent;
         for (size_t i = 0; join != NULL && i < feed->keys.count; i++) {
-            TRY(offer(scan, join, feed->keys.items[i], feed->targets.items[i], &candidates, error));
+            TRY(offer(scan, join, feed, i, &candidates, error));
         }
     }
     double rows = scan_rows(scan->plan);
     LIST_EACH (const FedKeys, fed, candidates) {
         const KeyList *list = &fed->list;
         *is_hopeless |= list->count == 0;
-        if (chosen->count > 0 && (list->count > fed->limit || has_target(*chosen, list->target) ||
-                                  (double)list->count > most_useful_keys(scan->plan, list->target, rows))) {
+        bool still_pays = scan->plan->kind == PLAN_SCAN || list->count <= FEW_KEYS ||
+                          (double)list->count * ROWS_PER_KEY < rows * (1 - fed->share);
+        if (chosen->count > 0 && (list->count > fed->limit || has_target(*chosen, list->target) || !still_pays))
             continue;
-        }
         TRY(list_push(&scan->arena, chosen, fed, error));
         rows = MAX(rows * fed->share, 1);
     }

@@ -2,7 +2,11 @@
  *
  * A join's keys are followed down its probe side, through whatever keeps or drops a row by itself or with its whole
  * group, and across the equalities of the joins there. So one small table narrows a whole chain of sources. */
+#include <math.h>
+
 #include "base/stack.h"
+#include "optimizer/estimate.h"
+#include "optimizer/estimate/cost.h"
 #include "optimizer/partitions/partitions.h"
 #include "optimizer/passes.h"
 #include "plan/join_keys.h"
@@ -81,13 +85,24 @@ static bool row_wise_columns(Builder *builder, const Plan *plan, List *columns, 
     }
 }
 
+static bool add_feed(Builder *builder, Plan *scan, KeyFeed feed) {
+    struct KeyWorth *worth = arena_array(builder->arena, feed.keys.count, sizeof *worth, builder->error);
+    TRY(feed.worth = worth);
+    const Plan *giver = plan_input(feed.join, feed.join->join.builds_left ? 0 : 1);
+    LIST_EACH (const Expr, target, feed.targets) {
+        double domain = fmax(estimate_domain(scan, target), estimate_domain(giver, feed.keys.items[target_at]));
+        worth[target_at].domain = domain;
+        worth[target_at].keys = estimate_distinct(giver, feed.keys.items[target_at]);
+        worth[target_at].most_keys = scan->kind == PLAN_REMOTE ? cost_most_useful_keys(scan, target, domain) : INFINITY;
+    }
+    return builder_push(builder, &scan->key_feeds, arena_copy(builder->arena, &feed, sizeof feed, builder->error));
+}
+
 static bool follow(Optimizer *optimizer, Plan *plan, KeyFeed feed) {
     Builder *builder = optimizer->builder;
     TRY(stack_check(builder->error));
     if (plan->kind == PLAN_SCAN || (plan->kind == PLAN_REMOTE && optimizer->pushdown)) {
-        return builder_push(builder, &plan->key_feeds,
-                            arena_copy(builder->arena, &feed, sizeof feed, builder->error)) &&
-               optimizer_note_fired(optimizer, "ship_keys");
+        return add_feed(builder, plan, feed) && optimizer_note_fired(optimizer, "ship_keys");
     }
     if (plan->kind == PLAN_JOIN) return follow_join(optimizer, plan, feed);
     for (size_t i = 0; plan->kind == PLAN_UNION_ALL && i < plan->inputs.count; i++) {

@@ -31,8 +31,9 @@ static const Rule *const placing_rules[] = {
     NULL,
 };
 
-static const Rule *const splitting_rules[] = {&rule_merge_projects, &rule_aggregate_into_union,
-                                              &rule_aggregate_below_join, &rule_narrow_joined_groups, NULL};
+static const Rule *const splitting_rules[] = {&rule_merge_projects,       &rule_aggregate_into_union,
+                                              &rule_aggregate_below_join, &rule_distinct_below_join,
+                                              &rule_narrow_joined_groups, NULL};
 
 /* As in PostgreSQL, 1 / 0 is an error even if no row comes, unless nothing reads it. A constant that only arises from
  * later rewrites was not written by the user, and raises nothing until a row reaches it. */
@@ -63,6 +64,7 @@ bool optimizer_run(Optimizer *optimizer, Query *query) {
     TRY(partitions_push(optimizer, root));
     TRY(cut_plan(optimizer, root, needed) && prune_columns(builder, root, needed, false));
     TRY(estimate_plan(builder, *root) && choose_algorithms(optimizer, *root));
+    if (optimizer->pushdown) TRY(share_repeats(optimizer, root));
     return prune_columns(builder, root, needed, true) && feed_scans(optimizer, *root);
 }
 

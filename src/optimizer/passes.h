@@ -23,6 +23,10 @@ MUST_CHECK bool infer_filters(Optimizer *optimizer, const Rule *const *sinking, 
 /* joins/graph.c: reorders each tree of inner joins. */
 MUST_CHECK bool order_joins(Optimizer *optimizer, Plan **root);
 
+/* repeats.c: makes a CTE of what the plan would fetch or compute several times, where that is cheaper. It runs after
+ * choose_algorithms, as a CTE cannot be narrowed to a join's keys. */
+MUST_CHECK bool share_repeats(Optimizer *optimizer, Plan **root);
+
 /* feeds.c: tells each scan what will be known by the time that it opens: the keys of the joins above it and, for a
  * source without a dialect, the filter on it. */
 MUST_CHECK bool feed_scans(Optimizer *optimizer, Plan *plan);

@@ -25,11 +25,6 @@ static void choose_build_side(Optimizer *optimizer, Plan *join, const Cte *recur
     join->join.builds_left = is_better_built_left(optimizer, join, keys);
 }
 
-static Narrowings keys_of_input(const Plan *plan, size_t input, const Narrowings *keys) {
-    bool is_probed = plan->kind == PLAN_JOIN && input == plan->join.builds_left;
-    return is_probed ? narrowings_of_second(plan, 1 - input, keys) : narrowings_below(plan, input, keys);
-}
-
 /* `order_shows` is whether anything above can tell in what order the plan gives its rows. `keys` are
  * those that the joins above will have found. */
 static bool choose(Optimizer *optimizer, Plan *plan, const Cte *recursion, bool order_shows, Narrowings keys) {
@@ -47,7 +42,7 @@ static bool choose(Optimizer *optimizer, Plan *plan, const Cte *recursion, bool 
     }
     LIST_EACH (Plan, input, plan->inputs) {
         TRY(choose(optimizer, input, plan->kind == PLAN_RECURSIVE && input_at == 1 ? plan->cte : recursion,
-                   order_shows || plan->kind == PLAN_WITH, keys_of_input(plan, input_at, &keys)));
+                   order_shows || plan->kind == PLAN_WITH, narrowings_of_input(plan, input_at, &keys)));
     }
     return true;
 }

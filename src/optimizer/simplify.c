@@ -4,6 +4,7 @@
 #include "eval/eval.h"
 #include "optimizer/properties.h"
 #include "types/container/array.h"
+#include "types/datetime/calendar.h"
 
 static bool is_bool(const Expr *expr, bool value) {
     return expr->kind == EXPR_CONSTANT && !expr->constant.is_null && (expr->constant.integer != 0) == value;
@@ -101,6 +102,19 @@ static const Expr *array_as_list(Builder *builder, const Expr *expr) {
     return expr->kind == EXPR_ANY ? in : expr_not(builder, in);
 }
 
+/* day < '2024-01-31'::date + interval '1 month' compares with a timestamp, but a date does as well, and sources can
+ * test that without converting each value. */
+static const Expr *compare_as_dates(Builder *builder, const Expr *expr) {
+    size_t side = expr_arg(expr, 0)->type.id == TYPE_DATE;
+    const Expr *moment = expr_arg(expr, side), *day = expr_arg(expr, 1 - side);
+    if (day->type.id != TYPE_DATE || moment->type.id != TYPE_TIMESTAMP || moment->kind != EXPR_CONSTANT) return expr;
+    int64_t micros = moment->constant.integer;
+    if (!timestamp_is_finite(micros) || micros % MICROS_PER_DAY != 0) return expr;
+    const Expr *args[2] = {day, day};
+    args[side] = expr_int(builder, TYPE_DATE, micros / MICROS_PER_DAY);
+    return expr_compare(builder, expr->function->name, args[0], args[1]);
+}
+
 static const Expr *simplify_call(Builder *builder, const Expr *expr) {
     if (expr->function->table != NULL || !function_is_strict(expr->function)) return expr;
     LIST_EACH (const Expr, arg, expr->args) {
@@ -109,7 +123,7 @@ static const Expr *simplify_call(Builder *builder, const Expr *expr) {
     if (expr_is_call_to(expr, "=") && expr_arg(expr, 1)->type.id == TYPE_BOOL && is_bool(expr_arg(expr, 1), true)) {
         return expr_arg(expr, 0);
     }
-    return expr;
+    return expr_is_comparison(expr) ? compare_as_dates(builder, expr) : expr;
 }
 
 static const Expr *simplify_not_distinct(Builder *builder, const Expr *expr) {

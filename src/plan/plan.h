@@ -109,6 +109,11 @@ typedef struct KeyFeed {
     const Plan *join;
     List keys;    /* of Expr: build-side halves of some of the join's keys (see join_split_keys), none matching NULL */
     List targets; /* of Expr over the scan's columns, one for each key */
+    const struct KeyWorth {
+        double domain;    /* among how many values the key and its target have theirs */
+        double keys;      /* how many are expected */
+        double most_keys; /* a longer list is expected to cost more than it saves */
+    } * worth;            /* one for each key */
 } KeyFeed;
 
 struct Plan {
@@ -143,8 +148,9 @@ struct Plan {
         } scan;
         struct {
             RemoteQuery query;
-            Plan *fragment;                          /* what the query was written from */
-            const struct RemoteDraft *draft;         /* lets dialect/key_list.h write it again; may be NULL */
+            Plan *fragment;                  /* what the query was written from */
+            const struct RemoteDraft *draft; /* lets dialect/key_list.h write it again; may be NULL */
+            List slices; /* of RemoteQuery: none, or some that together give the same rows, sooner if run at once */
             const struct RemoteStatement *statement; /* dialect/select.h: for writing it again with more filters */
         } remote;
         struct {

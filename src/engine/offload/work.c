@@ -3,34 +3,23 @@
 #include <math.h>
 
 #include "base/stack.h"
-#include "optimizer/estimate.h"
 #include "plan/join_keys.h"
 
 /* The part of a scan's rows that the keys of the joins above it will leave. */
-static bool share_shipped(Builder *builder, const Plan *scan, double *out) {
-    *out = 1;
-    for (size_t i = 0; scan->kind == PLAN_REMOTE && i < scan->key_feeds.count; i++) {
-        const Plan *join = ((const KeyFeed *)scan->key_feeds.items[i])->join;
-        bool gives_left = join->join.builds_left;
-        List keys = {0}, rest = {0};
-        TRY(join_split_keys(builder, join, join->condition, &keys, &rest));
-        LIST_EACH (const JoinKey, key, keys) {
-            const Plan *giver = plan_input(join, !gives_left), *taker = plan_input(join, gives_left);
-            const Expr *given = gives_left ? key->left : key->right, *own = gives_left ? key->right : key->left;
-            double values = fmax(estimate_domain(giver, given), estimate_domain(taker, own));
-            *out = fmin(*out, estimate_distinct(giver, given) / fmax(values, 1));
-        }
+static double share_shipped(const Plan *scan) {
+    double share = 1;
+    LIST_EACH (const KeyFeed, feed, scan->key_feeds) {
+        for (size_t i = 0; scan->kind == PLAN_REMOTE && i < feed->keys.count; i++)
+            share = fmin(share, feed->worth[i].keys / feed->worth[i].domain);
     }
-    return true;
+    return share;
 }
 
 static bool add_work(Builder *builder, const Plan *plan, double *total) {
     TRY(stack_check(builder->error));
     LIST_EACH (const Plan, input, plan->inputs) TRY(add_work(builder, input, total));
     if (plan->kind == PLAN_REMOTE || plan->kind == PLAN_SCAN) {
-        double share = 1;
-        TRY(share_shipped(builder, plan, &share));
-        *total += plan->estimated_rows * share;
+        *total += plan->estimated_rows * share_shipped(plan);
     } else if (plan->kind == PLAN_JOIN) {
         List keys = {0}, rest = {0};
         TRY(join_split_keys(builder, plan, plan->condition, &keys, &rest));

@@ -16,6 +16,17 @@ static const double BEYOND_THE_BOUNDS = 0.1;
 
 double table_rows(const Table *table) { return table->rows < 0 ? UNKNOWN_ROWS : fmax(table->rows, 1); }
 
+static bool find_column(const Expr *expr, const void *found) {
+    if (expr->kind == EXPR_COLUMN) *(const Column **)found = expr->column;
+    return expr->kind == EXPR_COLUMN;
+}
+
+const Column *expr_first_column(const Expr *expr) {
+    const Column *found = NULL;
+    expr_any(expr, find_column, &found);
+    return found;
+}
+
 const Column *expr_plain_column(const Expr *expr) {
     while (expr->kind == EXPR_CALL && function_is_cast(expr->function)) expr = expr_arg(expr, 0);
     return expr->kind == EXPR_COLUMN ? expr->column : NULL;

@@ -8,6 +8,9 @@ enum { UNKNOWN_ROWS = 1000 };
 
 double table_rows(const Table *table);
 
+/* NULL if it names none. */
+const Column *expr_first_column(const Expr *expr);
+
 /* The column that an expression is, casts aside; or NULL. */
 const Column *expr_plain_column(const Expr *expr);
 

@@ -20,9 +20,13 @@ static const double HELD_ROWS = 3;
 /* Keys that leave more of the rows are not sent. */
 static const double LARGEST_SHARE = 0.6;
 
+/* So few cost next to nothing, and guard against a scan that was underestimated. */
+static const double FEW_KEYS = 1000;
+
 static const Narrowings none;
 
 static double narrowed_cost(const Plan *plan, const Narrowings *given);
+static double node_cost(const Plan *plan, const Narrowings *given);
 
 static void add_narrowing(Narrowings *set, Narrowing added) {
     if (added.share > LARGEST_SHARE || added.column == NULL) return;
@@ -90,7 +94,7 @@ static const Column *column_below(const Plan *plan, size_t input, const Column *
     }
 }
 
-Narrowings narrowings_below(const Plan *plan, size_t input, const Narrowings *given) {
+static Narrowings narrowings_below(const Plan *plan, size_t input, const Narrowings *given) {
     Narrowings below = {0};
     for (size_t i = 0; i < given->count; i++) {
         Narrowing narrowing = given->items[i];
@@ -104,7 +108,7 @@ Narrowings narrowings_below(const Plan *plan, size_t input, const Narrowings *gi
     return below;
 }
 
-Narrowings narrowings_of_second(const Plan *join, size_t first, const Narrowings *given) {
+static Narrowings narrowings_of_second(const Plan *join, size_t first, const Narrowings *given) {
     Narrowings own = narrowings_below(join, first, given), second = narrowings_below(join, 1 - first, given);
     const JoinEstimate *estimate = join->join_estimate;
     for (size_t i = 0; join_filters_input(join, 1 - first) && i < estimate->key_count; i++) {
@@ -115,6 +119,11 @@ Narrowings narrowings_of_second(const Plan *join, size_t first, const Narrowings
                           (Narrowing){key->columns[1 - first], keys, keys / key->domain, key->is_plain[1 - first]});
     }
     return second;
+}
+
+Narrowings narrowings_of_input(const Plan *plan, size_t input, const Narrowings *given) {
+    bool is_probed = plan->kind == PLAN_JOIN && input == plan->join.builds_left;
+    return is_probed ? narrowings_of_second(plan, 1 - input, given) : narrowings_below(plan, input, given);
 }
 
 static bool leads_an_index(const Column *column) {
@@ -178,6 +187,17 @@ static double statement_cost(const Plan *fragment, double rows, const Narrowings
 
 double cost_to_fetch(const Plan *plan, const Narrowings *given) {
     return plan->home != NULL ? statement_cost(plan, plan->estimated_rows, given) : narrowed_cost(plan, given);
+}
+
+double cost_most_useful_keys(const Plan *remote, const Expr *target, double domain) {
+    Narrowings list = {{{expr_first_column(target), domain, 1, expr_plain_column(target) != NULL}}, 1};
+    Narrowing *tried = list.items;
+    double whole = node_cost(remote, &none);
+    for (tried->keys = LARGEST_SHARE * domain; tried->keys > FEW_KEYS; tried->keys *= 0.8) {
+        tried->share = tried->keys / domain;
+        if (node_cost(remote, &list) < whole) return tried->keys;
+    }
+    return FEW_KEYS;
 }
 
 static double input_cost(const Plan *plan, size_t index, const Narrowings *given) {

@@ -28,8 +28,8 @@ double cost_to_fetch(const Plan *plan, const Narrowings *given);
 /* What a join takes if it starts with the input `first`. */
 double cost_of_join(const Plan *join, size_t first, const Narrowings *given);
 
-/* Those of a node's narrowings that reach one of its inputs. */
-Narrowings narrowings_below(const Plan *plan, size_t input, const Narrowings *given);
+/* The most keys that pay for themselves in a PLAN_REMOTE, if they are among `domain` values of `target`. */
+double cost_most_useful_keys(const Plan *remote, const Expr *target, double domain);
 
-/* The same for the input that a join reads second, which also gets the keys of the other. */
-Narrowings narrowings_of_second(const Plan *join, size_t first, const Narrowings *given);
+/* Those of a node's narrowings that reach one of its inputs, and for a join's probe side the keys of its build side. */
+Narrowings narrowings_of_input(const Plan *plan, size_t input, const Narrowings *given);

@@ -15,16 +15,11 @@ size_t join_side_of(const Plan *join, const Column *column) {
     return list_contains(plan_input(join, narrower)->columns, column) ? narrower : 1 - narrower;
 }
 
-static bool find_column(const Expr *expr, const void *found) {
-    if (expr->kind == EXPR_COLUMN) *(const Column **)found = expr->column;
-    return expr->kind == EXPR_COLUMN;
-}
-
 static KeyEstimate estimate_key(const Plan *join, const JoinKey *key) {
     KeyEstimate estimate = {.can_ship = !key->nulls_match};
     for (size_t side = 0; side < 2; side++) {
         const Expr *expr = side == 0 ? key->left : key->right;
-        expr_any(expr, find_column, &estimate.columns[side]);
+        estimate.columns[side] = expr_first_column(expr);
         estimate.is_plain[side] = expr_plain_column(expr) != NULL;
         estimate.distinct[side] = estimate_distinct(plan_input(join, side), expr);
         estimate.domain = fmax(estimate.domain, estimate_domain(plan_input(join, side), expr));

@@ -46,42 +46,68 @@ static bool search(Builder *builder, const Plan *plan, const Column *column, Nar
     return true;
 }
 
-static const Expr *group_behind(const Plan *aggregate, const Expr *key) {
+/* An aggregate, and what it groups by. */
+typedef struct Grouping {
+    Plan *aggregate;
+    const Expr *group;
+} Grouping;
+
+static void consider_aggregate(Plan *aggregate, const Column *column, Grouping *out) {
+    const Plan *input = plan_input(aggregate, 0);
+    if (aggregate->grouping_sets.count > 0 || (input->kind == PLAN_JOIN && input->join.kind == JOIN_SEMI)) return;
     LIST_EACH (const Assignment, group, aggregate->groups) {
-        if (key->kind == EXPR_COLUMN && group->column == key->column && !expr_is_volatile(group->expr))
-            return group->expr;
+        if (group->column == column && !expr_is_volatile(group->expr)) *out = (Grouping){aggregate, group->expr};
     }
-    return NULL;
 }
 
+/* Looks for an aggregate whose groups reach the plan's rows only with their key as `column`. */
+static bool find_grouping(Builder *builder, Plan *plan, const Column *column, Grouping *out) {
+    TRY(stack_check(builder->error));
+    if (plan->kind == PLAN_AGGREGATE) consider_aggregate(plan, column, out);
+    if (plan->kind == PLAN_FILTER) return find_grouping(builder, plan_input(plan, 0), column, out);
+    if (plan->kind != PLAN_JOIN || plan->join.kind != JOIN_INNER) return true;
+    size_t side = list_contains(plan_input(plan, 0)->columns, column) ? 0 : 1;
+    List keys = {0}, rest = {0};
+    TRY(find_grouping(builder, plan_input(plan, side), column, out) &&
+        join_split_keys(builder, plan, plan->condition, &keys, &rest));
+    LIST_EACH (const JoinKey, key, keys) {
+        const Expr *own = side == 0 ? key->left : key->right, *other = side == 0 ? key->right : key->left;
+        if (out->aggregate == NULL && own->kind == EXPR_COLUMN && own->column == column && other->kind == EXPR_COLUMN)
+            TRY(find_grouping(builder, plan_input(plan, 1 - side), other->column, out));
+    }
+    return true;
+}
+
+static bool is_aggregate(const Plan *plan, const void *context) { return plan->kind == PLAN_AGGREGATE; }
+
 static Plan *narrow(Builder *builder, Plan *join, size_t side) {
-    Plan *aggregate = plan_input(join, side), *input = plan_input(aggregate, 0);
-    Narrowest best = {plan_sole_source(aggregate), .share = LARGEST_USEFUL_SHARE};
-    if (best.source == NULL || (input->kind == PLAN_JOIN && input->join.kind == JOIN_SEMI)) return rule_declined();
-    const Expr *group = NULL;
+    Narrowest best = {.share = LARGEST_USEFUL_SHARE};
+    Grouping chosen = {0};
     List keys = {0}, rest = {0};
     TRY(join_split_keys(builder, join, join->condition, &keys, &rest));
     LIST_EACH (const JoinKey, key, keys) {
-        const Expr *grouped = group_behind(aggregate, side == 0 ? key->left : key->right);
-        const Expr *other = side == 0 ? key->right : key->left;
-        if (key->nulls_match || grouped == NULL || other->kind != EXPR_COLUMN) continue;
+        const Expr *own = side == 0 ? key->left : key->right, *other = side == 0 ? key->right : key->left;
+        if (key->nulls_match || own->kind != EXPR_COLUMN || other->kind != EXPR_COLUMN) continue;
+        Grouping found = {0};
+        TRY(find_grouping(builder, plan_input(join, side), own->column, &found));
+        if (found.aggregate == NULL || (best.source = plan_sole_source(found.aggregate)) == NULL) continue;
         double before = best.share;
         TRY(search(builder, plan_input(join, 1 - side), other->column, &best));
-        if (best.share < before) group = grouped;
+        if (best.share < before) chosen = found;
     }
-    if (group == NULL || best.filter->estimated_rows > input->estimated_rows) return rule_declined();
+    if (chosen.aggregate == NULL) return rule_declined();
+    Plan **input = plan_slot(chosen.aggregate, 0);
+    if (best.filter->estimated_rows > (*input)->estimated_rows) return rule_declined();
     Substitution renamed = {0};
     Plan *copy = plan_copy(builder, best.filter, &renamed);
     TRY(copy);
-    const Expr *equal = expr_compare(builder, "=", group, substitution_get(&renamed, best.column));
-    return (*plan_slot(aggregate, 0) = plan_join(builder, JOIN_SEMI, input, copy, equal)) != NULL ? join : NULL;
+    const Expr *equal = expr_compare(builder, "=", chosen.group, substitution_get(&renamed, best.column));
+    return (*input = plan_join(builder, JOIN_SEMI, *input, copy, equal)) != NULL ? join : NULL;
 }
 
 static Plan *apply(Optimizer *optimizer, Plan *join) {
     for (size_t side = 0; side < 2; side++) {
-        const Plan *input = plan_input(join, side);
-        if (input->kind != PLAN_AGGREGATE || input->grouping_sets.count > 0 || !join_filters_input(join, side))
-            continue;
+        if (!join_filters_input(join, side) || !plan_any(plan_input(join, side), is_aggregate, NULL)) continue;
         Plan *narrowed = narrow(optimizer->builder, join, side);
         if (narrowed != rule_declined()) return narrowed;
     }

@@ -5,6 +5,7 @@
 
 extern const Rule rule_aggregate_below_join;
 extern const Rule rule_aggregate_into_union;
+extern const Rule rule_distinct_below_join;
 extern const Rule rule_filter_into_join;
 extern const Rule rule_filter_into_union;
 extern const Rule rule_filter_through_groups;
