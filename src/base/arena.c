@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/pager.h"
 
 enum { ALIGNMENT = alignof(max_align_t), FIRST_CHUNK = 4096, LARGEST_CHUNK = 1 << 20 };
 
@@ -23,9 +24,10 @@ typedef struct ArenaCleanup {
 /* The result is aligned. Chunks double, so that a small statement stays small and a large one allocates rarely. */
 char *arena_bytes_slow(Arena *arena, size_t size, Error *error) {
     size_t usual = MIN(MAX(arena->size, FIRST_CHUNK), LARGEST_CHUNK);
+    if (arena->pager != NULL) usual = MAX(usual, arena->size / 32); /* a process may have only so many mappings */
     size_t capacity = MAX(size, usual);
     if (size > SIZE_MAX / 4) TRY(error_out_of_memory(error));
-    ArenaChunk *chunk = memory_resize(NULL, 1, sizeof *chunk + capacity, error);
+    ArenaChunk *chunk = pager_resize(arena->pager, NULL, 1, sizeof *chunk + capacity, error);
     TRY(chunk);
     chunk->size = capacity;
     arena->size += capacity;
@@ -52,7 +54,10 @@ static void *aligned_bytes(Arena *arena, size_t size, Error *error) {
 
 void *arena_alloc(Arena *arena, size_t size, Error *error) {
     void *memory = aligned_bytes(arena, size, error);
-    return memory ? memset(memory, 0, size) : NULL;
+    TRY(memory);
+    if (arena->pager == NULL) return memset(memory, 0, size);
+    pager_fill(arena->pager, memory, 0, size);
+    return memory;
 }
 
 void *arena_array(Arena *arena, size_t count, size_t size, Error *error) {
@@ -122,17 +127,18 @@ void arena_reset(Arena *arena) {
         if (kept == NULL && chunk->size <= LARGEST_CHUNK) {
             kept = chunk;
         } else {
-            free(chunk);
+            pager_free(arena->pager, chunk);
         }
     }
-    *arena = (Arena){0};
+    *arena = (Arena){.pager = arena->pager};
     if (kept == NULL) return;
     kept->next = NULL;
-    *arena = (Arena){.next = kept->data, .end = kept->data + kept->size, .chunks = kept, .size = kept->size};
+    *arena = (Arena){
+        .next = kept->data, .end = kept->data + kept->size, .chunks = kept, .size = kept->size, .pager = arena->pager};
 }
 
 void arena_free(Arena *arena) {
     arena_reset(arena);
-    free(arena->chunks);
-    *arena = (Arena){0};
+    pager_free(arena->pager, arena->chunks);
+    *arena = (Arena){.pager = arena->pager};
 }

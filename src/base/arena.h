@@ -8,7 +8,8 @@ typedef struct Arena {
     char *next, *end; /* the free part of the newest chunk */
     struct ArenaChunk *chunks;
     struct ArenaCleanup *cleanups;
-    size_t size; /* bytes held, for memory accounting */
+    size_t size;         /* bytes held, for memory accounting */
+    struct Pager *pager; /* optional: where its chunks come from */
 } Arena;
 
 /* Zeroed, and aligned for any type. */

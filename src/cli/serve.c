@@ -15,6 +15,7 @@ static bool run_options(const ServeOptions *options) {
     Client client;
     /* A first statement, even an empty one, loads the catalog's extensions and warns of one that is missing. */
     bool ok = client_open(&client, &options->setup) && client_run(&client, "", (Origin){0}, EMPTY_HIDDEN);
+    if (ok) serve_set_limits(client.connection, options->memory_limit, options->file_limit);
     for (size_t i = 0; ok && i < options->setup.input_count && !client.quit; i++)
         ok = script_run_input(&client, options->setup.inputs[i]);
     interrupt_watch(NULL);

@@ -3,6 +3,7 @@
 
 #include <getopt.h>
 
+#include "engine/settings.h"
 #include "types/integer.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1:5439"
@@ -23,6 +24,8 @@ const char serve_options_help[] =
     "      --tls-key FILE          the certificate's private key\n"
     "      --insecure              let clients beyond loopback connect without TLS\n"
     "      --max-connections N     refuse clients beyond N (default 1000)\n"
+    "      --memory-limit SIZE     hold at most SIZE of rows in memory (default: half the machine's)\n"
+    "      --temp-file-limit SIZE  keep at most SIZE in temporary files (default: no limit)\n"
     "      --login-timeout SECS    close a client that has not logged in by then (default 10)\n"
     "      --drain-timeout SECS    how long SIGTERM waits for open transactions (default 10)\n"
     "      --log-slow MILLISECS    log statements that take this long (default 1000; -1 for none)\n"
@@ -44,6 +47,8 @@ enum {
     OPTION_KEY,
     OPTION_INSECURE,
     OPTION_MAX_CONNECTIONS,
+    OPTION_MEMORY_LIMIT,
+    OPTION_FILE_LIMIT,
     OPTION_LOGIN_TIMEOUT,
     OPTION_DRAIN_TIMEOUT,
     OPTION_LOG_SLOW,
@@ -59,6 +64,8 @@ static const struct option long_options[] = {
     {"tls-key", required_argument, NULL, OPTION_KEY},
     {"insecure", no_argument, NULL, OPTION_INSECURE},
     {"max-connections", required_argument, NULL, OPTION_MAX_CONNECTIONS},
+    {"memory-limit", required_argument, NULL, OPTION_MEMORY_LIMIT},
+    {"temp-file-limit", required_argument, NULL, OPTION_FILE_LIMIT},
     {"login-timeout", required_argument, NULL, OPTION_LOGIN_TIMEOUT},
     {"drain-timeout", required_argument, NULL, OPTION_DRAIN_TIMEOUT},
     {"log-slow", required_argument, NULL, OPTION_LOG_SLOW},
@@ -83,6 +90,8 @@ static bool take_option(void *context, const struct option *option, const char *
     case OPTION_KEY: server->key = value; return true;
     case OPTION_INSECURE: server->is_insecure = true; return true;
     case OPTION_MAX_CONNECTIONS: return take_number(option->name, value, 1, 1, &server->max_connections, error);
+    case OPTION_MEMORY_LIMIT: return settings_read_size("--memory-limit", value, &options->memory_limit, error);
+    case OPTION_FILE_LIMIT: return settings_read_size("--temp-file-limit", value, &options->file_limit, error);
     case OPTION_LOGIN_TIMEOUT: return take_number(option->name, value, 1, 1000, &server->login_timeout, error);
     case OPTION_DRAIN_TIMEOUT: return take_number(option->name, value, 0, 1000, &server->drain_timeout, error);
     default: return take_number(option->name, value, -1, 1, &server->slow_statement, error);

@@ -7,6 +7,7 @@
 typedef struct ServeOptions {
     Options setup; /* the catalog, the sources and the SQL to run first */
     const char *address;
+    int64_t memory_limit, file_limit; /* 0 if not given */
     ServerOptions server;
 } ServeOptions;
 

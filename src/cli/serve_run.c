@@ -67,6 +67,12 @@ static bool announce_password(const Server *server, const char *password, Error 
            error_set(error, SQLSTATE_IO_ERROR, "could not print the password: %s", strerror(errno));
 }
 
+void serve_set_limits(weir_conn *owner, int64_t memory_bytes, int64_t file_bytes) {
+    Budget *budget = &owner->engine->budget;
+    if (memory_bytes > 0) budget->memory_limit = (size_t)memory_bytes;
+    budget->file_limit = (uint64_t)file_bytes;
+}
+
 bool serve_run(weir_conn *owner, ServerOptions options, Error *error) {
     char made_up[PASSWORD_LENGTH + 1];
     const char *given = getenv("WEIR_PASSWORD");

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/pager.h"
 #include "base/utf8.h"
 #include "engine/cursor.h"
 #include "engine/relations/store.h"
@@ -40,10 +41,13 @@ Connection *connection_open(Engine *engine, const char *user, Error *error) {
     connection->environment =
         (Environment){.cancel = &connection->cancel, .functions = engine->functions, .connection = connection};
     connection->environment.workers = engine->workers;
+    connection->environment.budget = &connection->budget;
+    connection->budget.parent = &engine->budget;
     connection->session.environment = &connection->environment;
     connection->session.warn = pass_warning;
     system_session_start(&connection->system, &system_host, &connection->environment);
-    connection->user = arena_strdup(&connection->arena, user, error);
+    connection->pager = pager_create(&connection->budget, true, NULL, &connection->arena, error);
+    if (connection->pager != NULL) connection->user = arena_strdup(&connection->arena, user, error);
     if (connection->user != NULL && activity_register(connection, error)) return connection;
     connection_close(connection);
     return NULL;

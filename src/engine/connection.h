@@ -34,6 +34,8 @@ struct Connection {
     int32_t id;
     Arena arena;
 
+    Budget budget;
+    struct Pager *pager; /* for the rows that it keeps from one statement to the next */
     Environment environment;
     Settings settings;
     SourceSession session;

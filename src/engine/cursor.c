@@ -129,6 +129,7 @@ static bool store_pending(Cursor *cursor, Error *error) {
     if (cursor->store == NULL) {
         TRY(cursor->vectors = portal_make_vectors(cursor->portal, BATCH_CAPACITY, error));
         TRY(cursor->store = row_store_create(cursor->vectors, pending->column_count, 0, &cursor->arena, error));
+        row_store_page(cursor->store, cursor->connection->pager);
         cursor->first_stored = cursor->position;
     }
     cursor->has_failed = !row_store_append(cursor->store, pending->columns, selection_of(pending), error);

@@ -12,6 +12,7 @@ Engine *engine_open(const char *catalog_path, Error *error) {
     Engine *engine = memory_alloc(1, sizeof *engine, error);
     TRY(engine);
     monitor_init(&engine->monitor);
+    engine->budget.memory_limit = budget_default_memory();
     engine->workers = workers_create(error);
     if (engine->workers != NULL) engine->functions = registry_create(error);
     if (engine->functions != NULL && registry_add(engine->functions, connection_functions, error) &&

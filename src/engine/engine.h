@@ -1,6 +1,7 @@
 /* engine/engine.h: what the connections of one gateway share. Any number of threads may use it at once. */
 #pragma once
 
+#include "base/budget.h"
 #include "catalog/users.h"
 #include "engine/activity.h"
 #include "functions/registry.h"
@@ -20,7 +21,7 @@ typedef struct Engine {
     _Atomic int32_t connections_opened;
     Monitor monitor;
     struct Workers *workers;
-    struct Budget *budget; /* of all its connections together */
+    Budget budget; /* of all its connections together */
 } Engine;
 
 /* With a NULL path the catalog lasts until the engine is closed. */

@@ -2,6 +2,7 @@
 #include "engine/portal.h"
 
 #include "base/memory.h"
+#include "base/pager.h"
 #include "engine/access.h"
 #include "engine/commands/command.h"
 #include "engine/offload/offload.h"
@@ -82,6 +83,7 @@ static bool hand_out_rows(Portal *portal, Batch *out, Error *error) {
         const Value *values = portal->rows.items[first + row];
         for (size_t i = 0; i < columns; i++) vector_set(&portal->vectors[i], row, &values[i]);
     }
+    pager_trim(portal->connection->pager);
     *out = (Batch){portal->vectors, columns, batch_all_rows, count};
     return true;
 }

@@ -64,8 +64,12 @@ static const Unit time_units[] = {
 
 static const Unit byte_units[] = {{"TB", 0x1p40}, {"GB", 0x1p30}, {"MB", 0x1p20}, {"kB", 0x1p10}, {"B", 1}, {0}};
 
+static const Unit kilobyte_units[] = {{"TB", 0x1p30}, {"GB", 0x1p20}, {"MB", 0x1p10}, {"kB", 1}, {"B", 0x1p-10}, {0}};
+
 #define MOST_BYTES (INT64_C(1) << 50)
 #define MOST_ROWS (INT64_C(1) << 50)
+
+enum { KILOBYTE = 1024, LEAST_MEMORY_KILOBYTES = 64 };
 
 typedef struct Quantity {
     const Unit *units;
@@ -90,9 +94,18 @@ static bool read_quantity(const Setting *setting, const char *value, Quantity qu
                          setting->name, quantity.least, quantity.most);
     *out = (int64_t)number;
     for (unit = quantity.units; unit->name != NULL && *out % (int64_t)unit->size != 0;) unit++;
-    bool has_unit = unit->name != NULL && *out != 0;
+    bool has_unit = unit->name != NULL && *out > 0;
     buffer_printf(shown, "%" PRId64 "%s", has_unit ? *out / (int64_t)unit->size : *out, has_unit ? unit->name : "");
     return true;
+}
+
+bool settings_read_size(const char *name, const char *value, int64_t *bytes, Error *error) {
+    Buffer shown = {0};
+    Quantity quantity = {kilobyte_units, LEAST_MEMORY_KILOBYTES, MOST_BYTES / KILOBYTE};
+    bool is_valid = read_quantity(&(Setting){name}, value, quantity, bytes, &shown, error);
+    buffer_free(&shown);
+    if (is_valid) *bytes *= KILOBYTE;
+    return is_valid || error_hint(error, "Give a size of at least 64kB, such as 512MB or 4GB.");
 }
 
 /* One item of a list, which is folded to lower case unless it is in double quotes. Returns NULL if it is malformed. */
@@ -195,6 +208,23 @@ static bool apply_relation_quota(Connection *connection, const Setting *setting,
     int64_t most = access_is_administrator(connection) ? MOST_BYTES : RELATION_DEFAULT_QUOTA;
     return read_quantity(setting, value, (Quantity){byte_units, 1, most}, &connection->settings.relation_quota, shown,
                          error);
+}
+
+static bool apply_memory_limit(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                               Error *error) {
+    int64_t bytes = 0;
+    TRY(read_quantity(setting, value, (Quantity){kilobyte_units, 0, MOST_BYTES / KILOBYTE}, &bytes, shown, error));
+    TRY(bytes == 0 || settings_read_size(setting->name, value, &bytes, error));
+    connection->budget.memory_limit = (size_t)bytes;
+    return true;
+}
+
+static bool apply_file_limit(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                             Error *error) {
+    int64_t size = 0;
+    TRY(read_quantity(setting, value, (Quantity){kilobyte_units, -1, MOST_BYTES / KILOBYTE}, &size, shown, error));
+    connection->budget.file_limit = size < 0 ? 0 : (uint64_t)MAX(size * KILOBYTE, 1);
+    return true;
 }
 
 static bool apply_threads(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
@@ -412,6 +442,7 @@ const Setting setting_table[] = {
     {"standard_conforming_strings", "on", apply_always_on, "A backslash in a plain string is an ordinary character.",
      SETTING_REPORTED},
     {"statement_timeout", "0", apply_timeout, "How long a statement may take; 0 for no limit."},
+    {"temp_file_limit", "-1", apply_file_limit, "How large the connection's temporary files may be; -1 for no limit."},
     {"TimeZone", "UTC", apply_zone, "The zone in which timestamps are read and printed.", SETTING_REPORTED},
     {"transaction_deferrable", "off", apply_mode, "Has no effect on the sources.", SETTING_OF_TRANSACTION,
      show_deferrable},
@@ -421,6 +452,8 @@ const Setting setting_table[] = {
      SETTING_OF_TRANSACTION, show_read_only},
     {"weir.local_relation_threshold", "1MB", apply_relation_threshold,
      "The size from which libweir avoids sending a relation twice."},
+    {"weir.memory_limit", "0", apply_memory_limit,
+     "How much memory a statement may hold rows in before it uses temporary files; 0 for the server's limit."},
     {"weir.offload_threshold", "10000000", apply_offload_threshold,
      "The rows of local work above which a query goes to its sources' mirror; 0 for always, -1 for never."},
     {"weir.pushdown", "on", apply_pushdown, "When off, sources are sent nothing but plain column scans."},

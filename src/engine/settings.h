@@ -51,6 +51,9 @@ struct Setting {
 /* In order of name, ending with a zeroed entry. A custom setting, whose name has a dot, is not among them. */
 extern const Setting setting_table[];
 
+/* A size such as "512MB", for an option of this name. A bare number counts kilobytes, as in PostgreSQL. */
+MUST_CHECK bool settings_read_size(const char *name, const char *value, int64_t *bytes, Error *error);
+
 /* NULL if it is not in the table. */
 const Setting *settings_find(const char *name);
 

@@ -1,5 +1,5 @@
 /* exec/cte.c: rows that are stored to be read again: a WITH query's, a recursion's work table, and the replay of an
- * input that is the same in every round. */
+ * input that is the same in every round. They are paged, so any number fit. */
 #include "exec/key_table.h"
 #include "exec/projection.h"
 
@@ -21,7 +21,7 @@ typedef struct Reader {
 static RowStore *store_for(Operator *op, List columns, Error *error) {
     BatchBuffer like;
     TRY(batch_buffer_init(&like, columns, &op->arena, error));
-    return row_store_create(like.vectors, like.count, 0, &op->arena, error);
+    return operator_paged_store(op, like.vectors, like.count, error);
 }
 
 static bool spool_open(Spool *spool, Operator *owner, Operator *source, List columns, Error *error) {
@@ -43,7 +43,7 @@ static bool reader_next(Operator *op, Batch *out, Error *error) {
         Batch more;
         TRY(operator_next(spool->source, &more, error));
         TRY(row_store_append(spool->store, more.columns, selection_of(&more), error));
-        operator_holds(spool->owner, row_store_size(spool->store));
+        operator_holds(spool->owner, pager_heap_bytes(spool->owner->pager));
     }
     size_t count = MIN(spool->store->count - reader->done, BATCH_CAPACITY);
     if (count == 0) return true;
@@ -53,6 +53,7 @@ static bool reader_next(Operator *op, Batch *out, Error *error) {
     }
     reader->done += count;
     *out = batch_buffer_rows(&reader->output, count);
+    operator_pace(op, out);
     return true;
 }
 
@@ -119,7 +120,7 @@ static bool recursive_open(Operator *op, Error *error) {
 static void start_round(Operator *op) {
     Recursion *recursion = op->state;
     RowStore *finished = recursion->this_round;
-    operator_holds(op, row_store_size(finished) + (recursion->seen ? key_table_size(recursion->seen) : 0));
+    operator_holds(op, pager_heap_bytes(op->pager));
     operator_reset(op->inputs[1], op->work_table);
     recursion->this_round = recursion->last_round.store;
     recursion->last_round.store = finished;

@@ -1,39 +1,85 @@
-/* exec/distinct.c: DISTINCT and DISTINCT ON: streams the first row of each key. */
-#include "exec/key_table.h"
-#include "exec/projection.h"
+/* exec/distinct.c: DISTINCT and DISTINCT ON: streams the first row of each key.
+ *
+ * DISTINCT ON keeps its input's order. So its rows are numbered, and those that are found late are sorted by that. */
+#include "exec/sorted_rows.h"
+#include "exec/uniques.h"
 
 typedef struct Distinct {
-    Projection keys;
-    KeyTable *seen;
-    RowIndex *firsts;
+    Projection input; /* the keys; with ON, then the plan's columns */
+    size_t key_count;
+    Uniques *firsts;
+    bool has_read_all;
+
+    /* For DISTINCT ON. */
+    Vector *numbered; /* the projection's vectors, then the number */
+    int64_t next_number;
+    SortColumn by_number;
+    SortedRows *late;
 } Distinct;
 
 static bool distinct_open(Operator *op, Error *error) {
     Distinct *distinct = op->state;
-    Projection *keys = &distinct->keys;
+    Projection *input = &distinct->input;
     List columns = {0};
-    *keys = projection_over(op, 0);
+    *input = projection_over(op, 0);
     if (op->plan->kind == PLAN_DISTINCT_ON) {
-        LIST_EACH (const Expr, key, op->plan->partition) TRY(projection_append(keys, key, error));
-        columns = keys->input_columns;
+        LIST_EACH (const Expr, key, op->plan->partition) TRY(projection_append(input, key, error));
+        distinct->key_count = input->items.count;
+        TRY(projection_append_columns(input, op->plan->columns, error));
     } else {
-        TRY(projection_assign(keys, op->plan->groups, &columns, error));
+        TRY(projection_assign(input, op->plan->groups, &columns, error) && operator_produces(op, columns, error));
+        distinct->key_count = input->items.count;
     }
-    TRY(distinct->seen = key_table_create(keys->vectors, keys->items.count, 0, &op->arena, error));
-    TRY(distinct->firsts = operator_batch_array(op, sizeof(RowIndex), error));
-    return operator_produces(op, columns, error);
+    distinct->firsts = uniques_create(op, input->vectors, distinct->key_count, &op->arena, error);
+    return distinct->firsts != NULL;
+}
+
+static bool number_rows(Operator *op, Batch *rows, Error *error) {
+    Distinct *distinct = op->state;
+    size_t count = rows->column_count;
+    if (distinct->numbered == NULL) {
+        TRY(distinct->numbered = arena_array(&op->arena, count + 1, sizeof(Vector), error));
+        TRY(vector_init(&distinct->numbered[count], TYPE_INT8, BATCH_CAPACITY, &op->arena, error));
+    }
+    bytes_copy(distinct->numbered, rows->columns, count * sizeof(Vector));
+    SELECTION_EACH (row, selection_of(rows)) distinct->numbered[count].ints[row] = distinct->next_number++;
+    rows->columns = distinct->numbered;
+    rows->column_count++;
+    return true;
+}
+
+static bool sort_late_rows(Operator *op, Error *error) {
+    Distinct *distinct = op->state;
+    size_t count = distinct->input.items.count;
+    distinct->by_number.column = count;
+    TRY(distinct->late = sorted_rows_create(op, distinct->numbered, count + 1, (SortOrder){&distinct->by_number, 1},
+                                            &op->arena, error));
+    for (;;) {
+        Batch rows;
+        TRY(uniques_next(distinct->firsts, &rows, error));
+        if (rows.row_count == 0) return sorted_rows_finish(distinct->late, error);
+        TRY(sorted_rows_add(distinct->late, rows.columns, selection_of(&rows), error));
+    }
+}
+
+static bool next_late_rows(Operator *op, Batch *out, Error *error) {
+    Distinct *distinct = op->state;
+    if (distinct->numbered == NULL) return uniques_next(distinct->firsts, out, error);
+    return (distinct->late != NULL || sort_late_rows(op, error)) && sorted_rows_next(distinct->late, out, error);
 }
 
 static bool distinct_next(Operator *op, Batch *out, Error *error) {
     Distinct *distinct = op->state;
-    do {
-        TRY(operator_next(op->inputs[0], out, error));
-        if (out->row_count == 0) return true;
-        TRY(projection_run(&distinct->keys, out, error));
-        TRY(key_table_keep_new(distinct->seen, distinct->keys.vectors, out, distinct->firsts, error));
-    } while (out->row_count == 0);
-    operator_holds(op, key_table_size(distinct->seen));
-    if (op->plan->kind != PLAN_DISTINCT_ON) out->columns = distinct->keys.vectors;
+    bool has_on = op->plan->kind == PLAN_DISTINCT_ON;
+    while (out->row_count == 0 && !distinct->has_read_all) {
+        TRY(projection_pull(&distinct->input, op->inputs[0], out, error));
+        distinct->has_read_all = out->row_count == 0;
+        if (distinct->has_read_all) break;
+        if (has_on && distinct->firsts->overflow->is_full) TRY(number_rows(op, out, error));
+        TRY(uniques_filter(distinct->firsts, out, error));
+    }
+    if (distinct->has_read_all) TRY(next_late_rows(op, out, error));
+    if (has_on && out->row_count > 0) out->columns += distinct->key_count;
     return true;
 }
 

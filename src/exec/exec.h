@@ -22,6 +22,9 @@ typedef struct NodeStatistics {
     uint64_t loops;                       /* 0 if it never ran */
     int64_t startup_micros, total_micros; /* until its first batch, and in all; its inputs' time included */
     size_t peak_bytes;                    /* of the rows and tables that it held */
+    uint64_t spilled_bytes;               /* written to temporary files */
+    size_t threads;                       /* that shared its work; 0 unless it tried to */
+    size_t connections;                   /* over which it read one source at once; 0 unless several */
     const char *remote_sql;               /* a remote scan's statement as sent; NULL if none was */
     uint64_t remote_rows;                 /* what a scan's source returned */
     struct PartitionReport *partitions;   /* exec/partitions.h: of a scan of a partitioned table that has opened */

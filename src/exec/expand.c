@@ -115,7 +115,7 @@ static bool generate_row(Expand *expand, size_t row, Error *error) {
 static bool fill_batch(Operator *op, size_t *filled, Error *error) {
     Expand *expand = op->state;
     size_t count = 0;
-    while (count < expand->batch_size && expand->at < expand->input.row_count) {
+    while (count < expand->batch_size && expand->at < expand->input.row_count && expand->results->size < BATCH_BYTES) {
         if (!expand->is_running) start_row(expand);
         TRY(generate_row(expand, count, error));
         if (!expand->is_running) {
@@ -150,6 +150,7 @@ static bool expand_next(Operator *op, Batch *out, Error *error) {
     }
     if (count == expand->batch_size) expand->batch_size = selection_capacity(count + 1);
     *out = batch_buffer_rows(&expand->output, count);
+    operator_pace(op, out);
     return true;
 }
 

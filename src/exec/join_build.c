@@ -1,4 +1,4 @@
-/* exec/join_build.c: prepares a hash join: chooses its sides, keys and columns, and fills its table. */
+/* exec/join_build.c: prepares a hash join: chooses its sides, keys and columns. */
 #include "exec/head_start.h"
 #include "exec/join.h"
 #include "exec/key_feed.h"
@@ -6,7 +6,7 @@
 #include "plan/join_keys.h"
 #include "source/source.h"
 
-enum { FIRST_PART_ROWS = 100, PART_GROWTH = 16, MAX_PART_ROWS = 50000 };
+enum { FIRST_PART_ROWS = 100 };
 
 size_t join_build_side(const Operator *op) {
     const Plan *plan = op->plan;
@@ -71,12 +71,13 @@ static bool open_condition(Join *join, Builder *builder) {
 static bool allocate(Join *join, Error *error) {
     Operator *op = join->op;
     TRY(join->cursors = operator_batch_array(op, sizeof(RowId), error));
-    TRY(join->probe_verdicts = operator_batch_array(op, sizeof(uint8_t), error));
+    TRY(join->batch_verdicts = operator_batch_array(op, sizeof(uint8_t), error));
     TRY(join->active = operator_batch_array(op, sizeof(RowIndex), error));
     TRY(join->spare = operator_batch_array(op, sizeof(RowIndex), error));
     TRY(join->pair_probes = operator_batch_array(op, sizeof(RowIndex), error));
     TRY(join->pair_builds = operator_batch_array(op, sizeof(RowId), error));
     TRY(join->passed = operator_batch_array(op, sizeof(RowIndex), error));
+    TRY((join->overflow = overflow_create(op, &op->arena, error)) && (join->scratch = operator_scratch(op, error)));
     RowStore *store = projection_store(&join->build_row, error);
     TRY(join->table = key_table_over(store, join->probe_keys.items.count, &op->arena, error));
     return true;
@@ -97,6 +98,13 @@ static bool choose_parts(Join *join, Error *error) {
     return scope != NULL && source_scope_expect_several(scope, source, error);
 }
 
+static void share_table(Join *twin, const Join *original) {
+    twin->table = original->table;
+    twin->by_plain_keys = original->by_plain_keys;
+    twin->with_null_test_key = original->with_null_test_key;
+    twin->phase = JOIN_PROBING;
+}
+
 bool join_prepare(Operator *op, Error *error) {
     Join *join = op->state;
     JoinKind kind = op->plan->join.kind;
@@ -114,79 +122,9 @@ bool join_prepare(Operator *op, Error *error) {
         .probe_keys = projection_over(op, 1 - side),
     };
     Builder builder = {&op->arena, operator_context(op)->environment->functions, error};
-    return open_condition(join, &builder) && open_view(join, &join->output, op->plan->columns, error) &&
-           allocate(join, error) && choose_parts(join, error) && head_start_inputs(op, side, error);
-}
-
-/* Where only a key's presence counts, one row for each is enough; and without keys, one row in all. */
-static bool read_distinct_keys(Join *join, Error *error) {
-    KeyTable *table = join->table;
-    while (table->key_count > 0 || table->store->count == 0) {
-        Batch batch;
-        TRY(projection_pull(&join->build_row, join->build_input, &batch, error));
-        if (batch.row_count == 0) break;
-        TRY(key_table_keep_new(table, batch.columns, &batch, join->passed, error));
-    }
-    operator_stop(join->build_input);
+    TRY(open_condition(join, &builder) && open_view(join, &join->output, op->plan->columns, error) &&
+        allocate(join, error));
+    if (op->original == NULL) return choose_parts(join, error) && head_start_inputs(op, side, error);
+    share_table(join, op->original->state);
     return true;
-}
-
-static bool has_null_test_key(const RowStore *store, RowId id, const void *context) {
-    const Join *join = context;
-    for (size_t i = join->plain_key_count; i < join->table->key_count; i++) {
-        if (stored_cell(&store->columns[i], row_store_row(store, id)) == NULL) return true;
-    }
-    return false;
-}
-
-static KeyTable *index_by_plain_keys(Join *join, RowTest *test, Error *error) {
-    KeyTable *table = key_table_over(join->table->store, join->plain_key_count, &join->op->arena, error);
-    TRY(table && key_table_index(table, test, join, operator_cancel(join->op), error));
-    return table;
-}
-
-/* After a part that the source did not look up, or a large one, the rest is read whole. */
-static bool read_build_rows(Join *join, Error *error) {
-    RowStore *store = join->table->store;
-    if (store->count > 0) {
-        join->part_rows =
-            join->was_looked_up && store->count < MAX_PART_ROWS / PART_GROWTH ? store->count * PART_GROWTH : 0;
-        join->was_looked_up = false;
-        key_table_clear(join->table);
-        operator_reset(join->probe_input, EVERYTHING_CHANGED);
-    }
-    Batch batch;
-    do {
-        TRY(projection_pull(&join->build_row, join->build_input, &batch, error));
-        TRY(row_store_append(store, batch.columns, selection_of(&batch), error));
-    } while (batch.row_count > 0 && (join->part_rows == 0 || store->count < join->part_rows));
-    return true;
-}
-
-bool join_build(Join *join, Error *error) {
-    KeyTable *table = join->table;
-    bool hashes_test = table->key_count > join->plain_key_count;
-    if (!join->gives_pairs && !join->builds_left && join->residual.evaluator == NULL &&
-        (join->test.evaluator == NULL || hashes_test)) {
-        TRY(read_distinct_keys(join, error));
-    } else {
-        TRY(read_build_rows(join, error));
-        TRY(key_table_index(table, NULL, NULL, operator_cancel(join->op), error));
-    }
-    if (hashes_test) {
-        TRY(join->by_plain_keys = index_by_plain_keys(join, NULL, error));
-        TRY(join->with_null_test_key = index_by_plain_keys(join, has_null_test_key, error));
-    }
-    if (join->sweeps) TRY(join->build_verdicts = arena_alloc(&join->op->arena, table->store->count, error));
-    operator_holds(join->op, key_table_size(table));
-    return true;
-}
-
-const KeyTable *join_built_table(const Operator *op, const Expr *key, size_t *column) {
-    const Join *join = op->state;
-    if (join == NULL || join->phase != JOIN_PROBING || op->repeats) return NULL;
-    for (*column = 0; *column < join->plain_key_count; ++*column) {
-        if (expr_equal(join->build_keys.items[*column], key)) return join->table;
-    }
-    return NULL;
 }

@@ -1,4 +1,5 @@
-/* exec/join_probe.c: runs a hash join's probe side against its table. The output keeps the probe side's order. */
+/* exec/join_probe.c: runs a hash join's probe side against its table. Unless it spills, the output keeps the probe
+ * side's order. */
 #include "exec/join.h"
 
 /* Lays out the pairs in hand. A side that they lack is NULL. */
@@ -40,7 +41,7 @@ static bool select_matches(Join *join, size_t count, Selection *pairs, Error *er
 
 /* Points the cursor of each row at its chain in a table over some of the keys. */
 static void look_up(Join *join, const KeyTable *table, Selection rows) {
-    const Vector *keys = join->probe_keys.vectors;
+    const Vector *keys = join->keys;
     key_table_find(table, keys, rows, join->cursors);
     for (size_t i = 0; i < table->key_count; i++) {
         if (join->nulls_match[i] || !vector_may_have_nulls(&keys[i], rows)) continue;
@@ -50,17 +51,22 @@ static void look_up(Join *join, const KeyTable *table, Selection rows) {
     }
 }
 
+/* Whether a probe row's pairs alone do not tell if it has a match. */
+static bool needs_verdicts(const Join *join) {
+    return join->residual.evaluator != NULL || join->chunk_verdicts != NULL;
+}
+
 /* The next pairs, in order. Where a probe row may need padding, that is its last pair. */
 static size_t make_pairs(Join *join) {
     const KeyTable table = *join->table;
     RowIndex *probes = join->pair_probes;
     RowId *builds = join->pair_builds;
-    bool may_fail = join->residual.evaluator != NULL;
+    bool may_fail = needs_verdicts(join), may_pad = join->pads_probe && !join->has_more_chunks;
     size_t count = 0, at = join->at;
     for (; at < join->probe.row_count && count < BATCH_CAPACITY; at++) {
         RowIndex row = join->probe.rows[at];
         RowId id = join->cursors[row];
-        bool pads = join->pads_probe && (may_fail || id == NO_ROW);
+        bool pads = may_pad && (may_fail || id == NO_ROW);
         for (; id != NO_ROW && count < BATCH_CAPACITY; id = key_table_next(&table, id)) {
             probes[count] = row;
             builds[count++] = id;
@@ -104,7 +110,7 @@ static bool keep_matches(Join *join, size_t *count, Error *error) {
 static bool next_pairs(Join *join, size_t *count, Error *error) {
     *count = make_pairs(join);
     if (join->table->next != NULL) row_store_prefetch(join->table->store, join->pair_builds, *count);
-    if (join->residual.evaluator != NULL && *count > 0) TRY(keep_matches(join, count, error));
+    if (needs_verdicts(join) && *count > 0) TRY(keep_matches(join, count, error));
     for (size_t pair = 0; join->sweeps && pair < *count; pair++) {
         if (join->pair_builds[pair] != NO_ROW) join->build_verdicts[join->pair_builds[pair]] = VERDICT_MATCHED;
     }
@@ -164,7 +170,7 @@ static bool search_chains(Join *join, const KeyTable *table, Selection rows, boo
 
 /* A test of equalities that is true for no build row can be NULL only where one of the two rows has a NULL key. */
 static bool search_unknowns(Join *join, Error *error) {
-    const Vector *keys = join->probe_keys.vectors;
+    const Vector *keys = join->keys;
     for (int wants_null = 0; wants_null < 2; wants_null++) {
         size_t count = 0;
         SELECTION_EACH (row, selection_of(&join->probe)) {
@@ -189,6 +195,7 @@ static bool judge_probe_rows(Join *join, size_t *count, Error *error) {
     bool hashes_test = join->by_plain_keys != NULL;
     TRY(search_chains(join, join->table, rows, join->test.evaluator != NULL && !hashes_test, VERDICT_MATCHED, error));
     if (hashes_test) TRY(search_unknowns(join, error));
+    if (join->has_more_chunks) return true;
     size_t kept = 0;
     SELECTION_EACH (row, rows) {
         join->pair_probes[kept] = (RowIndex)row;
@@ -235,14 +242,12 @@ static bool probe_step(Join *join, size_t *count, Error *error) {
     if (join->at < join->probe.row_count) {
         return cancel_check(operator_cancel(join->op), error) && next_pairs(join, count, error);
     }
-    TRY(operator_next(join->probe_input, &join->probe, error));
+    TRY(join_pull_probe_rows(join, error));
     join->at = join->gives_pairs ? 0 : join->probe.row_count;
     if (join->probe.row_count == 0) {
         join->phase = JOIN_SWEEPING;
         return true;
     }
-    TRY(projection_run(&join->probe_keys, &join->probe, error));
-    memset(join->probe_verdicts, VERDICT_NONE, batch_extent(&join->probe));
     if (!join->gives_pairs) return join->sweeps ? judge_build_rows(join, error) : judge_probe_rows(join, count, error);
     look_up(join, join->table, selection_of(&join->probe));
     return next_pairs(join, count, error);
@@ -261,7 +266,7 @@ static size_t sweep(Join *join) {
 static bool join_with_table(Join *join, size_t *count, Error *error) {
     bool needs_build_rows =
         join->builds_left ? join->kind != JOIN_FULL : join->kind == JOIN_INNER || join->kind == JOIN_SEMI;
-    if (needs_build_rows && join->table->store->count == 0) return true;
+    if (needs_build_rows && join->table->store->count == 0 && join->chunk_verdicts == NULL) return true;
     while (*count == 0 && join->phase == JOIN_PROBING) TRY(probe_step(join, count, error));
     if (join->phase == JOIN_SWEEPING) *count = sweep(join);
     return true;
@@ -276,8 +281,14 @@ static bool join_next(Operator *op, Batch *out, Error *error) {
             join->swept = 0;
         }
         TRY(join_with_table(join, &count, error));
-        if (count > 0) return fill_view(join, &join->output, count, out, error);
-        if (join->build_input->has_ended) return true;
+        if (count > 0) {
+            TRY(fill_view(join, &join->output, count, out, error));
+            operator_pace(op, out);
+            return true;
+        }
+        bool found;
+        TRY(join_advance(join, &found, error));
+        if (!found) return true;
     }
 }
 

@@ -126,7 +126,7 @@ static bool offer(Operator *scan, Operator *join, const KeyFeed *feed, size_t at
         MIN(most_useful_keys(scan->plan, target, feed->worth[at]), most_sendable_keys(scan->plan, target, limit));
     bool are_distinct = table->key_count == 1 && table->next == NULL;
     if (are_distinct && (double)table->store->count > most + 1) return true; /* one may be NULL */
-    FedKeys fed = {{target, type}, join, limit};
+    FedKeys fed = {{target, type}, join, limit, .can_slice = can_split(scan->plan) && find_index(target) != NULL};
     Arena scratch = {0};
     RowStore *keys = collect(table->store, column, type, most, scan, &scratch, error);
     bool is_useful = keys != NULL && (double)keys->count <= most;

@@ -9,6 +9,7 @@ typedef struct FedKeys {
     Operator *join; /* that found them */
     size_t limit;   /* the most that one statement can hold */
     double share;   /* of the scan's rows that they are expected to leave */
+    bool can_slice; /* parts of the list may be sent apart, and an index finds the rows of each */
 } FedKeys;
 
 /* Appends a FedKeys for each list that is worth its cost, the most selective first. Only that one may be longer than

@@ -1,14 +1,22 @@
 #include "exec/key_table.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
+#include "base/workers.h"
 
-enum { FIRST_CAPACITY = 16, CACHED_SLOTS = 32 * 1024, INDEX_CHUNK = 256 };
+enum {
+    FIRST_CAPACITY = 16,
+    CACHED_SLOTS = 32 * 1024,
+    INDEX_CHUNK = 256,
+    ROWS_PER_TASK = 32 * 1024, /* less is not worth another thread */
+    PAGED_ROWS = 16,           /* are looked up in a file between two trims */
+};
 
 #define NULL_HASH 0x9ae16a3b2f90404fULL
 
 static void free_table(void *object) {
     KeyTable *table = object;
-    free(table->slots);
+    pager_free(table->store->bytes.pager, table->slots);
     free(table->next);
 }
 
@@ -27,7 +35,7 @@ KeyTable *key_table_create(const Vector *like, size_t key_count, size_t extra, A
 
 void key_table_clear(KeyTable *table) {
     free_table(table);
-    row_store_clear(table->store);
+    row_store_release(table->store);
     *table = (KeyTable){.store = table->store, .key_count = table->key_count};
 }
 
@@ -36,17 +44,19 @@ static bool reserve(KeyTable *table, size_t key_count, Error *error) {
     if (2 * key_count <= table->capacity) return true;
     size_t capacity = MAX(table->capacity, FIRST_CAPACITY);
     while (capacity < 2 * key_count) capacity *= 2;
-    KeySlot *slots = memory_resize(NULL, capacity, sizeof *slots, error);
+    Pager *pager = table->store->bytes.pager;
+    KeySlot *slots = pager_resize(pager, NULL, capacity, sizeof *slots, error);
     TRY(slots);
-    memset(slots, 0xff, capacity * sizeof *slots);
+    pager_fill(pager, slots, 0xff, capacity * sizeof *slots);
     int shift = MAX(32 - __builtin_ctzll(capacity), 0);
     for (size_t i = 0; i < table->capacity; i++) {
+        if (i % CACHED_SLOTS == 0) pager_trim(pager);
         if (table->slots[i].id == NO_ROW) continue;
         size_t at = table->slots[i].hash >> shift;
         while (slots[at].id != NO_ROW) at = (at + 1) & (capacity - 1);
         slots[at] = table->slots[i];
     }
-    free(table->slots);
+    pager_free(pager, table->slots);
     table->slots = slots;
     table->capacity = capacity;
     table->shift = shift;
@@ -64,8 +74,7 @@ ALWAYS_INLINE void hash_column(CellType type, Vector key, Selection rows, uint32
     }
 }
 
-/* Also starts loading the slots, and then the rows, that a table too large for the cache is about to read. */
-static void hash_rows(const KeyTable *table, const Vector *keys, Selection rows, uint32_t *hashes) {
+void key_table_hash(const KeyTable *table, const Vector *keys, Selection rows, uint32_t *hashes) {
     memset(hashes + rows.rows[0], 0, (selection_extent(rows) - rows.rows[0]) * sizeof *hashes);
     for (size_t i = 0; i < table->key_count; i++) {
         CellType type = table->store->columns[i].type;
@@ -77,6 +86,10 @@ static void hash_rows(const KeyTable *table, const Vector *keys, Selection rows,
             hash_column(type, keys[i], rows, hashes);
         }
     }
+}
+
+/* Starts loading the slots, and then the rows, that a table too large for the cache is about to read. */
+static void prefetch_rows(const KeyTable *table, Selection rows, const uint32_t *hashes) {
     if (table->capacity <= CACHED_SLOTS) return;
     SELECTION_EACH (row, rows) __builtin_prefetch(&table->slots[hashes[row] >> table->shift]);
     SELECTION_EACH (row, rows) {
@@ -140,7 +153,8 @@ ALWAYS_INLINE size_t search_rows(Search search, Selection rows, const uint32_t *
 
 static size_t search_batch(const KeyTable *table, const Vector *keys, Selection rows, RowId *ids, RowIndex *room) {
     uint32_t hashes[BATCH_CAPACITY];
-    hash_rows(table, keys, rows, hashes);
+    key_table_hash(table, keys, rows, hashes);
+    prefetch_rows(table, rows, hashes);
     Search search = {*table, *table->store, keys, room};
     if (table->key_count == 1 && keys->storage == STORAGE_INT && !vector_may_have_nulls(keys, rows)) {
         return search_rows(search, rows, hashes, ids, room, true);
@@ -161,8 +175,16 @@ bool key_table_insert(KeyTable *table, const Vector *columns, Selection rows, Ro
     *added = (Selection){room, 0};
     if (rows.count == 0) return true;
     TRY(reserve(table, table->store->count + rows.count, error));
-    added->count = search_batch(table, columns, rows, ids, room);
-    return row_store_append(table->store, columns, *added, error);
+    Pager *pager = table->store->bytes.pager;
+    size_t step = pager_has_spilled(pager) ? PAGED_ROWS : rows.count;
+    for (size_t done = 0; done < rows.count; done += step) {
+        Selection some = {rows.rows + done, MIN(rows.count - done, step)};
+        Selection fresh = {room + added->count, search_batch(table, columns, some, ids, room + added->count)};
+        added->count += fresh.count;
+        TRY(row_store_append(table->store, columns, fresh, error));
+        pager_trim(pager);
+    }
+    return true;
 }
 
 bool key_table_keep_new(KeyTable *table, const Vector *columns, Batch *batch, RowIndex *room, Error *error) {
@@ -191,38 +213,95 @@ static bool stored_keys_match(const KeyTable *table, RowId a, RowId b) {
     return true;
 }
 
-/* Puts a row at the head of its key's chain. */
-static bool link_row(KeyTable *table, KeySlot entry, Error *error) {
+/* The indexing of stored rows. Each task of its second step owns one range of the slots, and links the rows that hash
+ * into it. Those that would run over the end of their range are left for last. */
+typedef struct Indexing {
+    KeyTable *table;
+    RowTest *test;
+    const void *context;
+    const Cancel *cancel;
+    uint32_t *hashes;
+    size_t range_count;
+    Buffer *left_over; /* of KeySlot, for each range */
+    atomic_bool has_chains;
+} Indexing;
+
+static bool hash_some(void *context, size_t index, size_t lane, Error *error) {
+    const Indexing *indexing = context;
+    KeyTable *table = indexing->table;
+    size_t end = MIN((index + 1) * ROWS_PER_TASK, table->store->count);
+    for (size_t id = index * ROWS_PER_TASK; id < end; id++) {
+        indexing->hashes[id] = hash_stored(table, (RowId)id);
+        table->next[id] = NO_ROW;
+    }
+    return cancel_check(indexing->cancel, error);
+}
+
+/* Puts a row at the head of its key's chain, unless that is not before slot `end`. */
+static inline bool link_row(Indexing *indexing, KeySlot entry, size_t end) {
+    KeyTable *table = indexing->table;
     KeySlot *slots = table->slots;
     size_t at = entry.hash >> table->shift;
     while (slots[at].id != NO_ROW &&
            (slots[at].hash != entry.hash || !stored_keys_match(table, slots[at].id, entry.id))) {
-        at = (at + 1) & (table->capacity - 1);
+        if (++at == end) return false;
+        at &= table->capacity - 1;
     }
     if (slots[at].id != NO_ROW) {
-        if (table->next == NULL) {
-            TRY(table->next = memory_resize(NULL, table->store->count, sizeof(RowId), error));
-            memset(table->next, 0xff, table->store->count * sizeof(RowId));
-        }
         table->next[entry.id] = slots[at].id;
+        if (!indexing->has_chains) indexing->has_chains = true;
     }
     slots[at] = entry;
     return true;
 }
 
-bool key_table_index(KeyTable *table, RowTest *test, const void *context, const Cancel *cancel, Error *error) {
-    TRY(reserve(table, table->key_count == 0 ? 1 : table->store->count, error));
-    for (RowId id = (RowId)table->store->count; id > 0;) {
+static bool link_range(void *context, size_t index, size_t lane, Error *error) {
+    Indexing *indexing = context;
+    const KeyTable *table = indexing->table;
+    size_t start = table->capacity * index / indexing->range_count;
+    size_t end = table->capacity * (index + 1) / indexing->range_count;
+    for (RowId id = (RowId)table->store->count, checked = id; id > 0;) {
         KeySlot entries[INDEX_CHUNK];
         size_t count = 0;
         while (id > 0 && count < INDEX_CHUNK) {
             id--;
-            if (test != NULL && !test(table->store, id, context)) continue;
-            entries[count] = (KeySlot){hash_stored(table, id), id};
-            __builtin_prefetch(&table->slots[entries[count++].hash >> table->shift]);
+            entries[count] = (KeySlot){indexing->hashes[id], id};
+            count += (entries[count].hash >> table->shift) - start < end - start;
         }
-        for (size_t i = 0; i < count; i++) TRY(link_row(table, entries[i], error));
-        TRY(cancel_check(cancel, error));
+        for (size_t i = 0; i < count; i++) __builtin_prefetch(&table->slots[entries[i].hash >> table->shift]);
+        for (size_t i = 0; i < count; i++) {
+            if (indexing->test != NULL && !indexing->test(table->store, entries[i].id, indexing->context)) continue;
+            if (!link_row(indexing, entries[i], end))
+                buffer_append(&indexing->left_over[index], &entries[i], sizeof *entries);
+        }
+        if (checked - id < ROWS_PER_TASK) continue;
+        checked = id;
+        TRY(cancel_check(indexing->cancel, error));
     }
-    return true;
+    return buffer_check(&indexing->left_over[index], error);
+}
+
+bool key_table_index(KeyTable *table, RowTest *test, const void *context, const Environment *environment,
+                     Error *error) {
+    size_t count = table->store->count, task_count = (count + ROWS_PER_TASK - 1) / ROWS_PER_TASK;
+    size_t lanes = table->key_count == 0 ? 1 : MIN(environment_lanes(environment), MAX(count / ROWS_PER_TASK, 1));
+    Buffer left_over[WORKERS_MAX_LANES];
+    memset(left_over, 0, lanes * sizeof *left_over);
+    Indexing indexing = {table, test, context, environment->cancel, .range_count = lanes, .left_over = left_over};
+    TRY(reserve(table, table->key_count == 0 ? 1 : count, error));
+    TRY(table->next = memory_resize(NULL, count, sizeof(RowId), error));
+    TRY(indexing.hashes = memory_resize(NULL, count, sizeof(uint32_t), error));
+    bool linked = workers_run(environment->workers, lanes, task_count, hash_some, &indexing, error) &&
+                  workers_run(environment->workers, lanes, lanes, link_range, &indexing, error);
+    for (size_t i = 0; i < lanes; i++) {
+        for (size_t at = 0; linked && at < left_over[i].length / sizeof(KeySlot); at++)
+            link_row(&indexing, ((const KeySlot *)(void *)left_over[i].data)[at], SIZE_MAX);
+        buffer_free(&left_over[i]);
+    }
+    free(indexing.hashes);
+    if (!indexing.has_chains) {
+        free(table->next);
+        table->next = NULL;
+    }
+    return linked;
 }

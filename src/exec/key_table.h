@@ -31,14 +31,18 @@ MUST_CHECK bool key_table_insert(KeyTable *table, const Vector *columns, Selecti
 /* Narrows a batch to the rows whose key is new, and adds them. The list is in `room`. */
 MUST_CHECK bool key_table_keep_new(KeyTable *table, const Vector *columns, Batch *batch, RowIndex *room, Error *error);
 
-/* Empties it, and its store. */
+/* Empties it and its store, and frees their memory. */
 void key_table_clear(KeyTable *table);
 
 typedef bool RowTest(const RowStore *store, RowId id, const void *context);
 
-/* Indexes the stored rows that pass the test, or all if there is none. A chain is in the store's order. */
-MUST_CHECK bool key_table_index(KeyTable *table, RowTest *test, const void *context, const Cancel *cancel,
+/* Indexes the stored rows that pass the test, or all if there is none. A chain is in the store's order. The
+ * workers help with many rows. */
+MUST_CHECK bool key_table_index(KeyTable *table, RowTest *test, const void *context, const Environment *environment,
                                 Error *error);
+
+/* The hashes that it gives these keys. It reads only `store` and `key_count`. */
+void key_table_hash(const KeyTable *table, const Vector *keys, Selection rows, uint32_t *hashes);
 
 /* The first row with each key, or NO_ROW. */
 void key_table_find(const KeyTable *table, const Vector *keys, Selection rows, RowId *ids);

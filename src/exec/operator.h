@@ -4,6 +4,7 @@
  * is freed as soon as it ends. In the step of a recursive query it may run again, once for each round. */
 #pragma once
 
+#include "base/temp_file.h"
 #include "exec/exec.h"
 #include "exec/row_store.h"
 
@@ -11,6 +12,9 @@ typedef struct Operator Operator;
 
 /* What an operator's rows depend on: the statement, and bit n for the work table of the recursion n levels deep. */
 typedef uint64_t Dependencies;
+
+/* What the text in one batch should stay under, so that whoever copies a batch need not check its size. */
+enum { BATCH_BYTES = 4 << 20 };
 
 #define DEPENDS_ON_STATEMENT ((Dependencies)1)
 #define EVERYTHING_CHANGED UINT64_MAX
@@ -38,12 +42,19 @@ struct Operator {
     Dependencies work_table; /* a RECURSIVE's own bit */
     bool repeats;            /* it may run again after it ends */
     Operator *kept_input;    /* one whose rows it holds from round to round, until their own dependencies change */
+    bool forgets;            /* it has spilled, and so cannot hold them after all */
+
+    struct Crew *crew, *fed_crew; /* of which it is the aggregate, and the feeder */
+    Operator *original;           /* if it is a twin */
 
     Arena arena;
-    void *state; /* NULL unless open */
+    Pager *pager; /* see operator_pager */
+    void *state;  /* NULL unless open */
     bool has_started, has_ended;
     size_t *picks; /* where the plan's columns are among those produced; NULL if they are the same */
     Vector *picked;
+    size_t most_rows[2]; /* in a batch, as it and as its parent ask; 0 for any number */
+    Batch rest;          /* what is left of one that was longer */
     NodeStatistics statistics;
 };
 
@@ -73,6 +84,16 @@ bool operator_is_limited(const Operator *op);
 /* The next rows, with the plan's columns; none at the end, and from then on. */
 MUST_CHECK bool operator_next(Operator *op, Batch *out, Error *error);
 
+/* For a crew: the same, past the crew and without the handling of the end. */
+MUST_CHECK bool operator_produce(Operator *op, Batch *out, Error *error);
+
+/* For an operator whose rows may repeat wide values: has this batch given out in parts if it is over BATCH_BYTES. */
+void operator_pace(Operator *op, const Batch *batch);
+
+/* The bytes of text in these rows, and how many such rows make a batch; 0 for any number. */
+size_t vector_text_bytes(const Vector *vector, Selection rows);
+size_t batch_rows_for(size_t bytes, size_t row_count);
+
 /* No more rows are wanted. Its last batch is no longer valid. */
 void operator_stop(Operator *op);
 
@@ -94,14 +115,29 @@ MUST_CHECK bool operator_constant(Operator *op, const Expr *expr, Value *out, Er
 /* An arena that is freed with the operator's. */
 MUST_CHECK Arena *operator_scratch(Operator *op, Error *error);
 
+/* For what it reads at random, and may not fit in memory. Made on first use, and freed with the operator's arena. */
+MUST_CHECK Pager *operator_pager(Operator *op, Error *error);
+
+/* A scratch arena, and an empty store for rows like these, whose memory comes from that pager. */
+MUST_CHECK Arena *operator_paged_scratch(Operator *op, Error *error);
+MUST_CHECK RowStore *operator_paged_store(Operator *op, const Vector *like, size_t column_count, Error *error);
+
 /* Room for a batch's worth of items, not zeroed. */
-MUST_CHECK void *operator_batch_array(Operator *op, size_t item_size, Error *error);
+MUST_CHECK void *batch_array(Arena *arena, size_t item_size, Error *error);
+
+MUST_CHECK static inline void *operator_batch_array(Operator *op, size_t item_size, Error *error) {
+    return batch_array(&op->arena, item_size, error);
+}
 
 /* A call site for an aggregate or table function, without its arguments, rows and arenas. */
 MUST_CHECK bool operator_call_site(Operator *op, const Expr *expr, Call *out, Error *error);
 
 static inline const EvalContext *operator_context(const Operator *op) { return &op->execution->options.context; }
 static inline const Cancel *operator_cancel(const Operator *op) { return operator_context(op)->environment->cancel; }
+static inline Budget *operator_budget(const Operator *op) { return operator_context(op)->environment->budget; }
+static inline TempFile operator_temp_file(Operator *op) {
+    return (TempFile){operator_budget(op), &op->statistics.spilled_bytes};
+}
 static inline List operator_input_columns(const Operator *op, size_t index) { return op->inputs[index]->plan->columns; }
 
 MUST_CHECK static inline Evaluator *operator_evaluator(Operator *op, const Expr *expr, List columns, Error *error) {

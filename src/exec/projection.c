@@ -1,5 +1,7 @@
 #include "exec/projection.h"
 
+enum { TRIAL_ROWS = 32 }; /* show how wide the text is that it makes */
+
 typedef struct Item {
     Evaluator *evaluator; /* NULL for a column of the input */
     size_t position;      /* that column's, or the filter's */
@@ -30,6 +32,7 @@ static bool append_column(Projection *projection, const Column *column, Error *e
 static Item *append_computed(Projection *projection, const Expr *expr, Error *error) {
     Item item = {operator_evaluator(projection->op, expr, projection->input_columns, error)};
     TRY(item.evaluator);
+    projection->makes_text |= type_storage(expr->type.id) == STORAGE_TEXT;
     return append_item(projection, expr->type.id, item, error);
 }
 
@@ -51,7 +54,9 @@ bool projection_assign(Projection *projection, List assignments, List *columns, 
     return true;
 }
 
-bool projection_append_filtered(Projection *projection, const Expr *expr, size_t filter, Error *error) {
+bool projection_add_filtered(Projection *projection, const Expr *expr, size_t filter, size_t *index, Error *error) {
+    if (filter == SIZE_MAX || expr->kind == EXPR_COLUMN) return projection_add(projection, expr, index, error);
+    *index = projection->items.count;
     Item *item = append_computed(projection, expr, error);
     TRY(item);
     item->position = filter;
@@ -104,9 +109,20 @@ bool projection_run(Projection *projection, const Batch *batch, Error *error) {
     return true;
 }
 
+/* Asks for as many rows next time as would have made a batch of the right size this time. */
+static void pace_input(const Projection *projection, Operator *input, Selection rows) {
+    size_t bytes = 0;
+    LIST_EACH (const Item, item, projection->items) {
+        if (item->evaluator != NULL) bytes += vector_text_bytes(&projection->vectors[item_at], rows);
+    }
+    input->most_rows[1] = batch_rows_for(bytes, rows.count);
+}
+
 bool projection_pull(Projection *projection, Operator *input, Batch *out, Error *error) {
+    if (projection->makes_text && input->statistics.loops == 0) input->most_rows[1] = TRIAL_ROWS;
     TRY(operator_next(input, out, error));
     if (out->row_count > 0) TRY(projection_run(projection, out, error));
+    if (out->row_count > 0 && projection->makes_text) pace_input(projection, input, selection_of(out));
     out->columns = projection->vectors;
     out->column_count = projection->items.count;
     return true;
@@ -114,16 +130,6 @@ bool projection_pull(Projection *projection, Operator *input, Batch *out, Error 
 
 RowStore *projection_store(const Projection *projection, Error *error) {
     return row_store_create(projection->vectors, projection->items.count, 0, &projection->op->arena, error);
-}
-
-bool projection_drain(Projection *projection, Operator *input, RowStore *store, Error *error) {
-    Batch batch;
-    do {
-        TRY(projection_pull(projection, input, &batch, error));
-        TRY(row_store_append(store, batch.columns, selection_of(&batch), error));
-    } while (batch.row_count > 0);
-    operator_holds(projection->op, row_store_size(store));
-    return true;
 }
 
 bool batch_buffer_init(BatchBuffer *buffer, List columns, Arena *arena, Error *error) {

@@ -9,6 +9,7 @@ typedef struct Projection {
     List input_columns;
     List items;
     Vector *vectors; /* one for each item; their types are set from the start */
+    bool makes_text; /* so its rows may be far wider than its input's */
 } Projection;
 
 static inline Projection projection_over(Operator *op, size_t input) {
@@ -26,8 +27,9 @@ MUST_CHECK bool projection_append_columns(Projection *projection, List columns, 
 /* Appends the expression of each Assignment, and its column to `columns`. */
 MUST_CHECK bool projection_assign(Projection *projection, List assignments, List *columns, Error *error);
 
-/* Appends an item that is evaluated only where the boolean item `filter` is true, and is NULL elsewhere. */
-MUST_CHECK bool projection_append_filtered(Projection *projection, const Expr *expr, size_t filter, Error *error);
+/* As projection_add, but computed only where the boolean item `filter` is true, unless that is SIZE_MAX. */
+MUST_CHECK bool projection_add_filtered(Projection *projection, const Expr *expr, size_t filter, size_t *index,
+                                        Error *error);
 
 /* The vectors last until the next run, and only as long as the batch does. */
 MUST_CHECK bool projection_run(Projection *projection, const Batch *batch, Error *error);
@@ -37,9 +39,6 @@ MUST_CHECK bool projection_pull(Projection *projection, Operator *input, Batch *
 
 /* An empty store for its rows. */
 MUST_CHECK RowStore *projection_store(const Projection *projection, Error *error);
-
-/* Appends the rest of an input to such a store. */
-MUST_CHECK bool projection_drain(Projection *projection, Operator *input, RowStore *store, Error *error);
 
 /* Vectors to write rows into, which grow by need. */
 typedef struct BatchBuffer {

@@ -1,13 +1,23 @@
 #include "exec/row_store.h"
 
-#include "base/memory.h"
+enum { FIRST_CAPACITY = 8, FEW_ROWS = 64, CACHED_BYTES = 256 * 1024 };
 
-enum { FIRST_CAPACITY = 8, CACHED_BYTES = 256 * 1024 };
-
-static void free_store(void *object) {
-    RowStore *store = object;
-    free(store->rows);
+void row_store_release(RowStore *store) {
+    pager_free(store->bytes.pager, store->rows);
     arena_free(&store->bytes);
+    store->rows = NULL;
+    store->count = store->capacity = 0;
+}
+
+static void free_store(void *store) { row_store_release(store); }
+
+static void note_use(const RowStore *store, size_t row_count) {
+    if (store->bytes.pager == NULL) return;
+    if (row_count > FEW_ROWS) {
+        pager_trim(store->bytes.pager);
+    } else {
+        pager_visit(store->bytes.pager);
+    }
 }
 
 RowStore *row_store_create(const Vector *like, size_t column_count, size_t extra, Arena *arena, Error *error) {
@@ -26,14 +36,14 @@ RowStore *row_store_create(const Vector *like, size_t column_count, size_t extra
     return store;
 }
 
-static bool reserve(RowStore *store, size_t more, Error *error) {
+bool row_store_reserve(RowStore *store, size_t more, Error *error) {
     size_t needed = store->count + more;
     if (needed <= store->capacity) return true;
     if (needed >= INT32_MAX) {
         return error_set(error, SQLSTATE_LIMIT_EXCEEDED, "one operation cannot hold more than %d rows", INT32_MAX);
     }
     size_t capacity = MAX(MAX(needed, FIRST_CAPACITY), store->capacity * 2);
-    char *rows = memory_resize(store->rows, capacity, MAX(store->width, 1), error);
+    char *rows = pager_resize(store->bytes.pager, store->rows, capacity, MAX(store->width, 1), error);
     TRY(rows);
     store->rows = rows;
     store->capacity = capacity;
@@ -71,7 +81,7 @@ static inline void scatter(char *to, size_t stride, StoreColumn layout, Vector f
 
 bool row_store_append(RowStore *store, const Vector *columns, Selection rows, Error *error) {
     if (rows.count == 0) return true;
-    TRY(reserve(store, rows.count, error));
+    TRY(row_store_reserve(store, rows.count, error));
     char *first = row_store_row(store, store->count);
     if (store->column_count == 0 || store->columns[0].offset > 0) memset(first, 0, rows.count * store->width);
     for (size_t i = 0; i < store->column_count; i++) {
@@ -84,6 +94,7 @@ bool row_store_append(RowStore *store, const Vector *columns, Selection rows, Er
         }
     }
     store->count += rows.count;
+    note_use(store, rows.count);
     return true;
 }
 
@@ -109,6 +120,7 @@ void row_store_gather(const RowStore *store, size_t column, const RowId *ids, Se
     } else {
         gather(*store, store->columns[column], ids, rows, *out, 16);
     }
+    note_use(store, rows.count);
 }
 
 void row_store_read(const RowStore *store, size_t column, size_t first, size_t count, Vector *out) {
@@ -121,6 +133,7 @@ void row_store_read(const RowStore *store, size_t column, size_t first, size_t c
     } else {
         for (size_t i = 0; i < count; i++) load(layout, stored + i * stride, to, i, 16);
     }
+    note_use(store, count);
 }
 
 void row_store_prefetch(const RowStore *store, const RowId *ids, size_t count) {
@@ -133,7 +146,7 @@ void row_store_prefetch(const RowStore *store, const RowId *ids, size_t count) {
 }
 
 static bool compact_bytes(RowStore *store, char *rows, size_t count, Error *error) {
-    Arena bytes = {0};
+    Arena bytes = {.pager = store->bytes.pager};
     for (size_t i = 0; i < store->column_count; i++) {
         if (keep_bytes(store, store->columns[i], rows, count, &bytes, error)) continue;
         arena_free(&bytes);
@@ -146,17 +159,17 @@ static bool compact_bytes(RowStore *store, char *rows, size_t count, Error *erro
 
 bool row_store_rearrange(RowStore *store, const RowId *ids, size_t count, Error *error) {
     enum { LOOKAHEAD = 16 };
-    char *rows = memory_resize(NULL, MAX(count, 1), MAX(store->width, 1), error);
+    char *rows = pager_resize(store->bytes.pager, NULL, MAX(count, 1), MAX(store->width, 1), error);
     TRY(rows);
     for (size_t i = 0; i < count; i++) {
         if (i + LOOKAHEAD < count) __builtin_prefetch(row_store_row(store, ids[i + LOOKAHEAD]));
         memcpy(rows + i * store->width, row_store_row(store, ids[i]), store->width);
     }
     if (count < store->count && !compact_bytes(store, rows, count, error)) {
-        free(rows);
+        pager_free(store->bytes.pager, rows);
         return false;
     }
-    free(store->rows);
+    pager_free(store->bytes.pager, store->rows);
     store->rows = rows;
     store->count = store->capacity = count;
     return true;

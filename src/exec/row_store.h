@@ -4,6 +4,7 @@
  * the bytes that they point to. */
 #pragma once
 
+#include "base/pager.h"
 #include "eval/cell.h"
 #include "eval/selection.h"
 
@@ -22,13 +23,19 @@ typedef struct RowStore {
     size_t width; /* of a row */
     char *rows;
     size_t count, capacity;
-    Arena bytes;
+    Arena bytes; /* its pager, if it has one, has `rows` too */
 } RowStore;
 
 /* For rows of the types that `like` have, each starting with `extra` zeroed bytes for the owner. Freed with the arena.
  */
 MUST_CHECK RowStore *row_store_create(const Vector *like, size_t column_count, size_t extra, Arena *arena,
                                       Error *error);
+
+/* Before the first row: takes its memory from a pager that outlives it. Appending and reading then trim that. */
+static inline void row_store_page(RowStore *store, Pager *pager) { store->bytes.pager = pager; }
+
+/* Makes room for so many more rows. */
+MUST_CHECK bool row_store_reserve(RowStore *store, size_t more, Error *error);
 
 MUST_CHECK bool row_store_append(RowStore *store, const Vector *columns, Selection rows, Error *error);
 
@@ -44,6 +51,9 @@ MUST_CHECK bool row_store_rearrange(RowStore *store, const RowId *ids, size_t co
 /* Forgets the rows, but keeps memory for new ones. */
 void row_store_clear(RowStore *store);
 
+/* Forgets the rows, and frees their memory. */
+void row_store_release(RowStore *store);
+
 static inline size_t row_store_size(const RowStore *store) { return store->count * store->width + store->bytes.size; }
 
 static inline char *row_store_row(const RowStore *store, size_t id) { return store->rows + id * store->width; }
@@ -51,6 +61,7 @@ static inline char *row_store_row(const RowStore *store, size_t id) { return sto
 static inline Value row_store_get(const RowStore *store, size_t id, size_t column) {
     const StoreColumn *layout = &store->columns[column];
     const char *row = row_store_row(store, id);
+    if (UNLIKELY(store->bytes.pager != NULL)) pager_visit(store->bytes.pager);
     return row[layout->null_offset] ? value_null() : cell_value(layout->type, row + layout->offset);
 }
 

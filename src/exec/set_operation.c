@@ -1,7 +1,8 @@
 /* exec/set_operation.c: UNION ALL, INTERSECT and EXCEPT. The last two count the right input, then stream the left. */
+#include "exec/crew.h"
 #include "exec/head_start.h"
-#include "exec/key_table.h"
-#include "exec/projection.h"
+#include "exec/overflow.h"
+#include "exec/twin.h"
 
 static bool open_branch(Operator *op, size_t input, Projection *out, Error *error) {
     const List *columns = op->plan->branches.items[input];
@@ -11,7 +12,8 @@ static bool open_branch(Operator *op, size_t input, Projection *out, Error *erro
 
 typedef struct Union {
     Projection *branches;
-    size_t current;
+    size_t current; /* the first that has not ended */
+    size_t turn;
 } Union;
 
 static bool union_open(Operator *op, Error *error) {
@@ -21,10 +23,24 @@ static bool union_open(Operator *op, Error *error) {
     return head_start_inputs(op, 0, error);
 }
 
+/* A source stalls while nobody reads its rows. So where there are many, and the aggregate that they go to cannot tell
+ * their order, the branches that have been started are read in turn. */
+static size_t choose_branch(Operator *op) {
+    Union *all = op->state;
+    size_t window = MIN(op->input_count - all->current, environment_lanes(operator_context(op)->environment));
+    if (window == 1 || op->statistics.rows < CREW_LEAST_ROWS) return all->current;
+    size_t chosen = all->current + all->turn++ % window;
+    return head_start_was_given(op->inputs[chosen]) && twins_aggregate_above(op) != NULL ? chosen : all->current;
+}
+
 static bool union_next(Operator *op, Batch *out, Error *error) {
-    for (Union *all = op->state; all->current < op->input_count; all->current++) {
-        TRY(projection_pull(&all->branches[all->current], op->inputs[all->current], out, error));
+    Union *all = op->state;
+    while (all->current < op->input_count) {
+        size_t chosen = choose_branch(op);
+        TRY(projection_pull(&all->branches[chosen], op->inputs[chosen], out, error));
         if (out->row_count > 0) break;
+        if (chosen == all->current && ++all->current < op->input_count)
+            TRY(head_start_following(op, all->current, error));
     }
     return true;
 }
@@ -34,32 +50,52 @@ static void union_rewind(Operator *op) { ((Union *)op->state)->current = 0; }
 const OperatorOps union_operator = {sizeof(Union), union_open, union_next, union_rewind};
 
 typedef struct SetOperation {
-    Projection left;
+    Projection branches[2];
+    Overflow *overflow;
     KeyTable *table; /* each row starts with how many of the right input's are still unmatched */
     RowId *ids;
-    RowIndex *kept;
+    RowIndex *known, *kept;
 } SetOperation;
 
 static uint64_t *unmatched(const SetOperation *set, RowId id) {
     return (uint64_t *)row_store_row(set->table->store, id);
 }
 
-static bool set_open(Operator *op, Error *error) {
+/* The next rows of an input. Those whose key is not in a full table are left for a later pass. */
+static bool pull_rows(Operator *op, size_t input, Batch *out, Error *error) {
     SetOperation *set = op->state;
-    Projection right;
-    TRY(open_branch(op, 0, &set->left, error) && open_branch(op, 1, &right, error));
-    TRY(set->table = key_table_create(right.vectors, right.items.count, sizeof(uint64_t), &op->arena, error));
-    TRY(set->ids = operator_batch_array(op, sizeof(RowId), error));
-    TRY(set->kept = operator_batch_array(op, sizeof(RowIndex), error));
-    TRY(head_start_inputs(op, 1, error));
+    overflow_note_size(set->overflow, key_table_size(set->table));
+    do {
+        TRY(overflow_pull(set->overflow, input, &set->branches[input], op->inputs[input], out, error));
+        if (out->row_count == 0 || !set->overflow->is_full) break;
+        TRY(overflow_sift(set->overflow, input, set->table, out->columns, out, set->ids, set->known, error));
+    } while (out->row_count == 0);
+    return true;
+}
+
+static bool count_right_rows(Operator *op, Error *error) {
+    SetOperation *set = op->state;
+    const Projection *right = &set->branches[1];
+    TRY(set->table =
+            key_table_create(right->vectors, right->items.count, sizeof(uint64_t), &set->overflow->pass, error));
     Batch batch;
     do {
         Selection added;
-        TRY(projection_pull(&right, op->inputs[1], &batch, error));
+        TRY(pull_rows(op, 1, &batch, error));
         TRY(key_table_insert(set->table, batch.columns, selection_of(&batch), set->ids, set->kept, &added, error));
         SELECTION_EACH (row, selection_of(&batch)) ++*unmatched(set, set->ids[row]);
     } while (batch.row_count > 0);
     return true;
+}
+
+static bool set_open(Operator *op, Error *error) {
+    SetOperation *set = op->state;
+    TRY(open_branch(op, 0, &set->branches[0], error) && open_branch(op, 1, &set->branches[1], error));
+    TRY(set->overflow = overflow_create(op, &op->arena, error));
+    TRY(set->ids = operator_batch_array(op, sizeof(RowId), error));
+    TRY(set->known = operator_batch_array(op, sizeof(RowIndex), error));
+    TRY(set->kept = operator_batch_array(op, sizeof(RowIndex), error));
+    return head_start_inputs(op, 1, error) && count_right_rows(op, error);
 }
 
 static void match_rows(SetOperation *set, const Plan *plan, Batch *batch) {
@@ -76,17 +112,16 @@ static void match_rows(SetOperation *set, const Plan *plan, Batch *batch) {
 
 static bool set_next(Operator *op, Batch *out, Error *error) {
     SetOperation *set = op->state;
-    if (op->plan->kind == PLAN_INTERSECT && set->table->store->count == 0) return true;
-    do {
-        TRY(projection_pull(&set->left, op->inputs[0], out, error));
-        if (out->row_count == 0) break;
-        if (op->plan->kind == PLAN_EXCEPT && !op->plan->keeps_duplicates) {
+    for (bool found = true; found && out->row_count == 0;) {
+        if (op->plan->kind == PLAN_EXCEPT || set->table->store->count > 0) TRY(pull_rows(op, 0, out, error));
+        if (out->row_count == 0) {
+            TRY(overflow_advance(set->overflow, &found, error) && (!found || count_right_rows(op, error)));
+        } else if (op->plan->kind == PLAN_EXCEPT && !op->plan->keeps_duplicates) {
             TRY(key_table_keep_new(set->table, out->columns, out, set->kept, error));
         } else {
             match_rows(set, op->plan, out);
         }
-    } while (out->row_count == 0);
-    operator_holds(op, key_table_size(set->table));
+    }
     return true;
 }
 

@@ -1,14 +1,10 @@
 /* exec/sort.c: ORDER BY. Under a LIMIT it holds about twice the rows that are wanted, however many it reads. */
-#include "base/memory.h"
-#include "exec/sorter.h"
+#include "exec/sorted_rows.h"
 
 typedef struct Sort {
     Projection input; /* the plan's columns, then the other keys */
-    SortOrder order;
-    RowStore *store;
-    RowId *sorted;
-    size_t count, done;
-    BatchBuffer output;
+    SortedRows *rows;
+    size_t wanted; /* how many more */
 } Sort;
 
 /* SIZE_MAX for all of them. What is negative is the LIMIT's to refuse. */
@@ -26,6 +22,8 @@ static bool rows_wanted(Operator *op, size_t *wanted, Error *error) {
 /* Whenever enough rows have piled up, cuts them down to the best. The last of those then turns most others away. */
 static bool read_top(Operator *op, size_t wanted, Error *error) {
     Sort *sort = op->state;
+    RowStore *store = sort->rows->store;
+    SortOrder order = sort->rows->order;
     RowIndex *better = operator_batch_array(op, sizeof(RowIndex), error);
     TRY(better);
     for (bool has_threshold = false;;) {
@@ -36,45 +34,37 @@ static bool read_top(Operator *op, size_t wanted, Error *error) {
             size_t count = 0;
             SELECTION_EACH (row, selection_of(&batch)) {
                 better[count] = (RowIndex)row;
-                count += sort_compare_with_stored(sort->store, sort->order, batch.columns, row, wanted - 1) < 0;
+                count += sort_compare_with_stored(store, order, batch.columns, row, wanted - 1) < 0;
             }
             batch_select(&batch, (Selection){better, count});
         }
-        TRY(row_store_append(sort->store, batch.columns, selection_of(&batch), error));
-        operator_holds(op, row_store_size(sort->store));
-        if (sort->store->count < wanted + MAX(wanted, BATCH_CAPACITY / 2)) continue;
-        TRY(sort_store(sort->store, sort->order, wanted, operator_cancel(op), error));
+        TRY(sorted_rows_add(sort->rows, batch.columns, selection_of(&batch), error));
+        has_threshold &= store->count > 0; /* or else it has gone to a run */
+        if (store->count < wanted + MAX(wanted, BATCH_CAPACITY / 2)) continue;
+        TRY(sort_store(store, order, wanted, operator_cancel(op), error));
         has_threshold = true;
     }
 }
 
 static bool sort_open(Operator *op, Error *error) {
     Sort *sort = op->state;
-    size_t wanted;
-    sort->input = projection_over(op, 0);
-    TRY(projection_append_columns(&sort->input, op->plan->columns, error));
-    TRY(sort_order_project(&sort->input, (List){0}, op->plan->order, &sort->order, error));
-    TRY(sort->store = projection_store(&sort->input, error));
-    TRY(rows_wanted(op, &wanted, error));
-    TRY(wanted == SIZE_MAX ? projection_drain(&sort->input, op->inputs[0], sort->store, error)
-                           : read_top(op, wanted, error));
-    TRY(sort->sorted = sort_rows(sort->store, sort->order, operator_cancel(op), error));
-    TRY(arena_defer(&op->arena, free, sort->sorted, error));
-    sort->count = MIN(sort->store->count, wanted);
-    return batch_buffer_init(&sort->output, op->plan->columns, &op->arena, error);
+    Projection *input = &sort->input;
+    SortOrder order;
+    *input = projection_over(op, 0);
+    TRY(projection_append_columns(input, op->plan->columns, error));
+    TRY(sort_order_project(input, (List){0}, op->plan->order, &order, error));
+    TRY(sort->rows = sorted_rows_create(op, input->vectors, input->items.count, order, &op->arena, error));
+    TRY(rows_wanted(op, &sort->wanted, error));
+    TRY(sort->wanted == SIZE_MAX ? sorted_rows_drain(sort->rows, input, op->inputs[0], error)
+                                 : read_top(op, sort->wanted, error));
+    return sorted_rows_finish(sort->rows, error);
 }
 
 static bool sort_next(Operator *op, Batch *out, Error *error) {
     Sort *sort = op->state;
-    size_t count = MIN(sort->count - sort->done, BATCH_CAPACITY);
-    const RowId *ids = sort->sorted + sort->done;
-    TRY(batch_buffer_reserve(&sort->output, count, error));
-    row_store_prefetch(sort->store, ids, count);
-    for (size_t i = 0; i < sort->output.count; i++) {
-        row_store_gather(sort->store, i, ids, selection_first(count), &sort->output.vectors[i]);
-    }
-    sort->done += count;
-    *out = batch_buffer_rows(&sort->output, count);
+    if (sort->wanted > 0) TRY(sorted_rows_next(sort->rows, out, error));
+    out->row_count = MIN(out->row_count, sort->wanted);
+    sort->wanted -= out->row_count;
     return true;
 }
 

@@ -30,14 +30,10 @@ static bool open_call(Window *window, WindowCall *call, const Expr *expr, Error 
     const Expr *filter = aggregate_filter(expr);
     call->expr = expr;
     TRY(call->args = arena_array(&window->op->arena, expr->aggregate.argument_count, sizeof(size_t), error));
+    call->filter_column = SIZE_MAX;
     if (filter != NULL) TRY(projection_add(input, filter, &call->filter_column, error));
-    for (size_t i = 0; i < expr->aggregate.argument_count; i++) {
-        const Expr *arg = expr_arg(expr, i);
-        call->args[i] = input->items.count;
-        TRY(filter != NULL && arg->kind != EXPR_COLUMN
-                ? projection_append_filtered(input, arg, call->filter_column, error)
-                : projection_add(input, arg, &call->args[i], error));
-    }
+    for (size_t i = 0; i < expr->aggregate.argument_count; i++)
+        TRY(projection_add_filtered(input, expr_arg(expr, i), call->filter_column, &call->args[i], error));
     return expr->function->aggregate == NULL || window_open_aggregate(window, call, error);
 }
 
@@ -46,12 +42,14 @@ static bool find_groups(Window *window, Error *error) {
     size_t count = window->store->count, groups = 0, partitions = 0;
     size_t most_groups = window->order.count == 0 ? 1 : count;
     size_t most_partitions = op->plan->partition.count == 0 ? 1 : count;
-    TRY(window->group_starts = arena_array(&op->arena, most_groups + 1, sizeof(RowId), error));
-    TRY(window->partition_sizes = arena_array(&op->arena, most_partitions, sizeof(RowId), error));
+    Arena *arena = operator_paged_scratch(op, error);
+    TRY(arena && (window->group_starts = arena_array(arena, most_groups + 1, sizeof(RowId), error)));
+    TRY(window->partition_sizes = arena_array(arena, most_partitions, sizeof(RowId), error));
     for (size_t row = 0; row < count; row++) {
         int sign = 1;
         size_t key = row == 0 ? 0 : sort_difference(window->store, window->order, row - 1, row, &sign);
         if (row % BATCH_CAPACITY == 0) TRY(cancel_check(operator_cancel(op), error));
+        pager_visit(op->pager);
         if (sign == 0) continue;
         if (row == 0 || key < op->plan->partition.count) partitions++;
         window->partition_sizes[partitions - 1]++;
@@ -61,13 +59,39 @@ static bool find_groups(Window *window, Error *error) {
     return true;
 }
 
+static bool store_input(Window *window, Error *error) {
+    Operator *op = window->op;
+    TRY(window->store = operator_paged_store(op, window->input.vectors, window->input.items.count, error));
+    for (Batch rows = {.row_count = 1}; rows.row_count > 0;) {
+        TRY(projection_pull(&window->input, op->inputs[0], &rows, error));
+        TRY(row_store_append(window->store, rows.columns, selection_of(&rows), error));
+    }
+    return true;
+}
+
+static bool sort_input(Window *window, Error *error) {
+    Operator *op = window->op;
+    Projection *input = &window->input;
+    Arena *arena = operator_scratch(op, error);
+    SortedRows *sorted =
+        arena ? sorted_rows_create(op, input->vectors, input->items.count, window->order, arena, error) : NULL;
+    TRY(sorted && sorted_rows_drain(sorted, input, op->inputs[0], error));
+    window->store = sorted->store;
+    if (sorted->runs == NULL) return sort_store(window->store, window->order, SIZE_MAX, operator_cancel(op), error);
+    TRY(window->store = operator_paged_store(op, input->vectors, input->items.count, error));
+    TRY(sorted_rows_finish(sorted, error) && row_store_reserve(window->store, (size_t)sorted->count, error));
+    for (Batch rows = {.row_count = 1}; rows.row_count > 0;) {
+        TRY(sorted_rows_next(sorted, &rows, error));
+        TRY(row_store_append(window->store, rows.columns, selection_of(&rows), error));
+    }
+    arena_free(arena);
+    return true;
+}
+
 static bool read_input(Window *window, Error *error) {
     Operator *op = window->op;
-    TRY(window->store = projection_store(&window->input, error));
-    TRY(projection_drain(&window->input, op->inputs[0], window->store, error));
-    if (window->order.count > 0 && !arrives_sorted(op->plan)) {
-        TRY(sort_store(window->store, window->order, SIZE_MAX, operator_cancel(op), error));
-    }
+    TRY(window->order.count > 0 && !arrives_sorted(op->plan) ? sort_input(window, error) : store_input(window, error));
+    operator_holds(op, pager_heap_bytes(op->pager));
     TRY(window->places = arena_array(&op->arena, MIN(window->store->count, BATCH_CAPACITY), sizeof(Place), error));
     return find_groups(window, error);
 }
@@ -130,6 +154,8 @@ static bool window_next(Operator *op, Batch *out, Error *error) {
     }
     window->done += count;
     *out = batch_buffer_rows(&window->output, count);
+    pager_trim(op->pager);
+    operator_pace(op, out);
     return true;
 }
 

@@ -1,11 +1,11 @@
 /* exec/window.h: the state of a window operator. Private to this folder.
  *
  * The input is stored and sorted, so a row's id is its place in the window's order. Rows that tie on every key form a
- * peer group, and a partition is a run of groups. */
+ * peer group, and a partition is a run of groups. A store that does not fit in memory is paged. */
 #pragma once
 
 #include "exec/aggregate_call.h"
-#include "exec/sorter.h"
+#include "exec/sorted_rows.h"
 
 /* From `start` up to but not including `end`. */
 typedef struct Span {

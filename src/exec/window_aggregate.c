@@ -40,8 +40,8 @@ bool window_open_aggregate(Window *window, WindowCall *call, Error *error) {
     aggregate->stride = aggregate_call_stride(&aggregate->call);
     aggregate->call.call.arena = window->scratch;
     TRY(aggregate->state = arena_alloc(&op->arena, aggregate->stride, error));
-    TRY(aggregate->state_arena = operator_scratch(op, error));
-    TRY(aggregate->tree_arena = operator_scratch(op, error));
+    TRY(aggregate->state_arena = operator_paged_scratch(op, error));
+    TRY(aggregate->tree_arena = operator_paged_scratch(op, error));
     TRY(aggregate->row_states = operator_batch_array(op, sizeof(void *), error));
     return batch_buffer_init_like(&aggregate->filter, &(Vector){.type = TYPE_BOOL}, 1, &op->arena, error);
 }
@@ -99,6 +99,7 @@ static bool build_tree(FrameAggregate *aggregate, Span partition, Error *error) 
         TRY(aggregate->levels[level] = arena_array(arena, count, aggregate->stride, error));
         for (size_t i = 0; i < count; i++) {
             TRY(add_nodes(aggregate, tree_node(aggregate, level, i), level - 1, i * FANOUT, (i + 1) * FANOUT, error));
+            pager_visit(arena->pager);
         }
     }
     aggregate->tree_rows = partition;

@@ -1,5 +1,6 @@
 /* source/cursor.c: turns a driver's stream into batches, and buffers it when its connection is needed elsewhere. */
 #include "base/memory.h"
+#include "source/bonus.h"
 #include "source/chunk.h"
 #include "source/memory/spool.h"
 #include "source/scope.h"
@@ -53,6 +54,7 @@ static bool fill_chunk(SourceCursor *cursor, Chunk *chunk, Error *error) {
 static bool spool_rest(SourceCursor *cursor, Chunk *chunk, Error *error) {
     Spool *spool = spool_create(cursor->columns, &cursor->arena, error);
     TRY(spool);
+    spool_charge(spool, cursor->session->environment->budget);
     while (cursor->stream != NULL) {
         TRY(fill_chunk(cursor, chunk, error));
         Batch rows = {chunk->columns, cursor->columns.count, batch_all_rows, chunk->row_count};
@@ -76,14 +78,20 @@ static void drain(LeaseReader *reader) {
     close_stream(cursor);
 }
 
-/* A cursor whose lease has its connection ready. */
-static SourceCursor *cursor_make(SourceScope *scope, Source *source, List columns, Error *error) {
+static SourceCursor *cursor_allocate(SourceSession *session, List columns, Error *error) {
     SourceCursor *cursor = memory_alloc(1, sizeof *cursor, error);
     TRY(cursor);
     cursor->reader.drain = drain;
-    cursor->session = scope->session;
+    cursor->session = session;
     cursor->columns = columns;
     cursor->capacity = FIRST_CAPACITY;
+    return cursor;
+}
+
+/* A cursor whose lease has its connection ready. */
+static SourceCursor *cursor_make(SourceScope *scope, Source *source, List columns, Error *error) {
+    SourceCursor *cursor = cursor_allocate(scope->session, columns, error);
+    TRY(cursor);
     cursor->lease = lease_acquire(scope->session, source, error);
     const void *snapshot_owner = scope_needs_snapshot(scope, source) ? scope : NULL;
     if (cursor->lease != NULL && lease_connection_for(cursor->lease, snapshot_owner, error) != NULL) return cursor;
@@ -106,6 +114,15 @@ SourceCursor *source_cursor_open(SourceScope *scope, const RemoteQuery *query, c
     SourceCursor *cursor = cursor_make(scope, query->source, query->columns, error);
     TRY(cursor);
     return cursor_start(cursor, query->source->ops->open(cursor->lease->connection, query, parameters, error), error);
+}
+
+SourceCursor *source_cursor_open_on(SourceBonus *bonus, const RemoteQuery *query, const Value *parameters,
+                                    Error *error) {
+    SourceCursor *cursor = cursor_allocate(bonus->session, query->columns, error);
+    TRY(cursor);
+    cursor->lease = bonus;
+    bonus->holds++;
+    return cursor_start(cursor, query->source->ops->open(bonus->connection, query, parameters, error), error);
 }
 
 SourceCursor *source_cursor_open_alone(SourceSession *session, const RemoteQuery *query, const Value *parameters,

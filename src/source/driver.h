@@ -88,6 +88,16 @@ typedef struct StageOps {
     bool (*savepoint)(SourceConnection *connection, SavepointAction action, size_t depth, Error *error);
 } StageOps;
 
+enum { SNAPSHOT_NAME_SIZE = 64 };
+
+/* A way for several connections to read the same state of the source; see source/bonus.h. */
+typedef struct SnapshotOps {
+    /* For an idle connection in a read-only REPEATABLE READ transaction. Leaves `name` empty if the server cannot. */
+    bool (*name)(SourceConnection *connection, char name[SNAPSHOT_NAME_SIZE], Error *error);
+    /* Begins a transaction in that snapshot, whose statements fail with 55P03 rather than wait long for a lock. */
+    bool (*join)(SourceConnection *connection, const char *name, Error *error);
+} SnapshotOps;
+
 /* A table or an index in a listing. */
 typedef struct RemoteName {
     const char *schema; /* NULL where the source has no schemas */
@@ -160,7 +170,8 @@ struct SourceOps {
     bool (*commit)(SourceConnection *connection, Error *error); /* `rollback` follows a failure */
     void (*rollback)(SourceConnection *connection);
     bool (*write)(SourceConnection *connection, WriteRequest *request, Error *error);
-    const LoadOps *loader; /* optional */
+    const SnapshotOps *snapshots; /* optional */
+    const LoadOps *loader;        /* optional */
     const StageOps *stager;
 
     /* Writes the parameter, counted from 1, whose value goes into this column. */

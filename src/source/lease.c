@@ -34,6 +34,7 @@ static void roll_back(SourceLease *lease) {
     SourceConnection *connection = lease->connection;
     if (connection->in_transaction && !connection->is_broken) lease->source->ops->rollback(connection);
     connection->in_transaction = false;
+    lease->snapshot_name[0] = '\0';
 }
 
 void lease_end_snapshot(SourceLease *lease, const void *owner) {
@@ -53,8 +54,8 @@ static void lease_free(SourceLease *lease) {
 void lease_release(SourceLease *lease) {
     if (--lease->holds > 0) return;
     SourceLease **link = &lease->session->leases;
-    while (*link != lease) link = &(*link)->next;
-    *link = lease->next;
+    while (!lease->is_bonus && *link != lease) link = &(*link)->next;
+    if (!lease->is_bonus) *link = lease->next;
     lease_free(lease);
 }
 
@@ -81,6 +82,7 @@ SourceConnection *lease_connection(SourceLease *lease, Error *error) {
         source->ops->disconnect(lease->connection);
         lease->connection = NULL;
         lease->snapshot_owner = NULL;
+        lease->snapshot_name[0] = '\0';
     }
     if (lease->connection == NULL) lease->connection = pool_take(source->pool, lease->session->environment, error);
     return lease->connection;

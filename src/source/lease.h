@@ -15,8 +15,10 @@ typedef struct SourceLease {
     size_t holds;
     SourceConnection *connection; /* NULL until it is first needed */
     LeaseReader *readers;
-    const void *snapshot_owner;    /* for whom the connection is in a snapshot, or NULL */
-    SourceConnection bare;         /* the connection of a source that has no pool */
+    const void *snapshot_owner;             /* for whom the connection is in a snapshot, or NULL */
+    char snapshot_name[SNAPSHOT_NAME_SIZE]; /* of that snapshot; empty unless it has been shared */
+    bool is_bonus;                          /* so it is not in the session's list; see source/bonus.h */
+    SourceConnection bare;                  /* the connection of a source that has no pool */
     bool has_joined;               /* the connection is in the session's transaction, which has a hold of its own */
     bool has_written, has_defined; /* in that transaction */
     size_t savepoints;             /* how many of that transaction's the source has been told of */

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <time.h>
 
-enum { POOL_WAIT_SECONDS = 30 };
+enum { POOL_WAIT_SECONDS = 30, NO_SPARES_SECONDS = 60 };
 
 typedef struct Waiter {
     pthread_cond_t signal;
@@ -17,6 +17,7 @@ struct SourcePool {
     int free_places; /* 0 while anyone waits, as a place passes straight to the first waiter */
     Waiter *waiters;
     SourceConnection *idle;
+    _Atomic int64_t no_spares_until; /* on clock_monotonic() */
     atomic_bool is_retired;
 };
 
@@ -109,6 +110,19 @@ bool pool_reserve(SourcePool *pool, const Cancel *cancel, Error *error) {
     }
     pthread_mutex_unlock(&pool->mutex);
     return reserved;
+}
+
+bool pool_reserve_spare(SourcePool *pool) {
+    if (clock_monotonic() < pool->no_spares_until) return false;
+    pthread_mutex_lock(&pool->mutex);
+    bool reserved = pool->free_places > pool->source->settings.pool_size / 2;
+    pool->free_places -= reserved;
+    pthread_mutex_unlock(&pool->mutex);
+    return reserved;
+}
+
+void pool_withhold_spares(SourcePool *pool) {
+    pool->no_spares_until = clock_monotonic() + NO_SPARES_SECONDS * INT64_C(1000000);
 }
 
 SourceConnection *pool_take(SourcePool *pool, Environment *environment, Error *error) {

@@ -18,6 +18,12 @@ void pool_destroy(SourcePool *pool);
 /* Waits for a place. Fails with 57014 when cancelled, and with 53300 after a long wait. */
 MUST_CHECK bool pool_reserve(SourcePool *pool, const Cancel *cancel, Error *error);
 
+/* Takes a place only if half of them stay free, so that no other statement has to wait for it. */
+bool pool_reserve_spare(SourcePool *pool);
+
+/* After a spare place turned out to be useless: gives no more of those for a minute. */
+void pool_withhold_spares(SourcePool *pool);
+
 /* An idle connection that is still alive, or else a new one. */
 MUST_CHECK SourceConnection *pool_take(SourcePool *pool, Environment *environment, Error *error);
 

@@ -273,6 +273,11 @@ static bool write_fields(Explainer *explainer, const Node *node) {
     write_assignments(explainer, "Computes", plan->assignments, false);
     if (node->statistics.peak_bytes > 0 && explainer->options.timing)
         writer_number(writer, "Peak Memory Usage", ceil((double)node->statistics.peak_bytes / KILOBYTE), 0, " kB");
+    if (node->statistics.spilled_bytes > 0)
+        writer_number(writer, "Disk Usage", ceil((double)node->statistics.spilled_bytes / KILOBYTE), 0, " kB");
+    if (node->statistics.threads > 1) writer_number(writer, "Threads", (double)node->statistics.threads, 0, "");
+    if (node->statistics.connections > 1)
+        writer_number(writer, "Connections", (double)node->statistics.connections, 0, "");
     write_reasons(writer, plan->local_reasons);
     return true;
 }

@@ -99,6 +99,7 @@ bool relation_upload(Portal *portal, const AstCopy *copy, Error *error) {
     uint64_t used = relations_size(connection) - (known != NULL ? spool_size(known->feed->rows) : 0);
     uint64_t quota = (uint64_t)(connection->settings.relation_quota > 0 ? connection->settings.relation_quota
                                                                         : RELATION_DEFAULT_QUOTA);
+    spool_charge(feed->rows, &connection->budget);
     if (used >= BYTES_BEFORE_DISK) spool_limit_memory(feed->rows, SMALL_RELATION_BYTES);
 
     Upload upload = {connection, relation, .room = quota - MIN(used, quota)};

@@ -1,4 +1,5 @@
 /* engine/write/change.c: INSERT, UPDATE, DELETE and MERGE. */
+#include "base/pager.h"
 #include "engine/access.h"
 #include "engine/write/commands.h"
 #include "engine/write/names.h"
@@ -51,15 +52,20 @@ static unsigned privileges_needed(const WritePlan *plan) {
     return needed;
 }
 
+static void free_arena(void *arena) { arena_free(arena); }
+
 static bool keep_rows(Portal *portal, Execution *execution, Error *error) {
+    Arena *arena = arena_copy(&portal->arena, &(Arena){.pager = portal->connection->pager}, sizeof *arena, error);
+    TRY(arena && arena_defer(&portal->arena, free_arena, arena, error));
     for (Batch batch = {.row_count = 1}; batch.row_count > 0;) {
         TRY(exec_next(execution, &batch, error));
         for (size_t i = 0; i < batch.row_count; i++) {
-            Value *row = arena_array(&portal->arena, batch.column_count, sizeof *row, error);
-            TRY(list_push_made(&portal->arena, &portal->rows, row, error));
+            Value *row = arena_array(arena, batch.column_count, sizeof *row, error);
+            pager_visit(arena->pager);
+            TRY(list_push_made(arena, &portal->rows, row, error));
             for (size_t column = 0; column < batch.column_count; column++) {
                 row[column] = vector_get(&batch.columns[column], batch.rows[i]);
-                TRY(value_keep(batch.columns[column].type, &portal->arena, &row[column], error));
+                TRY(value_keep(batch.columns[column].type, arena, &row[column], error));
             }
         }
     }

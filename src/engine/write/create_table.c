@@ -88,7 +88,7 @@ static bool create_locally(Creation *creation, Error *error) {
                               : on_commit == AST_ON_COMMIT_DROP        ? MEMORY_DROP_AT_COMMIT
                               : on_commit == AST_ON_COMMIT_DELETE_ROWS ? MEMORY_EMPTY_AT_COMMIT
                                                                        : MEMORY_KEEP;
-    if (connection->temporary == NULL) TRY(connection->temporary = memory_store_create(error));
+    if (connection->temporary == NULL) TRY(connection->temporary = memory_store_create(connection->pager, error));
     MemoryTable *made = memory_table_create(connection->temporary, &creation->definition, lifetime, error);
     return made != NULL && fill(creation, &made->table, error);
 }

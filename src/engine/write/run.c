@@ -146,6 +146,7 @@ static bool may_read_target(const Plan *plan, const void *context) {
 static SpoolReader *read_ahead(Router *router, Replacement *replacement, Error *error) {
     Spool *spool = spool_create(router->plan->columns, router->arena, error);
     TRY(spool);
+    spool_charge(spool, &router->run->target->portal->connection->budget);
     for (;;) {
         Batch batch;
         TRY(exec_next(router->run->execution, &batch, error));
@@ -193,7 +194,10 @@ static bool run_by_row(WriteRun *run, Error *error) {
 
 bool write_run(WriteRun *run, Error *error) {
     const RowFeed *feed = run->write->plan->returning.feed;
-    if (feed != NULL) TRY(run->returned = spool_create(feed->columns, &run->target->portal->arena, error));
+    if (feed != NULL) {
+        TRY(run->returned = spool_create(feed->columns, &run->target->portal->arena, error));
+        spool_charge(run->returned, &run->target->portal->connection->budget);
+    }
     if (!run->write->is_whole) return run_by_row(run, error);
     Step step = step_of(run, 0);
     return target_apply(run->target, &step, &(Batch){.rows = batch_all_rows, .row_count = 1}, error);

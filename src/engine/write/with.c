@@ -1,5 +1,6 @@
 #include "engine/write/with.h"
 
+#include "base/pager.h"
 #include "engine/write/run.h"
 #include "source/memory/feed.h"
 
@@ -75,7 +76,11 @@ static bool run_one(Portal *portal, const WithWrite *item, Error *error) {
     TRY(change_prepare(portal, item->write, error) && change_execute(&(WriteRun){&target, item->write}, error));
     if (item->feed == NULL) return true;
     TRY(item->feed->rows = spool_create(item->feed->columns, &portal->arena, error));
-    LIST_EACH (const Value, row, portal->rows) TRY(spool_add_row(item->feed->rows, row, error));
+    spool_charge(item->feed->rows, &portal->connection->budget);
+    LIST_EACH (const Value, row, portal->rows) {
+        TRY(spool_add_row(item->feed->rows, row, error));
+        pager_visit(portal->connection->pager);
+    }
     portal->rows = (List){0};
     return true;
 }

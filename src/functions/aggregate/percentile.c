@@ -8,10 +8,17 @@
 enum { FRACTIONS, SORTED };    /* the arguments */
 enum { DISCRETE, CONTINUOUS }; /* the variants */
 
+/* Values that are not NULL, as a vector holds them. They never move, as there may be more than fit in memory. */
+typedef struct Segment {
+    const struct Segment *earlier;
+    size_t first; /* the index of its first value */
+    char values[];
+} Segment;
+
 typedef struct Percentiles {
     Value fractions; /* one, or an array */
     bool has_fractions;
-    char *values; /* the ones that are not NULL, as a vector holds them */
+    Segment *last;
     size_t count, capacity;
 } Percentiles;
 
@@ -20,14 +27,14 @@ static size_t value_width(const Call *call) { return storage_width(type_storage(
 static bool append(const Call *call, Percentiles *state, size_t width, Value value, Error *error) {
     if (state->count == state->capacity) {
         size_t capacity = MAX(state->capacity * 2, 4);
-        char *values = arena_bytes(call->state_arena, capacity * width, error);
-        TRY(values);
-        bytes_copy(values, state->values, state->count * width);
-        state->values = values;
+        Segment *segment = arena_alloc(call->state_arena, sizeof *segment + (capacity - state->count) * width, error);
+        TRY(segment);
+        *segment = (Segment){state->last, state->count};
+        state->last = segment;
         state->capacity = capacity;
     }
     TRY(value_keep(call->args[SORTED].type, call->state_arena, &value, error));
-    memcpy(state->values + state->count++ * width, &value, width);
+    memcpy(state->last->values + (state->count++ - state->last->first) * width, &value, width);
     return true;
 }
 
@@ -48,7 +55,9 @@ static bool percentile_update(const Call *call, void *const *states, Error *erro
 
 static Value value_at(const Call *call, const Percentiles *state, double index) {
     Value value = {0};
-    memcpy(&value, state->values + (size_t)index * value_width(call), value_width(call));
+    const Segment *segment = state->last;
+    while (segment->first > (size_t)index) segment = segment->earlier;
+    memcpy(&value, segment->values + ((size_t)index - segment->first) * value_width(call), value_width(call));
     return value;
 }
 

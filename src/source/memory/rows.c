@@ -1,7 +1,7 @@
 #include "source/memory/rows.h"
 
 #include "base/hash.h"
-#include "base/memory.h"
+#include "base/pager.h"
 
 enum { FIRST_CAPACITY = 16 };
 
@@ -25,17 +25,21 @@ static void index_row(MemoryRows *rows, const Table *table, size_t number) {
         buckets[rows->capacity + number] = buckets[bucket];
         buckets[bucket] = (uint32_t)number + 1;
     }
+    pager_visit(rows->values.pager);
 }
 
 static bool grow(MemoryRows *rows, const Table *table, Error *error) {
     size_t capacity = MAX(2 * rows->capacity, (size_t)FIRST_CAPACITY);
     if (capacity > UINT32_MAX) return error_set(error, SQLSTATE_LIMIT_EXCEEDED, "table \"%s\" is full", table->name);
-    MemoryRow *all = memory_resize(rows->all, capacity, sizeof *all, error);
+    Pager *pager = rows->values.pager;
+    MemoryRow *all = pager_resize(pager, rows->all, capacity, sizeof *all, error);
     TRY(all);
     rows->all = all;
-    uint32_t *chains = memory_alloc(2 * table->indexes.count * capacity, sizeof *chains, error);
+    size_t link_count = 2 * table->indexes.count * capacity;
+    uint32_t *chains = pager_resize(pager, NULL, link_count, sizeof *chains, error);
     TRY(chains);
-    free(rows->chains);
+    pager_fill(pager, chains, 0, link_count * sizeof *chains);
+    pager_free(pager, rows->chains);
     rows->chains = chains;
     rows->capacity = capacity;
     for (size_t number = 0; number < rows->count; number++) index_row(rows, table, number);
@@ -76,9 +80,10 @@ const TableIndex *memory_rows_find_conflict(const MemoryRows *rows, const Table 
 
 void memory_rows_compact(MemoryRows *rows, const Table *table) {
     if (2 * rows->live_count >= rows->count) return;
-    MemoryRows kept = {0};
+    MemoryRows kept = {.values.pager = rows->values.pager};
     Error ignored;
     for (size_t number = 0; number < rows->count; number++) {
+        pager_visit(rows->values.pager);
         if (rows->all[number].deleted != 0 || memory_rows_append(&kept, table, rows->all[number].values, &ignored))
             continue;
         memory_rows_free(&kept);
@@ -89,8 +94,9 @@ void memory_rows_compact(MemoryRows *rows, const Table *table) {
 }
 
 void memory_rows_free(MemoryRows *rows) {
-    free(rows->all);
-    free(rows->chains);
+    Pager *pager = rows->values.pager;
+    pager_free(pager, rows->all);
+    pager_free(pager, rows->chains);
     arena_free(&rows->values);
-    *rows = (MemoryRows){0};
+    *rows = (MemoryRows){.values.pager = pager};
 }

@@ -14,7 +14,7 @@ typedef struct MemoryRows {
     MemoryRow *all;
     size_t count, capacity, live_count;
     uint32_t *chains; /* for each index, `capacity` buckets and then as many links: a row's number plus one, or 0 */
-    Arena values;
+    Arena values;     /* its pager has `all` and `chains` too */
 } MemoryRows;
 
 /* Copies the row. */

@@ -1,5 +1,6 @@
 /* source/memory/scan.c: reads a table of a MemoryStore. */
 #include "base/memory.h"
+#include "base/pager.h"
 #include "source/memory/state.h"
 
 typedef struct MemoryStream {
@@ -37,6 +38,7 @@ static bool memory_fetch(SourceStream *base, RowSink *sink, Error *error) {
     const MemoryTable *table = stream->table;
     for (; stream->next < stream->end && row_sink_has_room(sink); stream->next++) {
         const MemoryRow *row = &table->rows.all[stream->next];
+        if (stream->next % BATCH_CAPACITY == 0) pager_trim(table->rows.values.pager);
         if (row->deleted != 0 && row->deleted <= stream->opened) continue;
         LIST_EACH (const Column, column, stream->columns) {
             bool is_number = column->position == table->table.column_count;
@@ -46,6 +48,7 @@ static bool memory_fetch(SourceStream *base, RowSink *sink, Error *error) {
         }
         sink->row_count++;
     }
+    pager_trim(table->rows.values.pager);
     sink->at_end = stream->next == stream->end;
     return true;
 }

@@ -14,6 +14,7 @@ typedef struct LogEntry {
 
 struct MemoryStore {
     Source *source;
+    struct Pager *pager;
     MemoryTable *tables; /* with those dropped in this transaction; holds a reference to each */
     LogEntry *log;
     size_t log_count, log_capacity;

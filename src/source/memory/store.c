@@ -5,9 +5,10 @@
 /* A time at which a row was deleted for every scan. */
 enum { LONG_AGO = 1 };
 
-MemoryStore *memory_store_create(Error *error) {
+MemoryStore *memory_store_create(struct Pager *pager, Error *error) {
     MemoryStore *store = memory_alloc(1, sizeof *store, error);
     TRY(store);
+    store->pager = pager;
     store->clock = LONG_AGO;
     store->source = source_create_builtin(MEMORY_SCHEMA, &memory_ops, store, error);
     if (store->source != NULL) return store;

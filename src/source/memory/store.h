@@ -10,7 +10,7 @@
 
 typedef struct MemoryStore MemoryStore;
 
-MUST_CHECK MemoryStore *memory_store_create(Error *error);
+MUST_CHECK MemoryStore *memory_store_create(struct Pager *pager, Error *error);
 
 /* The remaining calls accept NULL, which is a store that has never had a table. */
 void memory_store_free(MemoryStore *store);

@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "base/pager.h"
 #include "source/memory/state.h"
 
 /* Far above the OIDs that the catalog gives out. */
@@ -59,6 +60,7 @@ MemoryTable *memory_table_create(MemoryStore *store, const TableDefinition *defi
     TRY(made);
     *made = (MemoryTable){definition->table, lifetime,        definition->table.source,
                           .store = store,    .references = 1, .next = store->tables};
+    made->rows.values.pager = store->pager;
     made->table.source = store->source;
     made->table.remote_schema = NULL;
     if (made->origin == NULL) made->table.oid = FIRST_OID + store->tables_made++;
@@ -112,6 +114,7 @@ bool memory_table_delete(MemoryTable *table, size_t number, Error *error) {
     TRY(memory_log_reserve(table->store, error));
     table->rows.all[number].deleted = ++table->store->clock;
     table->rows.live_count--;
+    pager_visit(table->store->pager);
     memory_log(table, LOG_DELETE, number);
     return true;
 }

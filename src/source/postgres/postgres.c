@@ -8,6 +8,7 @@
 #include "source/postgres/forms.h"
 #include "source/postgres/load.h"
 #include "source/postgres/query.h"
+#include "source/postgres/snapshot.h"
 
 static const LinkServer postgres_server = {.errors_abort = true};
 
@@ -70,6 +71,7 @@ const SourceOps postgres_ops = {
     .close = postgres_close,
     .relay = &postgres_relay,
     .execute = link_execute,
+    .snapshots = &postgres_snapshots,
     .begin = postgres_begin,
     .commit = postgres_commit,
     .rollback = postgres_rollback,
