@@ -13,7 +13,6 @@ import re
 import secrets
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -64,17 +63,16 @@ def local_joins(node):
 
 
 def check(gateway, catalogs, reference, name, sql):
-    started = time.monotonic()
-    is_right = output(*gateway, "--format", "csv", "-c", sql) == output(*PSQL, "--csv", "-c", sql, reference)
-    seconds = time.monotonic() - started
-    report = output(*gateway, "--format", "csv", "-c", f"EXPLAIN (FORMAT JSON) {sql}")
-    plan = json.loads(report[report.index("["):report.rindex("]") + 1].replace('""', '"'))[0]
+    printed = output(*gateway, "--format", "csv", "-c", f"EXPLAIN (FORMAT JSON) {sql}", "-c", sql)
+    report, answer = printed.split('QUERY PLAN\n"')[1].split('\n]"\n')
+    plan = json.loads(report.replace('""', '"') + "]")[0]
+    is_right = answer == output(*PSQL, "--csv", "-c", sql, reference)
     is_offloaded = all(remote["Source"] == "cluster" for remote in plan["Remote"])
     spans = all(re.search(rf"\b{source}\.", sql) for source in catalogs)
     joins = any(all(f'"{catalog}".' in remote["SQL"] for catalog in catalogs.values()) for remote in plan["Remote"])
     where = "-" if not spans else "Trino" if joins else "WEIR"
     print(f"{name:6} {'right' if is_right else 'WRONG':7} {'yes' if is_offloaded else 'NO':10} {where:18} "
-          f"{len(plan['Remote']):10} {local_joins(plan['Plan']):12} {seconds:8.1f}", flush=True)
+          f"{len(plan['Remote']):10} {local_joins(plan['Plan']):12} {answer.count(os.linesep) - 1:5}", flush=True)
     return is_right and is_offloaded and where != "WEIR"
 
 
@@ -94,7 +92,7 @@ def main():
         for source, catalog in catalogs.items():
             stack.enter_context(trino.postgres_catalog(catalog, uris[source]))
             setup += f"ATTACH '{uris[source]}' AS {source}; ALTER SOURCE {source} SET (mirror 'cluster.{catalog}');"
-        print("query  answer  offloaded  cross-source join  statements  local joins  seconds")
+        print("query  answer  offloaded  cross-source join  statements  local joins  rows")
         passed = sum(check([weir, "-c", setup], catalogs, uris["reference"], *query) for query in queries.items())
     print(f"{passed} passed, {len(queries) - passed} failed")
     return 0 if queries and passed == len(queries) else 1

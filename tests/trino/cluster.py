@@ -1,7 +1,10 @@
 #!/usr/bin/python3
 """A throwaway Trino on loopback: a coordinator and a separate worker, from the prefix in WEIR_TEST_TRINO_HOME.
 
-    cluster.py    start one, print the shell command that lets tests share it, and keep it up until interrupted
+    cluster.py [--alone]
+
+starts one, prints the shell command that lets tests share it, and keeps it up until it is interrupted. With --alone
+the coordinator is its own worker, which is quicker.
 """
 
 import hashlib
@@ -79,9 +82,9 @@ class Cluster:
             "connection-url": f"jdbc:postgresql://{parts.hostname}:{parts.port}{parts.path}",
             "connection-user": parts.username})
 
-    def has_worker(self) -> bool:
+    def has_nodes(self, count: int) -> bool:
         try:
-            return self.query("SELECT count(*) FROM system.runtime.nodes WHERE state = 'active'") == [[2]]
+            return self.query("SELECT count(*) FROM system.runtime.nodes WHERE state = 'active'") == [[count]]
         except (OSError, TrinoError):
             return False
 
@@ -134,7 +137,7 @@ def wait_for_nodes(cluster: Cluster, nodes: dict[str, subprocess.Popen]) -> None
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         logs = {name: (cluster.folder / name / "log").read_text(errors="replace") for name in nodes}
-        if all("SERVER STARTED" in log for log in logs.values()) and cluster.has_worker():
+        if all("SERVER STARTED" in log for log in logs.values()) and cluster.has_nodes(len(nodes)):
             return
         for name, process in nodes.items():
             if process.poll() is not None or time.monotonic() > deadline:
@@ -143,7 +146,7 @@ def wait_for_nodes(cluster: Cluster, nodes: dict[str, subprocess.Popen]) -> None
 
 
 @contextmanager
-def running() -> Iterator[Cluster]:
+def running(is_alone: bool = False) -> Iterator[Cluster]:
     """The cluster that WEIR_TEST_TRINO names, or else a new one."""
     if "WEIR_TEST_TRINO" in os.environ:
         yield Cluster(Path(os.environ["WEIR_TEST_TRINO"]))
@@ -151,25 +154,25 @@ def running() -> Iterator[Cluster]:
     with ExitStack() as stack:
         cluster = prepare(Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="weir-trino-"))))
         coordinator = {
-            "coordinator": "true", "node-scheduler.include-coordinator": "false", "catalog.store": "memory",
+            "coordinator": "true", "node-scheduler.include-coordinator": str(is_alone), "catalog.store": "memory",
             "web-ui.enabled": "false", "http-server.http.port": cluster.port, "http-server.https.enabled": "true",
             "http-server.https.port": cluster.tls_port,
             "http-server.https.keystore.path": cluster.folder / "keystore.pem",
             "http-server.authentication.type": "PASSWORD",
             "http-server.authentication.allow-insecure-over-http": "true"}
         worker = {"coordinator": "false", "http-server.http.port": free_port()}
-        wait_for_nodes(cluster, {name: stack.enter_context(node(cluster, name, properties))
-                                 for name, properties in (("coordinator", coordinator), ("worker", worker))})
+        nodes = {"coordinator": coordinator} | ({} if is_alone else {"worker": worker})
+        wait_for_nodes(cluster, {name: stack.enter_context(node(cluster, name, nodes[name])) for name in nodes})
         yield cluster
 
 
 def main() -> int:
-    if len(sys.argv) != 1 or HOME is None:
+    if sys.argv[1:] not in ([], ["--alone"]) or HOME is None:
         print(__doc__, file=sys.stderr)
         return 2
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: sys.exit(0))
-    with running() as cluster:
+    with running(is_alone=len(sys.argv) > 1) as cluster:
         print(f"export WEIR_TEST_TRINO={cluster.folder}", flush=True)
         signal.pause()
     return 0

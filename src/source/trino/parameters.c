@@ -5,8 +5,8 @@
 #include "types/datetime/calendar.h"
 
 /* Trino has no infinite dates, and its timestamps end sooner than PostgreSQL's. The dialect only compares such
- * parameters, so a day some 270,000 years away can stand for all beyond it. */
-enum { FARTHEST_DAY = 100000000 };
+ * parameters, so a day some 68,000 years away can stand for all beyond it. */
+enum { FARTHEST_DAY = 25000000 };
 
 static void write_date(int64_t days, Buffer *out) {
     CivilDate date = calendar_date(MIN(MAX(days, -FARTHEST_DAY), FARTHEST_DAY));
