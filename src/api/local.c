@@ -1,10 +1,12 @@
 /* api/local.c: the mode in which statements run in this process. */
 #include "api/handles.h"
 
+#include "engine/plan_cache.h"
+
 enum { SAME_REQUEST_MICROSECONDS = 1000000 };
 
 static bool run(weir_conn *conn, Text sql, Error *error) {
-    Statement *statement = statement_prepare_plain(conn->connection, sql, error);
+    Statement *statement = plan_cache_prepare_plain(conn->connection, sql, error);
     Portal *portal = statement != NULL ? portal_open(statement, NULL, error) : NULL;
     Batch batch = {.row_count = 1};
     bool ok = portal != NULL;
@@ -23,7 +25,7 @@ static void describe(weir_stmt *stmt) {
 
 static bool prepare(weir_stmt *stmt, Error *error) {
     Connection *connection = stmt->owner->connection;
-    TRY(stmt->statement = statement_prepare(connection, text_of(stmt->sql), (ParameterTypes){0}, error));
+    TRY(stmt->statement = plan_cache_prepare(connection, text_of(stmt->sql), (ParameterTypes){0}, error));
     describe(stmt);
     stmt->prepare_timestamp = connection->clock.timestamp;
     stmt->prepare_ended = clock_monotonic();

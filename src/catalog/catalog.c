@@ -55,9 +55,11 @@ bool catalog_write(Catalog *catalog, StoreWork *work, void *context, Error *erro
     return true;
 }
 
+uint64_t catalog_known_version(Catalog *catalog) { return atomic_load(&catalog->version); }
+
 uint64_t catalog_version(Catalog *catalog) {
     /* After a failure no plan can be trusted, and the next lookup reports it. */
     Error ignored;
     if (!catalog_sync(catalog, &ignored)) catalog_changed(catalog);
-    return atomic_load(&catalog->version);
+    return catalog_known_version(catalog);
 }

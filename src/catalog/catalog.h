@@ -15,6 +15,9 @@ void catalog_close(Catalog *catalog); /* accepts NULL */
 /* Grows whenever a name may have come to mean something else, also by another process's doing. */
 uint64_t catalog_version(Catalog *catalog);
 
+/* The same without a look at the file, so other processes' changes count only as far as they have been seen. */
+uint64_t catalog_known_version(Catalog *catalog);
+
 /* Who is asking, and where the answer goes. */
 typedef struct CatalogLookup {
     Catalog *catalog;

@@ -46,7 +46,7 @@ static bool find_relation(void *context, const AstRelation *name, const Relation
 }
 
 Binding *binding_create(Connection *connection, ParameterTypes parameters, Error *error) {
-    uint64_t version = catalog_version(connection->engine->catalog);
+    uint64_t version = connection_catalog_version(connection);
     TRY(extensions_refresh(connection, version, error));
     Binding *binding = memory_alloc(1, sizeof *binding, error);
     TRY(binding);
@@ -120,11 +120,11 @@ static bool table_is_current(const Table *table) {
 }
 
 bool binding_is_current(const Binding *binding) {
-    const Connection *connection = binding->connection;
+    Connection *connection = binding->connection;
     if (binding->is_single_use || (binding->inner != NULL && !binding_is_current(binding->inner)) ||
         binding->connection_version != connection->version ||
         binding->temporary_version != memory_store_version(connection->temporary) ||
-        binding->catalog_version != catalog_version(connection->engine->catalog))
+        binding->catalog_version != connection_catalog_version(connection))
         return false;
     LIST_EACH (const RelationUse, use, binding->binder.uses) {
         if (!table_is_current(use->relation.table)) return false;

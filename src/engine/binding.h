@@ -33,6 +33,7 @@ typedef struct Binding {
     size_t references;
     bool is_single_use; /* it depends on more than the versions below, or optimizing failed half way */
     uint64_t catalog_version, connection_version, temporary_version;
+    uint64_t readable_version; /* one more than the catalog's version when the user was last found to have the right */
 } Binding;
 
 /* The types of $1, $2, ..., where TYPE_UNKNOWN asks for one to be inferred. */

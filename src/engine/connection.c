@@ -8,6 +8,7 @@
 #include "base/pager.h"
 #include "base/utf8.h"
 #include "engine/cursor.h"
+#include "engine/plan_cache.h"
 #include "engine/relations/store.h"
 #include "engine/secret.h"
 #include "engine/system_host.h"
@@ -60,6 +61,7 @@ void connection_close(Connection *connection) {
     connection->on_notice = NULL;
     cursors_close_after(connection, 0);
     transaction_rollback(connection);
+    plan_cache_free(connection);
     statement_forget_all(connection);
     source_session_close(&connection->session);
     memory_store_free(connection->temporary);
@@ -74,12 +76,20 @@ void connection_start_request(Connection *connection) { connection_start_request
 
 void connection_start_request_at(Connection *connection, int64_t timestamp) {
     transaction_note_request(connection, timestamp);
+    connection->has_synced = false;
     cancel_arm(&connection->cancel, connection->settings.statement_timeout);
     atomic_store(&connection->session.rows_received, 0);
     connection_resume(connection, (StatementClock){.timestamp = timestamp,
                                                    .transaction_timestamp = connection->transaction.timestamp,
                                                    .started = clock_monotonic(),
                                                    .deadline = atomic_load(&connection->cancel.deadline)});
+}
+
+uint64_t connection_catalog_version(Connection *connection) {
+    Catalog *catalog = connection->engine->catalog;
+    uint64_t version = connection->has_synced ? catalog_known_version(catalog) : catalog_version(catalog);
+    connection->has_synced = true;
+    return version;
 }
 
 void connection_resume(Connection *connection, StatementClock clock) {

@@ -46,7 +46,9 @@ struct Connection {
     struct Cursor *cursors;                   /* chained, newest first */
     uint64_t cursors_made, cursors_committed; /* serials: the newest, and the newest that a rollback leaves */
     struct Statement *prepared;               /* those that have a name, chained */
+    struct PlanCache *plans;                  /* NULL until it is first used */
     uint64_t version; /* grows when a setting or a prepared statement changes, which makes plans stale */
+    bool has_synced;  /* this request has looked for other processes' changes to the catalog */
     bool is_administrator;
     uint64_t administrator_version; /* one more than the catalog's version when that was found */
     Activity activity;
@@ -76,6 +78,9 @@ void connection_start_request(Connection *connection);
 
 /* The same, for a request that arrived at this timestamptz. */
 void connection_start_request_at(Connection *connection, int64_t timestamp);
+
+/* catalog_version, with one look at the catalog file for each request. */
+uint64_t connection_catalog_version(Connection *connection);
 
 /* Goes back to a statement that started earlier. */
 void connection_resume(Connection *connection, StatementClock clock);

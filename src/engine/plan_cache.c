@@ -2,14 +2,33 @@
 #include "engine/plan_cache.h"
 
 #include "base/hash.h"
+#include "base/memory.h"
 #include "engine/extension/extension.h"
 #include "engine/literals.h"
+#include "engine/template.h"
 #include "source/memory/store.h"
 #include "source/metadata.h"
 #include "sql/lexer.h"
 
 /* In bytes. Planning is a small part of the work of anything larger. */
 enum { LONGEST_TEXT = 4096, LARGEST_PLAN = 256 * 1024 };
+
+enum { PLAN_CACHE_SIZE = 64 };
+
+typedef struct CachedPlan {
+    uint64_t hash;        /* of the text, with the types that were declared for its parameters */
+    uint64_t last_use;    /* 0 for a free entry */
+    Statement *statement; /* NULL until the text has come twice */
+    Text sql;             /* these two belong to the statement */
+    ParameterTypes declared;
+    bool is_unsuitable;
+} CachedPlan;
+
+typedef struct PlanCache {
+    CachedPlan plans[PLAN_CACHE_SIZE];
+    uint64_t uses;
+    Arena scratch; /* for the length of one call */
+} PlanCache;
 
 typedef struct PlanKey {
     Text sql;
@@ -45,21 +64,30 @@ static bool may_have_passing_literal(Text sql) {
 }
 
 /* Only the metadata of a source's own tables expires, and with it the estimates that a plan rests on. */
-static bool reads_only_source_tables(const Binding *binding) {
+static bool is_source_table(const Binding *binding, const Table *table) {
+    return table->source->pool != NULL && !metadata_is_private(&binding->connection->session, table->source);
+}
+
+static bool uses_only_source_tables(const Binding *binding) {
     LIST_EACH (const RelationUse, use, binding->binder.uses) {
         const Table *table = use->relation.table;
-        if (table == NULL || use->relation.copy != NULL || table->source->pool == NULL ||
-            metadata_is_private(&binding->connection->session, table->source))
-            return false;
+        if (use->relation.copy != NULL || (table != NULL && !is_source_table(binding, table))) return false;
     }
-    return binding->binder.uses.count > 0;
+    return binding->target != NULL ? is_source_table(binding, binding->target) : binding->binder.uses.count > 0;
 }
 
 static bool is_worth_keeping(const Statement *statement) {
     const Binding *binding = statement->binding;
-    return binding->ast != NULL && binding->ast->kind == STATEMENT_QUERY && binding->write == NULL &&
-           binding->binder.locked.count == 0 && reads_only_source_tables(binding) &&
-           !may_have_passing_literal(text_of(statement->ast->text)) &&
+    if (binding->ast == NULL || binding->is_single_use) return false;
+    AstStatementKind kind = binding->ast->kind;
+    bool is_change =
+        kind == STATEMENT_INSERT || kind == STATEMENT_UPDATE || kind == STATEMENT_DELETE || kind == STATEMENT_MERGE;
+    if (!(kind == STATEMENT_QUERY ? binding->write == NULL : is_change) || !uses_only_source_tables(binding))
+        return false;
+    LIST_EACH (const RelationUse, use, binding->binder.uses) {
+        if (use->relation.table == NULL && may_have_passing_literal(text_of(use->relation.view_text))) return false;
+    }
+    return !may_have_passing_literal(text_of(statement->ast->text)) &&
            !may_have_passing_literal(text_of(binding->ast->text));
 }
 
@@ -70,9 +98,13 @@ static void drop_statement(CachedPlan *plan) {
     plan->statement = NULL;
 }
 
-void plan_cache_clear(PlanCache *cache) {
+void plan_cache_free(Connection *connection) {
+    PlanCache *cache = connection->plans;
+    if (cache == NULL) return;
     for (size_t i = 0; i < PLAN_CACHE_SIZE; i++) drop_statement(&cache->plans[i]);
-    *cache = (PlanCache){0};
+    arena_free(&cache->scratch);
+    free(cache);
+    connection->plans = NULL;
 }
 
 static Text types_as_bytes(ParameterTypes types) {
@@ -82,7 +114,7 @@ static Text types_as_bytes(ParameterTypes types) {
 static bool can_serve(const CachedPlan *plan, PlanKey key) {
     const Binding *binding = plan->statement->binding;
     return text_equal(plan->sql, key.sql) && text_equal(types_as_bytes(plan->declared), types_as_bytes(key.declared)) &&
-           binding_is_current(binding) && reads_only_source_tables(binding);
+           binding_is_current(binding) && uses_only_source_tables(binding);
 }
 
 /* The key's entry, whose statement, if it has one, is fit to run. A key that is new gets NULL, and is remembered in
@@ -127,56 +159,62 @@ static Statement *prepare_anew(Connection *connection, PlanKey key, Error *error
 
 /* Callers get copies, so the statements that are kept are never bound again. */
 static Statement *prepare_same_text(PlanCache *cache, Connection *connection, PlanKey key, Error *error) {
-    CachedPlan *plan = key.sql.length <= LONGEST_TEXT ? find_plan(cache, key) : NULL;
-    if (plan != NULL && plan->statement != NULL) return statement_copy(plan->statement, NULL, error);
+    CachedPlan *plan = find_plan(cache, key);
+    if (plan != NULL && plan->statement != NULL) return statement_copy(plan->statement, error);
     Statement *statement = prepare_anew(connection, key, error);
     if (statement == NULL || plan == NULL || plan->is_unsuitable) return statement;
     plan->is_unsuitable = !is_worth_keeping(statement);
     if (plan->is_unsuitable) return statement;
-    Statement *copy = keep(plan, key, statement, error) ? statement_copy(statement, NULL, error) : NULL;
+    Statement *copy = keep(plan, key, statement, error) ? statement_copy(statement, error) : NULL;
     statement_release(statement);
     return copy;
 }
 
-Statement *plan_cache_prepare(PlanCache *cache, Connection *connection, Text sql, ParameterTypes declared,
-                              Error *error) {
-    return prepare_same_text(cache, connection, (PlanKey){sql, declared, KEY_WITH_PARAMETERS}, error);
-}
-
 /* A template that fails costs only speed, as its original has been prepared already. */
-static void try_template(CachedPlan *plan, Connection *connection, PlanKey key) {
+static void try_template(CachedPlan *plan, PlanKey key, Statement *original) {
     Error ignored;
-    Statement *template = prepare_anew(connection, key, &ignored);
-    plan->is_unsuitable = template == NULL || !is_worth_keeping(template) || !literals_suit(template) ||
-                          !keep(plan, key, template, &ignored);
+    const Binding *binding = original->binding;
+    plan->is_unsuitable = binding->ast == NULL || !uses_only_source_tables(binding);
+    if (plan->is_unsuitable) return;
+    Statement *template = prepare_anew(original->connection, key, &ignored);
+    plan->is_unsuitable = template == NULL || !is_worth_keeping(template);
+    if (!plan->is_unsuitable && template_plan(original))
+        plan->is_unsuitable = !template_suits(template, original) || !keep(plan, key, template, &ignored);
     statement_release(template);
 }
 
-/* From its first token to its last, as the parser would give it. */
-static const char *statement_text(Text sql, Arena *arena, Error *error) {
-    Lexeme lexeme = lexer_scan(sql, 0);
-    size_t start = lexeme.start, end = lexeme.end;
-    for (; lexeme.kind != LEXEME_END && !lexeme_is(sql, lexeme, ";"); lexeme = lexer_scan(sql, end)) end = lexeme.end;
-    return arena_string(arena, text_slice(sql, start, end), error);
-}
-
-Statement *plan_cache_prepare_plain(PlanCache *cache, Connection *connection, Text sql, Arena *arena,
-                                    const Value **parameters, Error *error) {
-    *parameters = NULL;
-    Literals literals = {0};
-    if (sql.length <= LONGEST_TEXT && !extensions_read_literals(connection->extensions)) TRY(literals_extract(sql, arena, &literals, error));
-    PlanKey original = {.sql = sql, .kind = KEY_PLAIN};
+static Statement *prepare_from_template(PlanCache *cache, Connection *connection, PlanKey original, Error *error) {
+    Literals literals;
+    TRY(literals_extract(original.sql, &cache->scratch, &literals, error));
+    if (literals.count == 0) return prepare_same_text(cache, connection, original, error);
     PlanKey key = {literals.template, {literals.types, literals.count}, KEY_TEMPLATE};
-    CachedPlan *plan = literals.count > 0 ? find_plan(cache, key) : NULL;
+    CachedPlan *plan = find_plan(cache, key);
     if (plan == NULL || plan->is_unsuitable) return prepare_same_text(cache, connection, original, error);
     if (plan->statement == NULL) {
         Statement *statement = prepare_anew(connection, original, error);
-        if (statement != NULL) try_template(plan, connection, key);
+        if (statement != NULL) try_template(plan, key, statement);
         return statement;
     }
     /* The original reports a bad literal, with its position. */
-    *parameters = literals_read(&literals, plan->statement, arena, error);
-    if (*parameters == NULL) return prepare_anew(connection, original, error);
-    const char *text = statement_text(sql, arena, error);
-    return text != NULL ? statement_copy(plan->statement, text, error) : NULL;
+    Error ignored;
+    const Value *values = literals_read(&literals, plan->statement, &cache->scratch, &ignored);
+    if (values == NULL) return prepare_anew(connection, original, error);
+    return statement_from_template(plan->statement, original.sql, literals.trimmed, values, error);
+}
+
+static Statement *prepare(Connection *connection, PlanKey key, Error *error) {
+    if (key.sql.length > LONGEST_TEXT) return prepare_anew(connection, key, error);
+    if (connection->plans == NULL) TRY(connection->plans = memory_alloc(1, sizeof(PlanCache), error));
+    PlanCache *cache = connection->plans;
+    if (key.declared.count > 0 || extensions_read_literals(connection->extensions)) return prepare_same_text(cache, connection, key, error);
+    arena_reset(&cache->scratch);
+    return prepare_from_template(cache, connection, key, error);
+}
+
+Statement *plan_cache_prepare(Connection *connection, Text sql, ParameterTypes declared, Error *error) {
+    return prepare(connection, (PlanKey){sql, declared, KEY_WITH_PARAMETERS}, error);
+}
+
+Statement *plan_cache_prepare_plain(Connection *connection, Text sql, Error *error) {
+    return prepare(connection, (PlanKey){.sql = sql, .kind = KEY_PLAIN}, error);
 }

@@ -11,7 +11,9 @@
 #include "engine/write/with.h"
 
 static bool copy_parameters(Portal *portal, const Value *given, Error *error) {
-    ParameterTypes declared = portal->statement->parameters;
+    const Statement *statement = portal->statement;
+    ParameterTypes declared = statement->literals != NULL ? statement->literal_types : statement->parameters;
+    if (statement->literals != NULL) given = statement->literals;
     Value *values = arena_array(&portal->arena, declared.count, sizeof *values, error);
     TRY(values);
     for (size_t i = 0; i < declared.count; i++) {
@@ -56,6 +58,16 @@ static bool evaluate_arguments(Portal *portal, Error *error) {
     return true;
 }
 
+/* Any change to users or grants raises the catalog's version. */
+static bool require_reads(Binding *binding, Error *error) {
+    if (binding->binder.uses.count == 0) return true;
+    uint64_t version = connection_catalog_version(binding->connection) + 1;
+    if (binding->readable_version != version)
+        TRY(access_require_reads(binding->connection, binding->binder.uses, error));
+    binding->readable_version = version;
+    return true;
+}
+
 static bool run_command(Portal *portal, Error *error) {
     Connection *connection = portal->connection;
     const Binding *binding = portal->binding;
@@ -69,7 +81,7 @@ static bool run_command(Portal *portal, Error *error) {
     if (!(flags & COMMAND_READS_NO_SOURCE)) transaction_start_query(connection);
     if (flags & COMMAND_FOR_ADMINISTRATORS) TRY(access_require_administrator(connection, name, error));
     if (flags & COMMAND_CHANGES_CATALOG) TRY(transaction_check_writable(connection, name, error));
-    TRY(access_require_reads(connection, binding->binder.uses, error) && evaluate_arguments(portal, error));
+    TRY(require_reads(portal->binding, error) && evaluate_arguments(portal, error));
     TRY(binding->command->run(portal, binding->ast, error));
     if (flags & COMMAND_CHANGES_CATALOG) connection->transaction.catalog_changes++;
     return true;

@@ -66,9 +66,10 @@ static const char *text_to_show(const AstStatement *ast) {
     return has_password ? ast_statement_name(ast->kind) : ast->text;
 }
 
-static bool keep_shown_text(Statement *statement, const char *text, Error *error) {
+static bool keep_shown_text(Statement *statement, Text text, Error *error) {
     /* Twice as much is searched as is kept, so that the cut cannot disguise a password. */
-    char *shown = arena_string(&statement->arena, (Text){text, strnlen(text, 2 * ACTIVITY_QUERY_SIZE)}, error);
+    char *shown =
+        arena_string(&statement->arena, text_slice(text, 0, MIN(text.length, 2 * ACTIVITY_QUERY_SIZE)), error);
     TRY(statement->shown = shown);
     secret_mask(shown);
     shown[utf8_valid_length((Text){shown, strnlen(shown, ACTIVITY_QUERY_SIZE - 1)})] = '\0';
@@ -82,7 +83,7 @@ static Statement *prepare(Statement start, Text sql, Error *error) {
     statement->references = 1;
     statement->prepared_at = start.connection->clock.timestamp;
     if (parse(statement, sql, error) && bind(statement, error) && keep_parameter_types(statement, error) &&
-        keep_result_types(statement, error) && keep_shown_text(statement, text_to_show(statement->ast), error))
+        keep_result_types(statement, error) && keep_shown_text(statement, text_of(text_to_show(statement->ast)), error))
         return statement;
     statement_release(statement);
     return NULL;
@@ -98,15 +99,32 @@ Statement *statement_prepare_plain(Connection *connection, Text sql, Error *erro
 
 static void release_deferred(void *statement) { statement_release(statement); }
 
-Statement *statement_copy(Statement *original, const char *text, Error *error) {
+Statement *statement_copy(Statement *original, Error *error) {
     Statement *copy = memory_alloc(1, sizeof *copy, error);
     TRY(copy);
     *copy = *original;
     copy->arena = (Arena){0};
     copy->references = 1;
     binding_retain(copy->binding);
-    if (arena_defer(&copy->arena, release_deferred, statement_retain(original), error) &&
-        (text == NULL || keep_shown_text(copy, text, error)))
+    if (arena_defer(&copy->arena, release_deferred, statement_retain(original), error)) return copy;
+    statement_release(copy);
+    return NULL;
+}
+
+static bool keep_literals(Statement *statement, const Value *values, Error *error) {
+    ParameterTypes types = statement->literal_types = statement->parameters;
+    statement->parameters = (ParameterTypes){0};
+    Value *kept = arena_copy(&statement->arena, values, types.count * sizeof *values, error);
+    TRY(statement->literals = kept);
+    for (size_t i = 0; i < types.count; i++) TRY(value_keep(types.types[i], &statement->arena, &kept[i], error));
+    return true;
+}
+
+Statement *statement_from_template(Statement *template, Text sql, Text shown, const Value *values, Error *error) {
+    Statement *copy = statement_copy(template, error);
+    TRY(copy);
+    if (keep_literals(copy, values, error) && arena_copy_text(&copy->arena, sql, &copy->sql, error) &&
+        keep_shown_text(copy, shown, error))
         return copy;
     statement_release(copy);
     return NULL;
@@ -124,8 +142,13 @@ void statement_release(Statement *statement) {
     free(statement);
 }
 
+/* Under other names and settings its literals may have other types, so it goes back to its own text. */
 bool statement_refresh(Statement *statement, Error *error) {
-    return binding_is_current(statement->binding) || bind(statement, error);
+    if (binding_is_current(statement->binding)) return true;
+    if (statement->literals == NULL) return bind(statement, error);
+    TRY(parse(statement, statement->sql, error) && bind(statement, error));
+    statement->literals = NULL;
+    return true;
 }
 
 /* The link that points to the statement of this name, or the chain's end. */

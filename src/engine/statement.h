@@ -16,6 +16,11 @@ typedef struct Statement {
     size_t result_count;
     size_t references;
 
+    /* While its tree and binding are a template's: the values of that one's parameters, and its own text. */
+    ParameterTypes literal_types;
+    const Value *literals;
+    Text sql;
+
     int64_t prepared_at; /* a timestamptz */
     bool is_from_sql;    /* PREPARE made it */
     const char *name;    /* NULL unless the connection keeps it */
@@ -28,9 +33,12 @@ MUST_CHECK Statement *statement_prepare(Connection *connection, Text sql, Parame
 /* For a statement that comes without values, in which $1 is 42P02. */
 MUST_CHECK Statement *statement_prepare_plain(Connection *connection, Text sql, Error *error);
 
-/* A statement that starts with the same binding, and so with its plan. `text` is what it shows, or NULL for the same.
- */
-MUST_CHECK Statement *statement_copy(Statement *original, const char *text, Error *error);
+/* A statement that starts with the same binding, and so with its plan. */
+MUST_CHECK Statement *statement_copy(Statement *original, Error *error);
+
+/* The same for `sql`, which has no parameters, and is the template with these values. `shown` is the part to show. */
+MUST_CHECK Statement *statement_from_template(Statement *template, Text sql, Text shown, const Value *values,
+                                              Error *error);
 
 Statement *statement_retain(Statement *statement);
 void statement_release(Statement *statement); /* accepts NULL */

@@ -99,8 +99,9 @@ typedef struct RemoteQuery {
     Source *source;
     const char *sql;
     List parameters; /* of Expr, which name no column: evaluated when the scan opens */
-    List columns;    /* of Column, one for each that it selects. With none, what it selects is ignored */
-    double rows;     /* an estimate */
+    List columns;    /* of Column, one for each that it selects */
+    double rows;     /* an estimate; negative for none */
+    bool has_filler; /* it selects one more, to be ignored */
 } RemoteQuery;
 
 /* A join above a scan that reads its build side first, and then discards every row of the scan whose `targets` do not

@@ -4,6 +4,7 @@
 
 #include "engine/extension/extension.h"
 #include "base/utf8.h"
+#include "engine/plan_cache.h"
 #include "sql/parse.h"
 #include "wire/rows.h"
 #include "wire/session.h"
@@ -106,11 +107,9 @@ static void drop_unnamed_statement(Session *session) {
 /* ---- The simple protocol ---- */
 
 static bool run_plain(Session *session, Text sql, bool is_last, Error *error) {
-    const Value *literals = NULL;
-    Statement *statement =
-        plan_cache_prepare_plain(&session->plans, session->connection, sql, &session->request, &literals, error);
+    Statement *statement = plan_cache_prepare_plain(session->connection, sql, error);
     TRY(statement);
-    Cursor *cursor = cursor_bind(statement, "", literals, NULL, 0, error);
+    Cursor *cursor = cursor_bind(statement, "", NULL, NULL, 0, error);
     statement_release(statement);
     TRY(cursor);
     const Binding *binding = cursor->portal->binding;
@@ -183,9 +182,8 @@ static bool answer_parse(Session *session, Message *message, Error *error) {
     if (name[0] == '\0') drop_unnamed_statement(session);
     session->sql = text_of(sql);
     connection_start_request(session->connection);
-    Statement *statement = name[0] == '\0'
-                               ? plan_cache_prepare(&session->plans, session->connection, session->sql, declared, error)
-                               : statement_prepare(session->connection, session->sql, declared, error);
+    Statement *statement = name[0] == '\0' ? plan_cache_prepare(session->connection, session->sql, declared, error)
+                                           : statement_prepare(session->connection, session->sql, declared, error);
     TRY(statement);
     if (name[0] == '\0') {
         session->unnamed = statement;

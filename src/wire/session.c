@@ -171,7 +171,6 @@ void session_run(Session *session) {
     if (!converse(session, &error)) report_fatal(session, &error);
     if (session->connection != NULL) session->connection->on_notice = NULL;
     statement_release(session->unnamed);
-    plan_cache_clear(&session->plans);
     buffer_free(&session->notices);
     buffer_free(&session->reported_settings);
     arena_free(&session->request);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "engine/cursor.h"
-#include "engine/plan_cache.h"
 #include "wire/message.h"
 #include "wire/sasl.h"
 #include "wire/server.h"
@@ -31,10 +30,9 @@ typedef struct Session {
     Connection *connection;
     int32_t cancel_key;
 
-    Arena request;      /* lasts for one message */
-    Text sql;           /* what an error's position refers to, if anything */
-    Statement *unnamed; /* the prepared statement without a name */
-    PlanCache plans;
+    Arena request;        /* lasts for one message */
+    Text sql;             /* what an error's position refers to, if anything */
+    Statement *unnamed;   /* the prepared statement without a name */
     bool is_in_pipeline;  /* extended messages have come since the last Sync */
     bool skips_to_sync;   /* after one of them failed */
     bool is_copying_out;  /* CopyDone is owed */

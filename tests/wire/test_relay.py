@@ -135,6 +135,7 @@ class Forms(RelayTest):
                                ("n + 1, 'x', NULL", (b"3", b"x", None))):
             replies = self.assert_same(client, f"SELECT {targets} FROM db.numbers WHERE n < 3 ORDER BY numbers.n DESC")
             self.assertEqual(replies.rows[0], first)
+        self.assertEqual(self.assert_same(client, "SELECT 7 FROM db.numbers HAVING min(n) = 1").rows, [(b"7",)])
 
 
 class Streams(RelayTest):

@@ -6,6 +6,7 @@ import psycopg
 from psycopg import errors
 
 from gateway import wait_for
+from protocol import SYNC, bind, describe, execute, int16, parse
 from writing import OnH2, OnPostgres, OnSqlite, SourceTest
 
 OFTEN = 8  # enough for a statement to be kept by the gateway and prepared in its source
@@ -46,8 +47,33 @@ class Repeats:
         self.db.execute("CREATE TABLE db.items AS SELECT 1 AS id, 5 AS name")
         self.assertEqual(self.row(LOOKUP.format(1)), (5,))
 
+    def test_literals_in_any_comparison(self):
+        items = range(1, 21)
+        for n in range(1, OFTEN):
+            for condition, wanted in (
+                    (f"id < {n} AND size = {n % 2}", [i for i in items if i < n and i % 2 == n % 2]),
+                    (f"id BETWEEN {n} AND {2 * n}.5", [i for i in items if n <= i <= 2 * n]),
+                    (f"id IN ({n}, {n + 3}, 99) AND 1 = 1", [n, n + 3]),
+                    (f"id NOT IN ({n}, 0 + 1) AND id<={n + 1}", [i for i in items if i not in (n, 1) and i <= n + 1]),
+                    (f"name >= 'item {n}'", [i for i in items if str(i) >= str(n)])):
+                sql = f"SELECT id FROM db.items WHERE {condition} ORDER BY 1"
+                self.assertEqual([i for i, in self.db.execute(sql)], wanted, sql)
+            joined = f"SELECT name, total FROM shop.orders o JOIN db.items i USING (id) WHERE o.id = {n % 2 + 1}"
+            self.assertEqual(self.row(joined), [("item 1", 120.5), ("item 2", 8)][n % 2])
+
+    def test_writes_that_differ_in_literals(self):
+        for n in range(21, 21 + OFTEN):
+            self.assertEqual(self.row(f"INSERT INTO db.items VALUES ({n}, 'new {n}', {n}.6) RETURNING size"), (n + 1,))
+            self.assertEqual(self.tag(f"UPDATE db.items SET name = 'changed {n}', size = {n} WHERE id = {n}"), "UPDATE 1")
+            self.assertEqual(self.tag(f"DELETE FROM db.items WHERE id = {n - 20}"), "DELETE 1")
+        self.assertRaises(errors.UniqueViolation, self.row, "INSERT INTO db.items VALUES (21, 'x', 1.5) RETURNING size")
+        self.assertRaises(errors.NotNullViolation, self.row, "INSERT INTO db.items VALUES (99, NULL, 1.5)")
+        self.assertEqual(self.db.execute("SELECT * FROM db.items WHERE id > 20 ORDER BY id").fetchall(),
+                         [(n, f"changed {n}", n) for n in range(21, 21 + OFTEN)])
+        self.assertEqual(self.row("SELECT count(*) FROM db.items"), (20,))
+
     def test_more_statements_than_are_kept(self):
-        for number in range(40):
+        for number in range(70):
             for key in range(1, 6):
                 sql = f"SELECT name, size + {number} FROM db.items WHERE id = {key}"
                 self.assertEqual(self.row(sql), (f"item {key}", key % 2 + number))
@@ -62,6 +88,26 @@ class PostgresRepeats(Repeats, OnPostgres, SourceTest):
         self.look_up_often()
         kept = self.db.execute("SELECT statement FROM db.kept").fetchall()
         self.assertEqual(len([sql for sql, in kept if "items" in sql and "$1" in sql]), 1, kept)
+
+    def test_other_literals_are_parameters_but_planned_for_each_value(self):
+        self.source().execute("CREATE VIEW asked AS SELECT id, current_query() AS sql FROM items;"
+                              "CREATE VIEW kept AS SELECT statement FROM pg_prepared_statements")
+        self.db.execute("CREATE VIEW own AS SELECT * FROM db.asked")
+        self.addCleanup(self.db.execute, "DROP VIEW own")
+        for table in ("db.asked", "own"):
+            sent = [self.row(f"SELECT sql FROM {table} WHERE id > {n} LIMIT 1")[0] for n in range(OFTEN)]
+            self.assertEqual(["$1" in sql for sql in sent], [False] * 2 + [True] * (OFTEN - 2))
+        self.assertEqual([sql for sql, in self.db.execute("TABLE db.kept") if "asked" in sql], [])
+
+    def test_a_lookup_is_prepared_again_in_a_transaction(self):
+        self.source().execute("CREATE FUNCTION forget() RETURNS int LANGUAGE plpgsql"
+                              " AS 'BEGIN DEALLOCATE ALL; RETURN 1; END'; CREATE VIEW forgetting AS SELECT forget()")
+        self.db.execute("BEGIN; DELETE FROM db.items WHERE id = 20")
+        for _ in range(2):
+            self.look_up_often()
+            self.row("TABLE db.forgetting")
+        self.db.execute("COMMIT")
+        self.assertEqual(self.row("SELECT count(*) FROM db.items"), (19,))
 
     def test_a_column_changes_under_a_prepared_statement(self):
         self.look_up_often()
@@ -107,12 +153,25 @@ class SqliteRepeats(Repeats, OnSqlite, SourceTest):
         self.db.execute("CREATE TEMP TABLE items AS SELECT 1 AS id, 'mine' AS name")
         self.assertEqual(self.row(sql), ("mine",))
 
+    def test_a_statement_that_has_gone_stale_reads_its_literals_again(self):
+        client = self.client()
+        for key in range(1, OFTEN):
+            replies = client.ask(parse(f"SELECT name FROM db.items WHERE id = '0{key}'"), describe("S"), SYNC)
+            self.assertEqual(replies.bodies("t"), [int16(0)])
+            self.assertEqual(client.ask(bind(), execute(), SYNC).rows, [(b"item %d" % key,)])
+        self.db.execute("DROP TABLE db.items")
+        self.db.execute(f"CREATE TABLE db.items AS SELECT '0{OFTEN - 1}' AS id, 'text' AS name")
+        self.assertEqual(client.ask(bind(), execute(), SYNC).rows, [(b"text",)])
+
     def test_now_moves_on(self):
         moments = set()
         for _ in range(OFTEN):
             moments.add(self.row("SELECT 'NOW'::timestamptz FROM db.items WHERE id = 1"))
             time.sleep(0.001)
         self.assertEqual(len(moments), OFTEN)
+        self.db.execute("CREATE VIEW timed AS SELECT 'now'::timestamptz AS moment, id FROM db.items")
+        self.addCleanup(self.db.execute, "DROP VIEW timed")
+        self.assertEqual(len({self.row("SELECT moment FROM timed WHERE id = 1") for _ in range(OFTEN)}), OFTEN)
 
     def test_execute(self):
         self.db.execute(f"PREPARE find (bigint) AS {LOOKUP.format('$1')}")

@@ -231,7 +231,7 @@ static bool parse_each(Connection *connection, Arena *arena, Text sql, List *sta
 }
 
 bool extensions_parse(Connection *connection, Arena *arena, Text sql, List *statements, Error *error) {
-    TRY(extensions_refresh(connection, catalog_version(connection->engine->catalog), error));
+    TRY(extensions_refresh(connection, connection_catalog_version(connection), error));
     if (!has_parsers(connection->extensions) || sql.length > TEXT_MAX_LENGTH) {
         if (sql_parse(arena, sql, statements, error)) return true;
         /* In a script, a LOAD may yet bring the syntax that is missing. */

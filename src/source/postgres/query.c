@@ -227,7 +227,7 @@ static bool relay_suits(SourceConnection *connection, const RemoteQuery *query, 
     LIST_EACH (const Column, column, query->columns) {
         if (!postgres_form_is_same(link, column->type.id, formats[column_at] != 0)) return false;
     }
-    return link->querier != NULL && query->columns.count > 0;
+    return link->querier != NULL && !query->has_filler;
 }
 
 static bool relay_fetch(SourceStream *base, Text *messages, size_t *count, Error *error) {
