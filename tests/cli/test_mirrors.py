@@ -82,10 +82,21 @@ class MirrorTest(CommandTest):
             with self.subTest(sql):
                 self.failure(sqlstate, *self.sources, "-c", f"ALTER SOURCE {sql}")
 
+    def test_a_running_process_sees_anothers_alteration(self):
+        stored = ("--catalog", "catalog.db")
+        self.output(*stored, "-c", f"ATTACH 'shop.db' AS shop; ATTACH 'trino://ann@{self.server}' AS cluster")
+        with subprocess.Popen([WEIR, *stored, "--format", "csv"], cwd=self.folder, stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE, text=True) as other:
+            print("SELECT count(mirror) FROM weir.sources;", file=other.stdin, flush=True)
+            self.assertEqual([other.stdout.readline() for _ in range(2)], ["count\n", "0\n"])
+            self.output(*stored, "-c", "ALTER SOURCE shop SET (mirror 'cluster.shop')")
+            self.assertEqual(other.communicate("SELECT count(mirror) FROM weir.sources;")[0], "count\n1\n")
+
     def test_the_catalog_file_keeps_a_mirror(self):
         stored = ("--catalog", "catalog.db")
         self.output(*stored, "-c", f"ATTACH 'shop.db' AS shop; ATTACH 'trino://ann@{self.server}' AS cluster",
                     "-c", "ALTER SOURCE shop SET (mirror 'cluster.shop')")
         self.assertIn("within weir.offload_threshold", self.choice(*stored))
+        self.assertIn("shop,cluster.shop\n", self.csv(*stored, "-c", "SELECT name, mirror FROM weir.sources"))
         self.output(*stored, "-c", "ALTER SOURCE shop RESET (mirror)")
         self.assertIsNone(self.choice(*stored))

@@ -28,6 +28,8 @@ static bool fill_sources(SystemScan *scan, Error *error) {
         row_put_bool(row, "read_only", source->settings.read_only);
         row_put_int(row, "pool_size", source->settings.pool_size);
         row_put(row, "metadata_ttl", (Value){.interval = {source->settings.metadata_ttl * 1000}});
+        const Mirror *mirror = source->mirror;
+        row_put_text(row, "mirror", mirror != NULL ? mirror->text : NULL);
         TRY(row_emit(row));
     }
     return true;
@@ -64,7 +66,8 @@ const SystemTable server_tables[] = {
 };
 
 const SystemTable weir_tables[] = {
-    {"sources", 14001, "name:text kind:text uri:text dialect:text read_only:bool pool_size:int4 metadata_ttl:interval",
+    {"sources", 14001,
+     "name:text kind:text uri:text dialect:text read_only:bool pool_size:int4 metadata_ttl:interval mirror:text",
      fill_sources, TABLE_IS_VIEW},
     {"activity", 14002,
      "pid:int4 usename application_name:text client_addr:text client_port:int4 backend_start:timestamptz "
@@ -73,7 +76,8 @@ const SystemTable weir_tables[] = {
     {"statements", 14003,
      "usename query:text calls:int8 errors:int8 total_ms:float8 max_ms:float8 rows:int8 source_rows:int8", fill_report,
      TABLE_IS_VIEW, .variant = REPORT_STATEMENTS},
-    {"extensions", 14010, "name:text position:int4 path:text stored:bool loaded:bool error:text hooks:_text functions:_text",
-     fill_report, TABLE_IS_VIEW, .variant = REPORT_EXTENSIONS},
+    {"extensions", 14010,
+     "name:text position:int4 path:text stored:bool loaded:bool error:text hooks:_text functions:_text", fill_report,
+     TABLE_IS_VIEW, .variant = REPORT_EXTENSIONS},
     {0},
 };
