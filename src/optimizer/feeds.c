@@ -29,7 +29,8 @@ static bool follow_into(Optimizer *optimizer, Plan *input, KeyFeed feed, List co
         if (!bitset_is_subset(named, allowed)) continue;
         const Expr *below = expr_substitute(builder, target, renamed);
         TRY(below);
-        if (expr_is_volatile(below) || expr_is_fixed(below) || expr_can_fail(below)) continue;
+        if (expr_is_volatile(below) || expr_is_fixed(below)) continue;
+        if (expr_can_fail(below) && !expr_is_of_partition_keys(below)) continue;
         TRY(add_pair(builder, &kept, feed.keys.items[target_at], below));
     }
     return kept.keys.count == 0 || follow(optimizer, input, kept);

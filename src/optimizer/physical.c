@@ -1,6 +1,7 @@
 /* optimizer/physical.c: choose_algorithms. */
 #include "base/stack.h"
 #include "optimizer/estimate/cost.h"
+#include "optimizer/partitions/partitions.h"
 #include "optimizer/passes.h"
 
 /* Building the right input keeps the left's order, which users of small joins expect to see. */
@@ -10,6 +11,7 @@ static bool reads_cte(const Plan *plan, const void *cte) { return plan->kind == 
 
 static bool is_better_built_left(const Optimizer *optimizer, const Plan *join, const Narrowings *keys) {
     if (join->join.test != NULL) return false;
+    if (join_prunes_input(join, 0) != join_prunes_input(join, 1)) return join_prunes_input(join, 1);
     if (optimizer->pushdown) return cost_of_join(join, 0, keys) + SMALLEST_GAIN < cost_of_join(join, 1, keys);
     return plan_input(join, 0)->estimated_rows + SMALLEST_GAIN_IN_ROWS < plan_input(join, 1)->estimated_rows;
 }

@@ -42,6 +42,7 @@ typedef struct PartitionPlanner {
 typedef struct PartitionScan {
     List keys;             /* of Column: one for each of the table's keys */
     const Expr *condition; /* over those: exactly the partitions to read */
+    double share;          /* of the table's that it is expected to select */
 
     /* Set just before the cut. The fragment is a chain of nodes that ends in a scan, which stands for one partition. */
     const Plan *fragment;
@@ -57,6 +58,12 @@ static inline size_t partitioning_width(const Partitioning *partitioning) {
 
 static inline const TableColumn *partitioning_key(const Table *table, size_t index) {
     return &table->columns[table->partitioning->first_key + index];
+}
+
+static inline bool column_is_partition_key(const Column *column) {
+    const Partitioning *partitioning = column != NULL && column->table != NULL ? column->table->partitioning : NULL;
+    return partitioning != NULL && column->position >= partitioning->first_key &&
+           column->position < partitioning_width(partitioning);
 }
 
 static inline bool plan_scans_partitions(const Plan *plan) {

@@ -1,6 +1,7 @@
 #include "catalog/partitions/keys.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/utf8.h"
 
@@ -156,3 +157,5 @@ bool sort_key_write(TypeId type, const Value *value, Buffer *out, Error *error) 
     buffer_append_char(out, SORT_KEY_END);
     return buffer_check(out, error);
 }
+
+int64_t sort_key_read_integer(const char *sort_key) { return (int64_t)(strtoull(sort_key + 1, NULL, 16) ^ SIGN_BIT); }

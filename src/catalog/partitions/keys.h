@@ -28,3 +28,6 @@ MUST_CHECK bool partition_value_read(Type type, Text escaped, Arena *arena, Valu
 enum { SORT_KEY_VALUE = 'v', SORT_KEY_NULL = 'w', SORT_KEY_END = 1, SORT_KEY_PAST = 2 };
 
 MUST_CHECK bool sort_key_write(TypeId type, const Value *value, Buffer *out, Error *error);
+
+/* The value that a sort key starts with, which is stored as an integer and is not NULL. */
+int64_t sort_key_read_integer(const char *sort_key);

@@ -1,6 +1,5 @@
 #include "catalog/partitions/ranges.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/stack.h"
@@ -12,7 +11,8 @@ static const char BEFORE_ALL[] = {SORT_KEY_VALUE, 0}, BEFORE_NULL[] = {SORT_KEY_
 static const char AFTER_ALL[] = {SORT_KEY_NULL, SORT_KEY_PAST, 0};
 
 typedef struct KeySearch {
-    IndexSearch *search;
+    const Table *table;
+    const EvalContext *context;
     Builder *builder;
     size_t key;
     const Column *column;
@@ -21,27 +21,6 @@ typedef struct KeySearch {
 
 bool error_is_of_values(const Error *error) {
     return error_is(error, "0") || error_is(error, "2") || error_is(error, "42") || error_is(error, "54");
-}
-
-bool index_read(IndexSearch *search, size_t rotation, KeyRange range, const char *after, size_t most, List *rows) {
-    static const char sql[] = "SELECT " PARTITION_FIELDS ", i.sort_key FROM partition_index i"
-                              " CROSS JOIN partitions p USING (table_id, name)"
-                              " WHERE i.table_id = ?1 AND i.rotation = ?2 AND (i.sort_key, i.name) > (?3, ?4)"
-                              " AND i.sort_key < ?5 ORDER BY i.sort_key, i.name LIMIT ?6 + 0";
-    Error *error = search->builder.error;
-    char first[24], limit[24];
-    snprintf(first, sizeof first, "%zu", rotation);
-    snprintf(limit, sizeof limit, "%zu", most);
-    TRY(cancel_check(search->filter->context->environment->cancel, error));
-    Arena previous = search->page;
-    search->page = (Arena){0};
-    *rows = (List){0};
-    bool done =
-        store_query(search->store, sql,
-                    STORE_ARGUMENTS(search->table->partitioning->id, first, range.low, after, range.high, limit),
-                    &search->page, rows, error);
-    arena_free(&previous);
-    return done;
 }
 
 /* ---- Sets of ranges ---- */
@@ -98,44 +77,44 @@ bool key_ranges_are_open(List ranges) {
 }
 
 /* The place just before a value, or just after it. */
-static const char *place_of(const KeySearch *own, const Value *value, bool is_after, Arena *arena) {
+static const char *place_of(const KeySearch *own, const Value *value, bool is_after) {
     Buffer place = {0};
     if (!sort_key_write(own->column->type.id, value, &place, own->builder->error)) {
         buffer_free(&place);
         return NULL;
     }
     if (is_after) place.data[place.length - 1] = SORT_KEY_PAST;
-    return buffer_finish_string(&place, arena, own->builder->error);
+    return buffer_finish_string(&place, own->builder->arena, own->builder->error);
 }
 
-static const char *before(const KeySearch *own, const Value *value) {
-    return place_of(own, value, false, own->builder->arena);
-}
+static const char *before(const KeySearch *own, const Value *value) { return place_of(own, value, false); }
 
-static const char *after(const KeySearch *own, const Value *value) {
-    return place_of(own, value, true, own->builder->arena);
-}
+static const char *after(const KeySearch *own, const Value *value) { return place_of(own, value, true); }
 
 /* ---- The stored values ---- */
 
-/* The least one in the range. It lasts until the index is read again. */
-static bool first_stored(KeySearch *own, KeyRange range, bool *exists, Value *out) {
-    IndexSearch *search = own->search;
-    List rows;
-    TRY(range.low && index_read(search, own->key, range, "", 1, &rows));
-    *exists = rows.count > 0;
-    if (!*exists) return true;
-    const Partition *partition = partition_from_row(search->table, rows.items[0], &search->page, own->builder->error);
-    TRY(partition);
-    *out = partition->keys[own->key];
-    return true;
+static IndexCursor values_in(const KeySearch *own, List ranges) {
+    return (IndexCursor){own->table, own->context->environment->cancel, own->key, ranges, .skips_values = true};
+}
+
+/* The least one that is at least `from`, of a key that is stored as an integer. NULL if there is none. */
+static bool next_stored(KeySearch *own, int64_t from, Value *out) {
+    Value start = value_int(from);
+    KeyRange rest = {before(own, &start), BEFORE_NULL};
+    IndexCursor cursor = values_in(own, (List){(void *[]){&rest}, 1, 1});
+    List rows = {0};
+    bool done = rest.low != NULL && index_read(&cursor, 1, &rows, own->builder->error);
+    const char *const *row = rows.count > 0 ? rows.items[0] : NULL;
+    *out = done && row != NULL ? value_int(sort_key_read_integer(row[PARTITION_FIELD_COUNT])) : value_null();
+    arena_free(&cursor.page);
+    return done;
 }
 
 static Evaluator *make_test(KeySearch *own, const Expr *condition) {
     Builder *builder = own->builder;
     List columns = {0};
     TRY(condition && builder_push(builder, &columns, own->column));
-    return evaluator_create(own->search->filter->context, condition, columns, builder->arena, builder->error);
+    return evaluator_create(own->context, condition, columns, builder->arena, builder->error);
 }
 
 static bool run_test(KeySearch *own, Evaluator *test, const Value *value, bool *holds) {
@@ -151,40 +130,50 @@ static bool run_test(KeySearch *own, Evaluator *test, const Value *value, bool *
 static const char *bisect(KeySearch *own, const Expr *function, const char *comparison, const Expr *bound) {
     Evaluator *test = make_test(own, expr_named(own->builder, comparison, EXPRS(function, bound)));
     Value least = value_null();
-    TRY(test);
-    for (Int128 low = INT64_MIN, high = INT64_MAX; low <= high;) {
-        Value middle = value_int((int64_t)(low + (high - low) / 2)), found;
-        bool exists, holds = true;
-        KeyRange rest = {place_of(own, &middle, false, &own->search->page), BEFORE_NULL};
-        TRY(first_stored(own, rest, &exists, &found));
-        if (exists && found.integer <= high) TRY(run_test(own, test, &found, &holds));
-        if (exists && found.integer <= high && holds) least = found;
+    int64_t first, last;
+    TRY(test && index_extent(own->table, own->key, &first, &last, own->builder->error));
+    for (Int128 low = first, high = last; low <= high;) {
+        Int128 middle = low + (high - low) / 2;
+        Value found;
+        bool holds = true;
+        TRY(next_stored(own, (int64_t)middle, &found));
+        if (!found.is_null && found.integer <= high) {
+            TRY(run_test(own, test, &found, &holds));
+            if (holds) least = found;
+        }
         if (holds)
-            high = (Int128)middle.integer - 1;
+            high = middle - 1;
         else
             low = (Int128)found.integer + 1;
     }
     return least.is_null ? BEFORE_NULL : before(own, &least);
 }
 
+static bool keep_passing(KeySearch *own, Evaluator *test, IndexCursor *cursor, List *kept) {
+    enum { PAGE_VALUES = 512 };
+    Error *error = own->builder->error;
+    for (List rows = {.count = 1}; rows.count > 0;) {
+        TRY(index_read(cursor, PAGE_VALUES, &rows, error));
+        LIST_EACH (const char *, row, rows) {
+            const Partition *partition = partition_from_row(own->table, row, &cursor->page, error);
+            TRY(partition);
+            const Value *value = &partition->keys[own->key];
+            bool holds = true;
+            TRY(run_test(own, test, value, &holds) || error_is_of_values(error));
+            if (holds) TRY(add_range(own->builder, kept, before(own, value), after(own, value)));
+        }
+    }
+    return true;
+}
+
 /* Keeps those of the ranges' values for which the condition holds, at one look into the index for each. */
 static bool try_values(KeySearch *own, const Expr *condition, List *ranges) {
     Evaluator *test = make_test(own, condition);
-    List kept = {0};
-    TRY(test);
-    LIST_EACH (const KeyRange, range, *ranges) {
-        for (KeyRange rest = *range;;) {
-            Value value;
-            bool exists, holds = true;
-            TRY(first_stored(own, rest, &exists, &value));
-            if (!exists) break;
-            TRY(run_test(own, test, &value, &holds) || error_is_of_values(own->builder->error));
-            if (holds) TRY(add_range(own->builder, &kept, before(own, &value), after(own, &value)));
-            rest.low = place_of(own, &value, true, &own->search->page);
-        }
-    }
-    *ranges = kept;
-    return true;
+    IndexCursor cursor = values_in(own, *ranges);
+    *ranges = (List){0};
+    bool done = test != NULL && keep_passing(own, test, &cursor, ranges);
+    arena_free(&cursor.page);
+    return done;
 }
 
 /* ---- Conditions ---- */
@@ -206,7 +195,7 @@ static bool is_key(const KeySearch *own, const Expr *expr) {
 
 static bool evaluate(KeySearch *own, const Expr *expr, Value *out) {
     if (expr->kind != EXPR_CONSTANT)
-        return eval_constant(own->search->filter->context, expr, own->builder->arena, out, own->builder->error);
+        return eval_constant(own->context, expr, own->builder->arena, out, own->builder->error);
     *out = expr->constant;
     return true;
 }
@@ -335,18 +324,18 @@ static bool is_other_column(const Expr *expr, const void *column) {
     return expr->kind == EXPR_COLUMN && expr->column != column;
 }
 
-bool key_ranges_find(IndexSearch *search, size_t key, bool tries_values, List *out) {
-    Builder *builder = &search->builder;
+bool key_ranges_find(const Table *table, const PartitionFilter *filter, size_t key, bool tries_values, Builder *builder,
+                     List *out) {
     Vector values;
-    KeySearch own = {search, builder, key, search->filter->keys.items[key], {&values, 1, batch_all_rows, 1}};
+    KeySearch own = {table, filter->context, builder, key, filter->keys.items[key], {&values, 1, batch_all_rows, 1}};
     TypeId type = own.column->type.id;
     TRY(vector_init(&values, type, 1, builder->arena, builder->error));
-    TRY(ranges_of(&own, search->filter->condition, out));
+    TRY(ranges_of(&own, filter->condition, out));
     /* One value stands for all that share its sort key, and an expression can tell 1.0 from 1.00. */
     if (!tries_values || type == TYPE_NUMERIC || type == TYPE_BPCHAR || type_storage(type) == STORAGE_FLOAT)
         return true;
     List terms = {0}, tests = {0};
-    TRY(expr_conjuncts(builder, search->filter->condition, &terms));
+    TRY(expr_conjuncts(builder, filter->condition, &terms));
     LIST_EACH (const Expr, term, terms) {
         if (!expr_is_fixed(term) && !expr_any(term, is_other_column, own.column))
             TRY(builder_push(builder, &tests, term));

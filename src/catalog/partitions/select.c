@@ -3,12 +3,14 @@
  * The index gives candidates, from the rotation of the keys that the condition narrows most. The condition itself then
  * decides, so the ranges need only be wide enough. */
 #include "catalog/partitions/ranges.h"
-#include "catalog/state.h"
 
 enum { PAGE_ROWS = 512, MOST_PREFIXES = 20000 };
 
 typedef struct Selector {
-    IndexSearch search;
+    const Table *table;
+    const PartitionFilter *filter;
+    Builder builder; /* for what lasts as long as the selector */
+    IndexCursor cursor;
     List *ranges; /* of KeyRange, for each key */
     Evaluator *test;
     Batch batch;
@@ -17,7 +19,7 @@ typedef struct Selector {
     Map unpublished; /* by name */
 } Selector;
 
-/* Narrows a page of Partition to those that pass. `rows` has the index of each that does. */
+/* Gives the index of each Partition of the page that passes, or for which the condition raises an error. */
 static bool test_page(Selector *selector, List page, RowIndex *rows, size_t *count, Error *error) {
     Batch *batch = &selector->batch;
     batch->row_count = page.count;
@@ -40,27 +42,23 @@ static bool test_page(Selector *selector, List page, RowIndex *rows, size_t *cou
     return true;
 }
 
-static bool read_range(Selector *selector, size_t rotation, KeyRange range, Error *error) {
-    IndexSearch *search = &selector->search;
-    for (const char *after = "";;) {
+static bool read_candidates(Selector *selector, Error *error) {
+    Arena *scratch = &selector->cursor.page;
+    for (;;) {
         List rows, page = {0};
         RowIndex passed[PAGE_ROWS];
         size_t count = 0;
-        TRY(index_read(search, rotation, range, after, PAGE_ROWS, &rows));
+        TRY(index_read(&selector->cursor, PAGE_ROWS, &rows, error));
+        if (rows.count == 0) return true;
         LIST_EACH (const char *, row, rows)
-            TRY(list_push_made(&search->page, &page, partition_from_row(search->table, row, &search->page, error),
-                               error));
-        TRY(page.count == 0 || test_page(selector, page, passed, &count, error));
+            TRY(list_push_made(scratch, &page, partition_from_row(selector->table, row, scratch, error), error));
+        TRY(test_page(selector, page, passed, &count, error));
         for (size_t i = 0; i < count; i++) {
             const char *const *row = rows.items[passed[i]];
             if (map_get(&selector->unpublished, text_of(row[0])) != NULL) continue;
             TRY(list_push_made(selector->arena, &selector->out->partitions,
-                               partition_from_row(search->table, row, selector->arena, error), error));
+                               partition_from_row(selector->table, row, selector->arena, error), error));
         }
-        if (rows.count < PAGE_ROWS) return true;
-        const char *const *last = list_last(rows);
-        range.low = last[PARTITION_FIELD_COUNT];
-        after = last[0];
     }
 }
 
@@ -98,16 +96,17 @@ static size_t choose_rotation(const Selector *selector, size_t *depth) {
     return best;
 }
 
-static bool read_under(Selector *selector, size_t rotation, const char *prefix, size_t level, size_t depth,
-                       Error *error) {
-    Arena *arena = selector->search.builder.arena;
-    List ranges = ranges_at(selector, rotation, level);
+/* Gives the cursor each range of the key at `depth - 1`, under each combination of values of the keys before it. */
+static bool add_ranges(Selector *selector, const char *prefix, size_t level, size_t depth, Error *error) {
+    Arena *arena = selector->builder.arena;
+    List ranges = ranges_at(selector, selector->cursor.rotation, level);
     LIST_EACH (const KeyRange, range, ranges) {
         KeyRange whole = {arena_printf(arena, error, "%s%s", prefix, range->low),
                           arena_printf(arena, error, "%s%s", prefix, range->high)};
         TRY(whole.low && whole.high);
-        TRY(level + 1 < depth ? read_under(selector, rotation, whole.low, level + 1, depth, error)
-                              : read_range(selector, rotation, whole, error));
+        TRY(level + 1 < depth ? add_ranges(selector, whole.low, level + 1, depth, error)
+                              : list_push_made(arena, &selector->cursor.ranges,
+                                               arena_copy(arena, &whole, sizeof whole, error), error));
     }
     return true;
 }
@@ -117,27 +116,24 @@ static bool find_ranges(Selector *selector) {
     size_t count = selector->batch.column_count;
     bool is_narrowed = count == 1;
     for (size_t key = 0; key < count; key++) {
-        TRY(key_ranges_find(&selector->search, key, false, &selector->ranges[key]));
+        TRY(key_ranges_find(selector->table, selector->filter, key, false, &selector->builder, &selector->ranges[key]));
         is_narrowed |= !key_ranges_are_open(selector->ranges[key]);
     }
     for (size_t key = 0; key < count && !is_narrowed; key++)
-        TRY(key_ranges_find(&selector->search, key, true, &selector->ranges[key]));
+        TRY(key_ranges_find(selector->table, selector->filter, key, true, &selector->builder, &selector->ranges[key]));
     return true;
 }
 
-static bool select_stored(Store *store, void *context, Error *error) {
-    Selector *selector = context;
+static bool select_stored(Selector *selector, Error *error) {
     size_t depth = 1;
-    selector->search.store = store;
     TRY(find_ranges(selector));
-    size_t rotation = choose_rotation(selector, &depth);
-    return read_under(selector, rotation, "", 0, depth, error);
+    selector->cursor.rotation = choose_rotation(selector, &depth);
+    return add_ranges(selector, "", 0, depth, error) && read_candidates(selector, error);
 }
 
 static bool select_unpublished(Selector *selector, List all, Error *error) {
     LIST_EACH (const Partition, partition, all)
-        TRY(map_put(selector->search.builder.arena, &selector->unpublished, text_of(partition->name), partition,
-                    error));
+        TRY(map_put(selector->builder.arena, &selector->unpublished, text_of(partition->name), partition, error));
     for (size_t done = 0; done < all.count; done += PAGE_ROWS) {
         List page = {all.items + done, MIN(all.count - done, PAGE_ROWS)};
         RowIndex passed[PAGE_ROWS];
@@ -146,7 +142,7 @@ static bool select_unpublished(Selector *selector, List all, Error *error) {
         for (size_t i = 0; i < count; i++) {
             const Partition *own = page.items[passed[i]];
             /* A cursor may outlive the transaction. */
-            Partition *copy = partition_make(selector->search.table, own->keys, selector->arena, error);
+            Partition *copy = partition_make(selector->table, own->keys, selector->arena, error);
             TRY(copy && (copy->folder = arena_strdup(selector->arena, own->folder, error)));
             copy->rows = own->rows;
             TRY(list_push(selector->arena, &selector->out->partitions, copy, error));
@@ -169,12 +165,12 @@ bool partitions_select(const Table *table, const PartitionFilter *filter, Arena 
                        Error *error) {
     Arena scratch = {0};
     Builder builder = {&scratch, filter->context->environment->functions, error};
-    Selector selector = {{NULL, table, filter, builder}, .arena = arena, .out = out};
+    Selector selector = {table,          filter,    builder, {table, filter->context->environment->cancel},
+                         .arena = arena, .out = out};
     *out = (PartitionSelection){0};
     bool done = prepare(&selector, filter, &scratch, error) &&
-                select_unpublished(&selector, filter->unpublished, error) &&
-                store_read(table->partitioning->catalog->store, select_stored, &selector, error);
-    arena_free(&selector.search.page);
+                select_unpublished(&selector, filter->unpublished, error) && select_stored(&selector, error);
+    arena_free(&selector.cursor.page);
     arena_free(&scratch);
     return done;
 }

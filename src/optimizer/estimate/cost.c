@@ -6,6 +6,7 @@
 #include "optimizer/estimate.h"
 #include "optimizer/estimate/column.h"
 #include "optimizer/estimate/join.h"
+#include "optimizer/partitions/partitions.h"
 #include "optimizer/properties.h"
 #include "plan/summary.h"
 
@@ -168,7 +169,7 @@ static double best_index_cost(const Plan *filter) {
 }
 
 static double scan_cost(const Plan *scan, const Narrowings *given) {
-    double cost = scan->estimated_rows * SCANNED_ROW;
+    double cost = partitions_cost(scan, scan->estimated_rows * SCANNED_ROW, given);
     for (size_t i = 0; scan->home != NULL && i < given->count; i++) {
         const Narrowing *narrowing = &given->items[i];
         if (narrowing->is_plain) cost = fmin(cost, index_cost(narrowing->column, narrowing->keys, narrowing->share));

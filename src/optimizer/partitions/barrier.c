@@ -7,9 +7,7 @@ bool barrier_open_columns(Builder *builder, const Plan *limit, List *out) {
     bool skips_rows = offset != NULL && (offset->kind != EXPR_CONSTANT || offset->constant.integer != 0);
     if (limit->limit.count != NULL || skips_rows) return true;
     LIST_EACH (const Column, column, limit->columns) {
-        const Partitioning *partitioning = column->table != NULL ? column->table->partitioning : NULL;
-        if (partitioning != NULL && column->position >= partitioning->first_key)
-            TRY(builder_push(builder, out, column));
+        if (column_is_partition_key(column)) TRY(builder_push(builder, out, column));
     }
     return true;
 }

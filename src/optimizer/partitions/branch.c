@@ -1,5 +1,6 @@
 #include "optimizer/partitions/branch.h"
 
+#include "optimizer/estimate.h"
 #include "source/joined.h"
 #include "source/write.h"
 #include "types/container/array.h"
@@ -100,6 +101,30 @@ static bool refresh_chain(Builder *builder, Plan *plan, const Plan *last) {
     return plan == last || (refresh_chain(builder, plan_input(plan, 0), last) && plan_refresh(builder, plan) != NULL);
 }
 
+/* `rows` is what has taken the leaf's place. */
+static bool optimize(const PartitionReading *reading, Builder *builder, const Substitution *renamed, const Plan *rows,
+                     Query *out) {
+    const PartitionScan *partitions = reading->scan->scan.partitions;
+    Substitution values = {0};
+    List constants = {0}, outputs = {0};
+    TRY(assignments_substitution(builder, rows->assignments, &values));
+    LIST_EACH (const Column, column, reading->scan->columns) {
+        const Expr *produced = expr_substitute(builder, substitution_get(&partitions->outputs, column), renamed);
+        TRY(produced);
+        const Expr *value = substitution_get(&values, produced->column);
+        bool is_constant = value != NULL && value->kind == EXPR_CONSTANT;
+        Output made = {column->name, produced->column, column->type};
+        if (is_constant) TRY(made.column = assignments_add(builder, &constants, column->name, value));
+        const Output *output = arena_copy(builder->arena, &made, sizeof made, builder->error);
+        TRY(builder_push(builder, &outputs, output) && (is_constant || builder_push(builder, &out->outputs, output)));
+    }
+    TRY(optimizer_run(&(Optimizer){builder, reading->environment, partitions->pushdown}, out));
+    out->outputs = outputs;
+    /* The keys are added here, or a source would send them with every row. */
+    return constants.count == 0 ||
+           ((out->plan = plan_extend(builder, out->plan, constants)) && estimate_node(builder, out->plan));
+}
+
 bool branch_plan(const PartitionReading *reading, const Partition *member, Builder *builder, Query *out) {
     const PartitionScan *partitions = reading->scan->scan.partitions;
     Substitution renamed = {0};
@@ -117,11 +142,5 @@ bool branch_plan(const PartitionReading *reading, const Partition *member, Build
         TRY(builder_push(builder, &filters, expr_substitute(builder, filter, &renamed)));
     Plan *rows = member != NULL ? scan_member(reading, builder, leaf, member) : scan_folders(reading, builder, leaf);
     TRY(rows && (*slot = plan_filter_all(builder, rows, filters)) && refresh_chain(builder, out->plan, *slot));
-    LIST_EACH (const Column, column, reading->scan->columns) {
-        const Expr *produced = expr_substitute(builder, substitution_get(&partitions->outputs, column), &renamed);
-        TRY(produced);
-        Output output = {column->name, produced->column, column->type};
-        TRY(builder_push(builder, &out->outputs, arena_copy(builder->arena, &output, sizeof output, builder->error)));
-    }
-    return optimizer_run(&(Optimizer){builder, reading->environment, partitions->pushdown}, out);
+    return optimize(reading, builder, &renamed, rows, out);
 }

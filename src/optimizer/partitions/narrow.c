@@ -13,6 +13,7 @@ PartitionScan *partition_scan_of(Builder *builder, const Plan *scan) {
     PartitionScan *partitions = builder_alloc(builder, sizeof *partitions);
     const Plan *fresh = plan_scan(builder, table, scan->scan.alias);
     TRY(partitions && fresh && (partitions->condition = expr_bool(builder, true)));
+    partitions->share = 1;
     for (size_t i = 0; i < table->partitioning->key_count; i++)
         TRY(builder_push(builder, &partitions->keys, fresh->columns.items[table->partitioning->first_key + i]));
     return partitions;
@@ -61,8 +62,7 @@ bool partitions_take_conditions(Builder *builder, const Plan *scan, List conditi
     Substitution keys = {0};
     List terms = {0};
     LIST_EACH (const Column, column, scan->columns) {
-        if (column->position < partitioning->first_key || column->position >= partitioning_width(partitioning))
-            continue;
+        if (!column_is_partition_key(column)) continue;
         const Column *key = partitions->keys.items[column->position - partitioning->first_key];
         TRY(substitution_add(builder, &keys, column, expr_column(builder, key)));
     }
@@ -78,29 +78,29 @@ bool partitions_take_conditions(Builder *builder, const Plan *scan, List conditi
 
 /* ---- Size ---- */
 
-static bool add_up_selected(Optimizer *optimizer, const Plan *scan, Arena *scratch, double *rows) {
+static bool add_up_selected(Optimizer *optimizer, const Plan *scan, Arena *scratch, double *count, double *rows) {
     const PartitionScan *partitions = scan->scan.partitions;
     PartitionFilter filter = {partitions->keys, partitions->condition, &(EvalContext){optimizer->environment}};
     PartitionSelection selection;
     TRY(partitions_select(scan->scan.table, &filter, scratch, &selection, optimizer->builder->error));
-    *rows = 0;
+    *count = (double)selection.partitions.count;
     LIST_EACH (const Partition, partition, selection.partitions) *rows += partition->rows;
     return true;
 }
 
-static bool estimate_size(Optimizer *optimizer, Plan *scan) {
+static bool estimate_size(Optimizer *optimizer, Plan *scan, PartitionScan *partitions) {
     Builder *builder = optimizer->builder;
-    const Expr *condition = scan->scan.partitions->condition;
-    double rows = scan->scan.table->rows;
-    if (expr_is_true(condition)) return true;
-    if (expr_has_kind(condition, EXPR_PARAMETER)) {
-        double one_partition = 1 / fmax((double)scan->scan.table->partitioning->partition_count, 1);
+    double total = fmax((double)scan->scan.table->partitioning->partition_count, 1), count = 0, rows = 0;
+    if (expr_is_true(partitions->condition)) return true;
+    if (expr_has_kind(partitions->condition, EXPR_PARAMETER)) {
         TRY(estimate_node(builder, scan));
-        return scan_set_rows(builder, scan, rows * fmax(estimate_selectivity(scan, condition), one_partition));
+        partitions->share = fmax(estimate_selectivity(scan, partitions->condition), 1 / total);
+        return scan_set_rows(builder, scan, scan->scan.table->rows * partitions->share);
     }
     Arena scratch = {0};
-    bool done = add_up_selected(optimizer, scan, &scratch, &rows);
+    bool done = add_up_selected(optimizer, scan, &scratch, &count, &rows);
     arena_free(&scratch);
+    partitions->share = count / total;
     return done && scan_set_rows(builder, scan, rows);
 }
 
@@ -117,5 +117,5 @@ bool partitions_narrow(Optimizer *optimizer, Plan **root) {
     TRY(partitions_take_conditions(builder, scan, terms, partitions, &rest));
     scan->scan.partitions = partitions;
     if (!expr_is_true(partitions->condition)) TRY(optimizer_note_fired(optimizer, "prune_partitions"));
-    return estimate_size(optimizer, scan) && (*root = plan_filter_all(builder, scan, rest)) != NULL;
+    return estimate_size(optimizer, scan, partitions) && (*root = plan_filter_all(builder, scan, rest)) != NULL;
 }

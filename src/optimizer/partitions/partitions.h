@@ -1,6 +1,7 @@
 /* optimizer/partitions/partitions.h: the planning of partitioned tables; see plan/partitioning.h. */
 #pragma once
 
+#include "optimizer/estimate/cost.h"
 #include "optimizer/rule.h"
 #include "plan/partitioning.h"
 
@@ -13,6 +14,17 @@ MUST_CHECK bool partitions_push(Optimizer *optimizer, Plan **root);
 /* barrier.c: a rule, and the columns (appended) by which the input of a PLAN_LIMIT may be filtered in its place. */
 extern const Rule rule_keys_through_barrier;
 MUST_CHECK bool barrier_open_columns(Builder *builder, const Plan *limit, List *out);
+
+/* ---- joins.c ---- */
+
+/* Of any PLAN_SCAN, given that of its rows alone. */
+double partitions_cost(const Plan *scan, double cost_of_rows, const Narrowings *given);
+
+/* Whether the other input is small, and its keys may rule out partitions of this one. */
+bool join_prunes_input(const Plan *join, size_t side);
+
+/* Whether it names no other column. It can then prune even if it can fail: an error only keeps the partition. */
+bool expr_is_of_partition_keys(const Expr *expr);
 
 /* ---- Within this folder ---- */
 
