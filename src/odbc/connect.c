@@ -80,6 +80,15 @@ static bool attach_sources(Connection *connection, Arena *arena, const Keys *key
     return true;
 }
 
+static bool load_extensions(Connection *connection, Arena *arena, const Keys *keys, Error *error) {
+    List names = {0};
+    TRY(keys_split_words(arena, keys, KEY_EXTENSIONS, &names, error));
+    LIST_EACH (const char, name, names) {
+        if (weir_load_extension(connection->weir, name) != WEIR_OK) return connection_failed(connection, error);
+    }
+    return true;
+}
+
 static bool apply_settings(Connection *connection, Arena *arena, const Keys *keys, Error *error) {
     List settings = {0};
     TRY(keys_split_words(arena, keys, KEY_SETTINGS, &settings, error));
@@ -122,7 +131,8 @@ static bool open_target(Connection *connection, Arena *arena, const Keys *keys, 
     if (weir_open(target, &connection->weir) != WEIR_OK) return connection_failed(connection, error);
     weir_on_notice(connection->weir, receive_notice, connection);
     weir_on_progress(connection->weir, watch_progress, connection);
-    return attach_sources(connection, arena, keys, error) && apply_settings(connection, arena, keys, error);
+    return load_extensions(connection, arena, keys, error) && attach_sources(connection, arena, keys, error) &&
+           apply_settings(connection, arena, keys, error);
 }
 
 static void close_connection(Connection *connection) {

@@ -19,6 +19,7 @@ static const char *const key_names[KEY_COUNT] = {
     [KEY_SSLROOTCERT] = "SSLRootCert",
     [KEY_CATALOG] = "Catalog",
     [KEY_SOURCES] = "Sources",
+    [KEY_EXTENSIONS] = "Extensions",
     [KEY_SETTINGS] = "Settings",
     [KEY_TEXT_SIZE] = "TextSize",
     [KEY_CONFORMANCE] = "Conformance",

@@ -18,9 +18,11 @@ static const weir_plan *misbehave(weir_context *c, void *data, const weir_plan *
     }
     if (strcmp(fault, "text condition") == 0) return weir_plan_filter(c, input, column);
     if (strcmp(fault, "other type") == 0) return weir_plan_compute(c, plan, column, yes);
-    if (strcmp(fault, "no operator") == 0) return weir_plan_filter(c, input, weir_expr_make(c, "$1 + 1 > 0", 1, &column));
+    if (strcmp(fault, "no operator") == 0)
+        return weir_plan_filter(c, input, weir_expr_make(c, "$1 + 1 > 0", 1, &column));
     if (strcmp(fault, "lost column") == 0) return other;
-    if (strcmp(fault, "stray column") == 0) return weir_plan_join(c, WEIR_PLAN_SEMI_JOIN, input, weir_plan_filter(c, other, condition), yes);
+    if (strcmp(fault, "stray column") == 0)
+        return weir_plan_join(c, WEIR_PLAN_SEMI_JOIN, input, weir_plan_filter(c, other, condition), yes);
     if (strcmp(fault, "node twice") == 0) return weir_plan_join(c, WEIR_PLAN_SEMI_JOIN, plan, input, yes);
     if (strcmp(fault, "row limit") == 0) return weir_plan_limit(c, plan, weir_expr_make(c, "length($1)", 1, &column));
     if (strcmp(fault, "null") == 0) return weir_plan_filter(c, NULL, yes);
@@ -29,6 +31,7 @@ static const weir_plan *misbehave(weir_context *c, void *data, const weir_plan *
 }
 
 static const char *parse(weir_context *c, void *data, const char *sql) {
+    if (weir_accept(c, "how many")) return "SELECT 'few' AS many";
     return weir_accept(c, "garble") ? "SELEC 1" : weir_accept(c, "double") ? "SELECT 1; SELECT 2" : NULL;
 }
 
