@@ -59,7 +59,6 @@ class OffloadTest(TrinoTest):
     def test_joins_run_in_trino(self):
         for sql in (
                 REPORT,
-                f"SELECT sum(CASE WHEN o.id < 0 THEN o.total ELSE 0 END), sum(o.total) / 7 {JOINED}",
                 f"SELECT count(DISTINCT 1), count(DISTINCT c.code) {JOINED}",
                 "SELECT min(name), max(name), count(*) FROM crm.customers WHERE name > 'B'",
                 f"SELECT c.code, extract(year FROM day), count(*) {JOINED} GROUP BY ROLLUP (1, 2) ORDER BY 1, 2",
@@ -70,6 +69,13 @@ class OffloadTest(TrinoTest):
                 self.assert_right(sql)
                 self.assertEqual(self.sources(sql), ["cluster"])
         self.assertEqual(self.notices, [])
+
+    def test_a_sum_keeps_the_scale_of_the_branches_taken(self):
+        sql = f"""SELECT c.code, sum(o.total) / 7,
+            sum(CASE WHEN c.code = 'c1' THEN o.total WHEN c.code = 'c2' THEN 0.5 ELSE 0 END) FILTER (WHERE o.id > 9)
+            {JOINED} GROUP BY 1 ORDER BY 1"""
+        self.assert_right(sql)
+        self.assertEqual([remote["SQL"].count("SUM(") for remote in self.explain(sql)["Remote"]], [4])
 
     def test_the_threshold(self):
         self.weir.execute("SET weir.offload_threshold = 500")

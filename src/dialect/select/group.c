@@ -5,6 +5,8 @@
 /* GROUPING() gives an integer with a bit for each key. */
 enum { MOST_GROUPING_KEYS = 30, MOST_GROUPING_SETS = 256 };
 
+enum { MOST_SUMMED_BRANCHES = 4 };
+
 /* A source takes a constant for a position, and may not recognise an expression where it is repeated. */
 static bool can_group_in_place(const Writer *writer, const Term *key) {
     if (key->is_column) return true;
@@ -124,6 +126,49 @@ static const Expr *send_part(Writer *writer, List scope, const Expr *whole, cons
     return expr_cast(builder, expr_column(builder, column), whole->type.id);
 }
 
+static bool is_branch_value(const Expr *choice, size_t at) { return at % 2 == 1 || at + 1 == choice->args.count; }
+
+static bool is_sum_of_branches(const Expr *expr) {
+    if (!string_equal(expr->function->name, "sum") || expr->aggregate.is_distinct) return false;
+    const Expr *choice = expr_arg(expr, 0);
+    return choice->kind == EXPR_CASE && choice->type.id == TYPE_NUMERIC &&
+           choice->args.count < 2 * MOST_SUMMED_BRANCHES;
+}
+
+/* The sum over the rows that take one branch. */
+static const Expr *send_branch(Writer *writer, List scope, const Expr *sum, size_t branch, Select *select) {
+    Builder *builder = writer->builder;
+    const Expr *choice = expr_arg(sum, 0);
+    List cases = {0}, args = {0};
+    LIST_EACH (const Expr, arg, choice->args) {
+        bool is_other = arg_at != branch && is_branch_value(choice, arg_at);
+        TRY(builder_push(builder, &cases, is_other ? expr_null(builder, choice->type) : arg));
+    }
+    TRY(list_copy(builder->arena, sum->args, &args, builder->error));
+    TRY(args.items[0] = (void *)expr_with_args(builder, choice, cases));
+    const Expr *part = expr_with_args(builder, sum, args);
+    const Column *column = part != NULL ? column_make(builder, "sum", sum->type) : NULL;
+    TRY(column &&
+        select_add_column(writer, &select->columns, column, write_aggregate(writer, scope, part, NULL, false)));
+    return expr_column(builder, column);
+}
+
+/* sum(CASE WHEN c THEN 1.50 ELSE 0 END) shows decimals only if some row has c, but a source may give every branch one
+ * scale. So it sums each branch apart, and Weir adds those up. */
+static const Expr *send_branches(Writer *writer, List scope, const Expr *sum, Select *select) {
+    Builder *builder = writer->builder;
+    const Expr *choice = expr_arg(sum, 0), *total = NULL;
+    for (size_t i = 0; i < choice->args.count; i++) {
+        if (!is_branch_value(choice, i) || expr_is_null_constant(expr_arg(choice, i))) continue;
+        const Expr *part = send_branch(writer, scope, sum, i, select);
+        TRY(part);
+        TRY(total = total == NULL ? part
+                                  : expr_make_of(builder, EXPR_COALESCE, sum->type,
+                                                 EXPRS(expr_named(builder, "+", EXPRS(total, part)), total, part)));
+    }
+    return total != NULL || writer_refuse(writer, "every branch of the CASE is NULL") ? total : NULL;
+}
+
 static const Entry *find_split(Writer *writer, const Site *site) {
     List entries = dialect_entries_named(writer->dialect, ENTRY_SPLIT, site->name);
     LIST_EACH (const Entry, entry, entries) {
@@ -143,6 +188,10 @@ static bool send_aggregate(Writer *writer, List scope, const Assignment *aggrega
     TRY(writer_forget(writer) && write_site(writer, scope, expr, &site));
     site.is_distinct = expr->aggregate.is_distinct;
     const Entry *split = find_split(writer, &site);
+    if (split == NULL && is_sum_of_branches(expr)) {
+        const Expr *total = send_branches(writer, scope, expr, select);
+        return builder_push(builder, finish, assignment_make(builder, aggregate->column, total));
+    }
     if (split == NULL) return writer_refuse(writer, "%s", refusal);
     if (writer->used_entries != NULL)
         TRY(list_push_unique(builder->arena, writer->used_entries, split, builder->error));

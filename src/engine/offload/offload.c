@@ -74,9 +74,8 @@ static bool give_up(Portal *portal, const Source *cluster, Error *error) {
 static bool weigh(Binding *binding, const Relocation *relocation, double direct_work, Error *error) {
     Offload *offload = binding->offload;
     const char *cluster = relocation->cluster->name, *reason = relocation->reason;
-    List fired = {0};
     double work = 0;
-    TRY(binding_optimize_query(binding, &offload->query, &fired) &&
+    TRY(binding_optimize_query(binding, &offload->query, &binding->rules_fired) &&
         work_estimate(&binding->builder, offload->query.plan, &work));
     if (offload->threshold > 0 && work > direct_work * (1 - LEAST_SAVING)) {
         return NOTE(binding, error, "no: source \"%s\" would leave %.0f of %.0f rows of local work", cluster, work,
