@@ -61,7 +61,7 @@ def main() -> int:
         path = Path(folder) / "sales.csv"
         write_file(path, arguments.rows)
         print(f"{path.stat().st_size / 1e6:.0f} MB")
-        print(f"{'':12} {'DuckDB s':>8} {'MB':>4} {'Weir s':>7} {'MB':>4}  ratio (at most 1)")
+        print(f"{'':12} {'DuckDB s':>8} {'CPU':>5} {'MB':>4} {'Weir s':>8} {'CPU':>5} {'MB':>4}  ratio (at most 1)")
         for name, query in QUERIES.items():
             weir = [arguments.weir, "--format", "csv", str(path), "-c", query.format(table="sales")]
             duckdb = [os.environ.get("DUCKDB", "duckdb"), "-csv", "-c", query.format(table=f"'{path}'")]
@@ -71,8 +71,9 @@ def main() -> int:
             ratio = ours.seconds / theirs.seconds
             passed = ratio <= 1 and ours.peak_megabytes < MAX_MEGABYTES
             all_passed &= passed
-            print(f"{name:12} {theirs.seconds:8.2f} {theirs.peak_megabytes:4.0f} {ours.seconds:7.2f}",
-                  f"{ours.peak_megabytes:4.0f} {ratio:6.2f}", verdict(passed), flush=True)
+            costs = (f"{cost.seconds:8.2f} {cost.cpu_seconds:5.2f} {cost.peak_megabytes:4.0f}"
+                     for cost in (theirs, ours))
+            print(f"{name:12}", *costs, f"{ratio:6.2f}", verdict(passed), flush=True)
     return 0 if all_passed else 1
 
 
