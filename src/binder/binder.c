@@ -24,11 +24,12 @@ bool binder_bind_query(Binder *binder, const AstQuery *ast, Query *out) {
     Scope *scope = binder_begin(binder);
     BoundQuery query;
     return scope != NULL && query_bind(scope, ast, (QueryOptions){0}, &query) && binder_finish(scope, query, out) &&
- binder_review(binder, out);
+           binder_review(binder, out);
 }
 
 bool binder_review(const Binder *binder, Query *query) {
-    return binder->hooks == NULL || binder->runs_nothing || binder->hooks->review(binder->finder_context, query, NULL, NULL, NULL);
+    return binder->hooks == NULL || binder->runs_nothing ||
+           binder->hooks->review(binder->finder_context, query, NULL, NULL, NULL);
 }
 
 bool binder_resolve_type(Binder *binder, const AstType *ast, Type *out) {

@@ -14,7 +14,7 @@ typedef struct Relation {
     const char *view_text; /* its query */
     List view_columns;     /* of char: new names for its first columns */
     const void *view;      /* the finder's own, to know the view again */
-    size_t resolutions; /* unless 0, it is no stored view but an extension's answer, inside this many with itself */
+    size_t resolutions;    /* unless 0, it is no stored view but an extension's answer, inside this many with itself */
 } Relation;
 
 /* Fills `out` for a name, or fails with 42P01 or the like; the binder adds the position. `within` is
@@ -41,7 +41,8 @@ typedef struct WrittenCte {
 typedef struct BinderHooks {
     /* For a column's dotted name that means nothing: sets an expression to stand for it and who gave that, or NULLs. */
     bool (*resolve_column)(void *context, List name, const char **sql, const char **giver);
-    /* Sees each finished statement, and may change its plans or refuse it. The last three are NULL except for a write. */
+    /* Sees each finished statement, and may change its plans or refuse it. The last three are NULL except for a write.
+     */
     bool (*review)(void *context, Query *query, Query *returning, const AstStatement *write, const Table *target);
 } BinderHooks;
 
@@ -54,7 +55,7 @@ typedef struct Binder {
     RelationFinder *find_relation;
     void *finder_context;
     const BinderHooks *hooks; /* optional */
-    bool runs_nothing; /* its queries are bound only for their columns, and so are not reviewed */
+    bool runs_nothing;        /* its queries are bound only for their columns, and so are not reviewed */
     size_t open_resolutions;
 
     /* The types of $1, $2, ...; TYPE_UNKNOWN or TYPE_NONE asks for one to be inferred. Binding replaces the array with

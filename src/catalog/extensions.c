@@ -26,7 +26,8 @@ bool catalog_list_extensions(Catalog *catalog, Arena *arena, List *out, Error *e
 
 static bool insert_extension(Store *store, void *context, Error *error) {
     const StoredExtension *extension = context;
-    return store_run(store, "INSERT INTO extensions (name, target) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET target = ?2",
+    return store_run(store,
+                     "INSERT INTO extensions (name, target) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET target = ?2",
                      STORE_ARGUMENTS(extension->name, extension->target), error);
 }
 
@@ -52,15 +53,16 @@ void catalog_touch(Catalog *catalog) { catalog_changed(catalog); }
 /* ---- Data ---- */
 
 bool catalog_get_entry(Catalog *catalog, const char *extension, ExtensionEntry *entry, Arena *arena, Error *error) {
-    Reading reading = {"SELECT value FROM extension_data WHERE schema = ?1 AND name = ?2 AND extension = ?3 AND key = ?4",
-                       STORE_ARGUMENTS(entry->table.schema, entry->table.name, extension, entry->key), arena};
+    Reading reading = {
+        "SELECT value FROM extension_data WHERE schema = ?1 AND name = ?2 AND extension = ?3 AND key = ?4",
+        STORE_ARGUMENTS(entry->table.schema, entry->table.name, extension, entry->key), arena};
     TRY(store_read(catalog->store, read_rows, &reading, error));
     entry->value = reading.rows.count > 0 ? *(const char **)reading.rows.items[0] : NULL;
     return true;
 }
 
 /* No UTF-8 holds the byte FF. */
-#define LIST_ENTRIES(condition)                                                                             \
+#define LIST_ENTRIES(condition)                                                                               \
     "SELECT schema, name, key, value FROM extension_data WHERE extension = ?1 AND key >= ?2 AND key < ?2 || " \
     "x'ff'" condition " ORDER BY key, schema, name"
 
@@ -90,7 +92,8 @@ static bool write_entries(Store *store, void *context, Error *error) {
                 : "DELETE FROM extension_data WHERE schema = ?1 AND name = ?2 AND extension = ?3 AND key = ?4";
         TRY(store_run(
             store, sql,
-            STORE_ARGUMENTS(entry->table.schema, entry->table.name, writing->extension, entry->key, entry->value), error));
+            STORE_ARGUMENTS(entry->table.schema, entry->table.name, writing->extension, entry->key, entry->value),
+            error));
     }
     return true;
 }

@@ -47,7 +47,8 @@ bool client_open(Client *client, const Options *options) {
     weir_on_copy(client->connection, copy_stream_write, copy_stream_read, &client->copy);
     if (can_show_progress()) weir_on_progress(client->connection, show_progress, client);
     LIST_EACH (const char, name, options->extensions) {
-        if (weir_load_extension(client->connection, name) != WEIR_OK) return report_failure(client->connection, (Origin){0});
+        if (weir_load_extension(client->connection, name) != WEIR_OK)
+            return report_failure(client->connection, (Origin){0});
     }
     for (size_t i = 0; i < options->source_count; i++) {
         int status = weir_attach(client->connection, options->sources[i].name, options->sources[i].uri);

@@ -7,7 +7,8 @@ bool spellings_add(Spellings *spellings, const char *dialect, const Function *fu
     Reader reader = {&(Dialect){0}, origin, line, arena, error};
     Buffer entry = {0};
     buffer_printf(&entry, "exact %s(", function->name);
-    for (size_t i = 0; i < function_parameter_count(function); i++) buffer_append_string(&entry, i > 0 ? ", any" : "any");
+    for (size_t i = 0; i < function_parameter_count(function); i++)
+        buffer_append_string(&entry, i > 0 ? ", any" : "any");
     buffer_printf(&entry, ") => %s", template);
     const char *text = buffer_finish_string(&entry, arena, error);
     TRY(text);

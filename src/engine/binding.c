@@ -56,12 +56,13 @@ Binding *binding_create(Connection *connection, ParameterTypes parameters, Error
     binding->catalog_version = version;
     binding->connection_version = connection->version;
     binding->temporary_version = memory_store_version(connection->temporary);
-    binding->builder = (Builder){.arena = &binding->arena, .functions = connection->environment.functions, .error = error};
+    binding->builder =
+        (Builder){.arena = &binding->arena, .functions = connection->environment.functions, .error = error};
     binding->binder = (Binder){.builder = &binding->builder,
                                .environment = &connection->environment,
                                .find_relation = find_relation,
                                .finder_context = binding,
-.hooks = binding->extensions != NULL ? &extension_binder_hooks : NULL,
+                               .hooks = binding->extensions != NULL ? &extension_binder_hooks : NULL,
                                .parameter_types = parameters.types,
                                .parameter_count = parameters.count};
     return binding;
@@ -137,7 +138,7 @@ bool binding_optimize_query(Binding *binding, Query *query, List *fired) {
                            .environment = &binding->connection->environment,
                            .pushdown = !binding->connection->settings.without_pushdown};
     TRY(list_copy(&binding->arena, *fired, &optimizer.fired, binding->builder.error) &&
- extensions_optimize(binding, NULL, &optimizer, query));
+        extensions_optimize(binding, NULL, &optimizer, query));
     *fired = optimizer.fired;
     return true;
 }

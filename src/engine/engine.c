@@ -18,7 +18,9 @@ Engine *engine_open(const char *catalog_path, Error *error) {
     if (engine->functions != NULL && registry_add(engine->functions, connection_functions, error) &&
         registry_add(engine->functions, relation_functions, error))
         engine->catalog = catalog_open(catalog_path, error);
-    if (engine->catalog != NULL && (engine->extensions = extensions_create(error)) != NULL && system_install(engine->catalog, engine->functions, error)) return engine;
+    if (engine->catalog != NULL && (engine->extensions = extensions_create(error)) != NULL &&
+        system_install(engine->catalog, engine->functions, error))
+        return engine;
     engine_close(engine);
     return NULL;
 }

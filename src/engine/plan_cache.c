@@ -78,6 +78,7 @@ static bool uses_only_source_tables(const Binding *binding) {
 
 static bool is_worth_keeping(const Statement *statement) {
     const Binding *binding = statement->binding;
+    if (statement->ast != NULL && statement->ast->rewriter != NULL) return false; /* its literals are in another text */
     if (binding->ast == NULL || binding->is_single_use) return false;
     AstStatementKind kind = binding->ast->kind;
     bool is_change =
@@ -206,7 +207,8 @@ static Statement *prepare(Connection *connection, PlanKey key, Error *error) {
     if (key.sql.length > LONGEST_TEXT) return prepare_anew(connection, key, error);
     if (connection->plans == NULL) TRY(connection->plans = memory_alloc(1, sizeof(PlanCache), error));
     PlanCache *cache = connection->plans;
-    if (key.declared.count > 0 || extensions_read_literals(connection->extensions)) return prepare_same_text(cache, connection, key, error);
+    if (key.declared.count > 0 || extensions_read_literals(connection->extensions))
+        return prepare_same_text(cache, connection, key, error);
     arena_reset(&cache->scratch);
     return prepare_from_template(cache, connection, key, error);
 }

@@ -151,7 +151,7 @@ static bool report(void *connection, SystemReport kind, SystemRow *row, Error *e
     static bool (*const reporters[])(Connection *, SystemRow *, Error *) = {
         [REPORT_SETTINGS] = report_settings,     [REPORT_PREPARED_STATEMENTS] = report_prepared,
         [REPORT_CURSORS] = report_cursors,       [REPORT_ACTIVITY] = report_activity,
-        [REPORT_STATEMENTS] = report_statements,[REPORT_EXTENSIONS] = extensions_report,
+        [REPORT_STATEMENTS] = report_statements, [REPORT_EXTENSIONS] = extensions_report,
     };
     return reporters[kind](connection, row, error);
 }

@@ -57,7 +57,8 @@ static bool add_function(FunctionRegistry *registry, const Function *function, E
 }
 
 bool registry_add(FunctionRegistry *registry, const Function *table, Error *error) {
-    for (const Function *function = table; function->name != NULL; function++) TRY(add_function(registry, function, error));
+    for (const Function *function = table; function->name != NULL; function++)
+        TRY(add_function(registry, function, error));
     return true;
 }
 

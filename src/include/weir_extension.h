@@ -4,7 +4,8 @@
  *         if (strcmp(weir_statement(c)->command, "TRUNCATE TABLE") == 0) weir_fail(c, "42501", "no TRUNCATE here");
  *     }
  *
- *     void weir_extension_init(weir_context *c) { weir_inject_check_rule(c, "refuse_truncate", refuse_truncate, NULL); }
+ *     void weir_extension_init(weir_context *c) { weir_inject_check_rule(c, "refuse_truncate", refuse_truncate, NULL);
+ * }
  *
  * Build with `cc -shared -fPIC $(pkg-config --cflags weir)`, and run LOAD './NAME.so'. An extension links with nothing
  * of Weir's: each weir_NAME(c, ...) is a macro for the member NAME of WeirApi, the table that the context carries. So
@@ -100,7 +101,8 @@ typedef struct WeirStatement {
 typedef void WeirAction(weir_context *c, void *data, void *state);
 typedef int WeirRows(weir_context *c, void *data, void *state);
 
-/* Without flags, the answer depends on the arguments alone, and a NULL argument gives NULL, or no rows, without a call. */
+/* Without flags, the answer depends on the arguments alone, and a NULL argument gives NULL, or no rows, without a call.
+ */
 enum {
     WEIR_TAKES_NULLS = 1,
     WEIR_STABLE = 2,  /* it depends on more, but stays the same throughout a statement */
@@ -117,8 +119,9 @@ typedef struct WeirFunction {
     WeirRows *rows;            /* a table function this, with one for each row of arguments */
     size_t state_size;
     void *data;
-    /* Optional: a dialect's name, a template as in a dialect file, and so on, until NULL: {"postgres", "md5($1)", NULL}.
-     * A source of that dialect, or of one that extends it, then computes the function, and must give the same answer. */
+    /* Optional: a dialect's name, a template as in a dialect file, and so on, until NULL: {"postgres", "md5($1)",
+     * NULL}. A source of that dialect, or of one that extends it, then computes the function, and must give the same
+     * answer. */
     const char *const *spellings;
 } WeirFunction;
 
@@ -189,7 +192,7 @@ typedef struct WeirApi {
      * call, in a scalar function or a sieve; and the statement elsewhere. `release` is called at that same end. */
     void *(*alloc)(weir_context *c, size_t size);
     void (*defer)(weir_context *c, void (*release)(void *object), void *object);
-    const char *(*print)(weir_context *c, const char *format, ...) WEIR_FORMAT(2);
+    const char *(*print)(weir_context *c, const char *format, ...)WEIR_FORMAT(2);
     /* As an SQL string for '\'', or as a name for '"'. */
     const char *(*quote)(weir_context *c, const char *text, char mark);
 
@@ -229,8 +232,8 @@ typedef struct WeirApi {
     int (*expr_equal)(weir_context *c, const weir_expr *a, const weir_expr *b);
     int (*expr_reads)(weir_context *c, const weir_expr *expr, const weir_expr *column); /* with NULL, any column */
     int (*expr_is_volatile)(weir_context *c, const weir_expr *expr);
-    /* -1, 0 or 1, by the values of two expressions that read no column. WEIR_UNORDERED if either is NULL or not known:
-     * only a sieve knows parameters, now() and the like. */
+    /* -1, 0 or 1, by the values of two expressions that read no column and are not volatile. WEIR_UNORDERED if either
+     * is NULL or not known: only a sieve knows parameters, now() and the like. */
     int (*expr_compare)(weir_context *c, const weir_expr *a, const weir_expr *b);
 
     /* ---- Making them: in a parser, a rule or a command, and expressions in a check or a sieve too ---- */
@@ -257,8 +260,8 @@ typedef struct WeirApi {
     /* A node with the columns of `plan`, whose rows come from `rows`; Weir gathers them into batches. It has a state
      * for each run. Its arguments are `args`, which read no column. With `keeps_inputs` it may weir_read the inputs of
      * `plan`, which are planned as usual; without, they never run. */
-    const weir_plan *(*plan_produce)(weir_context *c, const weir_plan *plan, int keeps_inputs, WeirRows *rows, void *data,
-                                     size_t state_size, int count, const weir_expr *const *args);
+    const weir_plan *(*plan_produce)(weir_context *c, const weir_plan *plan, int keeps_inputs, WeirRows *rows,
+                                     void *data, size_t state_size, int count, const weir_expr *const *args);
     /* The same scan, but only of the files that `keeps` keeps. NULL if its table is not in files. */
     const weir_plan *(*plan_sieve)(weir_context *c, const weir_plan *scan, WeirSieve *keeps, void *data);
 
@@ -294,7 +297,8 @@ typedef struct WeirApi {
      * it belongs to none. */
 
     const char *(*store_get)(weir_context *c, const weir_plan *scan, const char *key); /* NULL if there is none */
-    /* The entries whose keys start so, in order, until one with a NULL key. With a NULL scan, those of every table too. */
+    /* The entries whose keys start so, in order, until one with a NULL key. With a NULL scan, those of every table too.
+     */
     const WeirEntry *(*store_list)(weir_context *c, const weir_plan *scan, const char *prefix);
     /* In a command. A NULL value removes the entry. All of its changes are made together when it ends, unless it has
      * failed; they drop cached plans, and no ROLLBACK undoes them. */
@@ -309,7 +313,8 @@ typedef struct WeirApi {
 
 #define weir_inject_parser(c, name, hook, data) WEIR_INJECT(c, WEIR_PARSER, WeirParser, name, hook, data)
 #define weir_inject_resolution_rule(c, name, hook, data) WEIR_INJECT(c, WEIR_RESOLUTION, WeirResolver, name, hook, data)
-#define weir_inject_post_hoc_resolution_rule(c, name, hook, data) WEIR_INJECT(c, WEIR_POST_HOC, WeirRule, name, hook, data)
+#define weir_inject_post_hoc_resolution_rule(c, name, hook, data) \
+    WEIR_INJECT(c, WEIR_POST_HOC, WeirRule, name, hook, data)
 #define weir_inject_check_rule(c, name, hook, data) WEIR_INJECT(c, WEIR_CHECK, WeirCheck, name, hook, data)
 #define weir_inject_optimizer_rule(c, name, hook, data) WEIR_INJECT(c, WEIR_OPTIMIZER, WeirRule, name, hook, data)
 #define weir_inject_planner_strategy(c, name, hook, data) WEIR_INJECT(c, WEIR_STRATEGY, WeirRule, name, hook, data)

@@ -20,8 +20,8 @@ struct FileSieve {
 };
 
 /* A scan asks this before it opens a file, and never opens one that is not kept. */
-MUST_CHECK static inline bool file_sieve_keeps(const Plan *scan, const EvalContext *context, ScannedFile file, bool *out,
-                                             Error *error) {
+MUST_CHECK static inline bool file_sieve_keeps(const Plan *scan, const EvalContext *context, ScannedFile file,
+                                               bool *out, Error *error) {
     const FileSieve *sieve = scan->scan.sieve;
     *out = true;
     return sieve == NULL || sieve->keeps(sieve, scan, context, file, out, error);

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "engine/extension/extension.h"
 #include "base/utf8.h"
+#include "engine/extension/extension.h"
 #include "engine/plan_cache.h"
 #include "sql/parse.h"
 #include "wire/rows.h"

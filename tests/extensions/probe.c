@@ -13,7 +13,8 @@ static int scans(weir_context *c, const weir_plan *plan, const char *name) {
 
 static const weir_expr *column_named(weir_context *c, const weir_plan *plan, const char *name) {
     const weir_expr *column;
-    for (int i = 0; (column = weir_plan_column(c, plan, i)) != NULL && !is(weir_expr_name(c, column), name); i++) continue;
+    for (int i = 0; (column = weir_plan_column(c, plan, i)) != NULL && !is(weir_expr_name(c, column), name); i++)
+        continue;
     return column;
 }
 
@@ -65,7 +66,8 @@ static const weir_plan *own_rows(weir_context *c, void *data, const weir_plan *p
 static void forbid(weir_context *c, void *data, const weir_plan *plan) {
     if (is(weir_statement(c)->command, "TRUNCATE TABLE")) weir_fail(c, "42501", "no TRUNCATE here");
     if (scans(c, plan, "vault")) weir_fail(c, "42501", "%s is closed", weir_plan_table(c, plan));
-    if (weir_plan_kind(c, plan) == WEIR_PLAN_FILTER && is(weir_expr_value(c, weir_expr_arg(c, weir_plan_expr(c, plan, 0), 1)), "13"))
+    if (weir_plan_kind(c, plan) == WEIR_PLAN_FILTER &&
+        is(weir_expr_value(c, weir_expr_arg(c, weir_plan_expr(c, plan, 0), 1)), "13"))
         weir_fail(c, "42501", "13 is unlucky");
 }
 
@@ -73,7 +75,8 @@ static void forbid(weir_context *c, void *data, const weir_plan *plan) {
 
 static const weir_plan *unwrap(weir_context *c, void *data, const weir_plan *plan) {
     const weir_expr *condition = weir_plan_kind(c, plan) == WEIR_PLAN_FILTER ? weir_plan_expr(c, plan, 0) : NULL;
-    return is(weir_expr_name(c, condition), "unsent") ? weir_plan_with_expr(c, plan, 0, weir_expr_arg(c, condition, 0)) : NULL;
+    return is(weir_expr_name(c, condition), "unsent") ? weir_plan_with_expr(c, plan, 0, weir_expr_arg(c, condition, 0))
+                                                      : NULL;
 }
 
 /* ---- A table named squares is computed, and so is an ORDER BY backwards(x), as its input's rows last to first ---- */
@@ -115,7 +118,8 @@ static const weir_plan *compute(weir_context *c, void *data, const weir_plan *pl
         most = weir_expr_make(c, "$1::int * 5000", 1, &most);
         return weir_plan_produce(c, plan, 0, next_square, count_columns(c, plan), sizeof(int64_t), 1, &most);
     }
-    if (weir_plan_kind(c, plan) != WEIR_PLAN_SORT || !is(weir_expr_name(c, weir_plan_expr(c, plan, 0)), "backwards")) return NULL;
+    if (weir_plan_kind(c, plan) != WEIR_PLAN_SORT || !is(weir_expr_name(c, weir_plan_expr(c, plan, 0)), "backwards"))
+        return NULL;
     return weir_plan_produce(c, plan, 1, next_backwards, count_columns(c, plan), sizeof(Stacked *), 0, NULL);
 }
 
@@ -128,7 +132,9 @@ static void twice_text(weir_context *c, void *data, void *state) {
 static void same(weir_context *c, void *data, void *state) { weir_set_text(c, 0, weir_get_text(c, 0)); }
 static void is_missing(weir_context *c, void *data, void *state) { weir_set_int64(c, 0, weir_is_null(c, 0)); }
 static void tick(weir_context *c, void *data, void *state) { weir_set_int64(c, 0, ++*(int64_t *)state); }
-static void recall(weir_context *c, void *data, void *state) { weir_set_text(c, 0, weir_store_get(c, NULL, weir_get_text(c, 0))); }
+static void recall(weir_context *c, void *data, void *state) {
+    weir_set_text(c, 0, weir_store_get(c, NULL, weir_get_text(c, 0)));
+}
 
 typedef struct Total {
     double squares;
@@ -176,7 +182,12 @@ void weir_extension_init(weir_context *c) {
         {"is_missing", {"text"}, "boolean", WEIR_TAKES_NULLS, .scalar = is_missing},
         {"tick", {NULL}, "integer", WEIR_VOLATILE, .scalar = tick, .state_size = sizeof(int64_t)},
         {"recall", {"text"}, "text", WEIR_STABLE, .scalar = recall},
-        {"sum_squares", {"float8"}, "float8", .step = add_square, .finish = finish_squares, .state_size = sizeof(Total),
+        {"sum_squares",
+         {"float8"},
+         "float8",
+         .step = add_square,
+         .finish = finish_squares,
+         .state_size = sizeof(Total),
          .spellings = summing},
         {"words", {"text"}, "word varchar(5), place integer", .rows = next_word, .state_size = sizeof(Words)},
         {"bare_words", {"text"}, "word text", .rows = next_word, .state_size = sizeof(Words), .data = "bare"},

@@ -119,7 +119,8 @@ class SameAnswersTest(CommandTest):
                            f"{name} NOT IN ({a}, {b})", f"{name} IS {choice(['', 'NOT '])}NULL",
                            f"n {operator} 2.5", f"x {operator} 0", f"day {operator} timestamp '2024-01-31 12:00'",
                            f"n {operator} d", f"n = ANY (ARRAY[0, NULL, {choice([1, 7])}])",
-                           f"n::text {operator} '10'"])
+                           f"n::text {operator} '10'",
+                           f"n {operator} (now() BETWEEN SYMMETRIC 'infinity' AND '-infinity')::int"])
 
         columns = ", ".join(column for column, _ in values.values())
         self.compare("skipping", [f"CREATE TABLE t ({columns}) PARTITIONED BY (k int) LOCATION 't'",

@@ -86,11 +86,11 @@ class HostsTest(unittest.TestCase):
     def test_the_rule_reaches_a_source(self):
         with closing(sqlite3.connect(self.folder / "log.db")) as log:
             log.executescript("CREATE TABLE t (day date); INSERT INTO t VALUES ('2023-05-05'), ('2024-05-05')")
-        sql = "SELECT count(*) FROM t WHERE extract(year FROM day) = 2024 OR extract(year FROM day) = 1999"
-        shown = output(self.weir, "--format", "csv", self.folder / "log.db", "-c", "LOAD 'year_range'", "-c", sql,
+        sql = "SELECT count(*) FROM t WHERE extract(year FROM day) = 2024 OR day IS NULL"
+        shown = output(self.weir, "--format", "csv", self.folder / "log.db", "--extension", "year_range", "-c", sql,
                        "-c", f"EXPLAIN {sql}", WEIR_EXTENSION_PATH=f"/nowhere:{self.folder}")
         self.assertTrue(shown.startswith("count\n1\n"), shown)
-        self.assertRegex(shown, r"Remote SQL: .*2025-01-01.*2000-01-01")
+        self.assertRegex(shown, r"Remote SQL: .*2025-01-01")
 
     def test_the_manual_shows_the_example(self):
         self.assertIn((TOP / "docs/examples/year_range.c").read_text().partition("*/\n")[2],

@@ -91,11 +91,14 @@ class ServerTest(CommandTest):
                 return client.execute(f"SELECT total FROM orders WHERE id = {key}", prepare=False).fetchall()
             for key in (13, 1, 2, 13, 13):
                 look_up(key)
+            unlucky = "SELECT total FROM orders WHERE id = 13"
+            client.execute(unlucky, prepare=True)
             self.csv("--catalog", catalog, "-c", "LOAD 'probe'")
+            self.assert_fails("42501", client, unlucky)
             self.assertEqual(client.execute("HOW MANY orders").fetchall(), [(2,)])
             for key in (1, 2, 1, 2):
                 self.assertEqual(len(look_up(key)), 1)
-            self.assert_fails("42501", client, "SELECT total FROM orders WHERE id = 13")
+            self.assert_fails("42501", client, unlucky)
             client.execute("REMEMBER x AS '1'", prepare=True)
             self.csv("--catalog", catalog, "-c", "UNLOAD 'probe'")
             self.assert_fails("55000", client, "REMEMBER x AS '1'")

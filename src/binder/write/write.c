@@ -166,7 +166,8 @@ WritePlan *binder_bind_write(Binder *binder, const AstStatement *ast, const Tabl
     WritePlan *plan = finish(&writing, bind_statement(&writing, ast));
     bool is_inside_with = ast->text == NULL; /* so the rest of the statement may yet give a parameter its type */
     TRY(plan && (is_inside_with || binder_finish(writing.scope, (BoundQuery){0}, &(Query){0})));
-    if (binder->hooks != NULL) TRY(binder->hooks->review(binder->finder_context, &plan->rows, &plan->returning.query, ast, table));
+    if (binder->hooks != NULL)
+        TRY(binder->hooks->review(binder->finder_context, &plan->rows, &plan->returning.query, ast, table));
     return plan;
 }
 

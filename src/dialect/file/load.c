@@ -53,7 +53,7 @@ static bool read_extends(File *file, Text rest) {
     if (file->extends_depth == MOST_EXTENDS) return reader_fail(reader, "dialects extend each other too deeply");
     const char *base = arena_string(reader->arena, rest, reader->error), *slash = strrchr(reader->file, '/');
     TRY(base && list_push_made(reader->arena, &reader->dialect->bases, name_of(base, reader->arena, reader->error),
- reader->error));
+                               reader->error));
     if (is_path(base) && *base != '/' && slash != NULL) {
         TRY(base =
                 arena_printf(reader->arena, reader->error, "%.*s/%s", (int)(slash - reader->file), reader->file, base));

@@ -43,12 +43,14 @@ static bool put_names(SystemRow *row, const char *column, List names, Error *err
 }
 
 static bool put_contents(SystemRow *row, const Extension *extension, Error *error) {
-    static const char *const kinds[WEIR_HOOK_KINDS] = {"parser", "resolution", "post_hoc", "check", "optimizer", "strategy"};
+    static const char *const kinds[WEIR_HOOK_KINDS] = {"parser", "resolution", "post_hoc",
+                                                       "check",  "optimizer",  "strategy"};
     List hooks = {0}, functions = {0};
     for (size_t kind = 0; kind < WEIR_HOOK_KINDS; kind++) {
         LIST_EACH (const Hook, hook, extension->hooks[kind]) {
             const char *name = hook->name + strlen(extension->name) + 1;
-            TRY(list_push_made(&row->arena, &hooks, arena_printf(&row->arena, error, "%s:%s", kinds[kind], name), error));
+            TRY(list_push_made(&row->arena, &hooks, arena_printf(&row->arena, error, "%s:%s", kinds[kind], name),
+                               error));
         }
     }
     LIST_EACH (const Function, function, extension->functions)

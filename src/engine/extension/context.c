@@ -43,7 +43,8 @@ Context context_for_binding(const Hook *hook, Stage stage, Binding *binding) {
 static bool is_to_blame(const Context *context) {
     const Error *error = context->error;
     if (context->has_refused || error_is(error, "53") || error_is(error, "57")) return false;
-    return error_is(error, SQLSTATE_EXTENSION_FAULT) || !(context->stage & (STAGE_COMMAND | STAGE_PARSER | STAGE_PRODUCER));
+    return error_is(error, SQLSTATE_EXTENSION_FAULT) ||
+           !(context->stage & (STAGE_COMMAND | STAGE_PARSER | STAGE_PRODUCER));
 }
 
 bool context_finish(Context *context) {
@@ -91,7 +92,8 @@ const char *context_table_name(Context *context, QualifiedName table) {
 bool context_check_version(Context *context, int version) {
     if (version <= WEIR_EXTENSION_VERSION) return true;
     error_write(context->error, 0, SQLSTATE_NOT_SUPPORTED,
-                "it needs version %d of the extension API, but this Weir has version %d", version, WEIR_EXTENSION_VERSION);
+                "it needs version %d of the extension API, but this Weir has version %d", version,
+                WEIR_EXTENSION_VERSION);
     return context_check(context, error_hint(context->error, "Use a newer Weir, or build it with this one's header."));
 }
 
@@ -115,7 +117,8 @@ void extension_inject_hook(weir_context *c, int version, int kind, const char *n
 
 static char *print_list(Context *context, const char *format, va_list arguments) {
     char *heap = NULL;
-    if (vasprintf(&heap, format, arguments) < 0) return context_check(context, error_out_of_memory(context->error)), NULL;
+    if (vasprintf(&heap, format, arguments) < 0)
+        return context_check(context, error_out_of_memory(context->error)), NULL;
     char *text = arena_strdup(context_strings(context), heap, context->error);
     free(heap);
     return context_made(context, text);

@@ -14,7 +14,8 @@ bool context_check_operand(Context *context, const Expr *expr) {
 
 bool context_check_type(Context *context, const Expr *expr, Type type, const char *place) {
     if (expr->type.id == type.id && expr->type.shape == type.shape) return true;
-    return context_misuse(context, "%s must be of type %s, not %s", place, type_name(type.id), type_name(expr->type.id));
+    return context_misuse(context, "%s must be of type %s, not %s", place, type_name(type.id),
+                          type_name(expr->type.id));
 }
 
 /* ---- Reading ---- */
@@ -93,7 +94,8 @@ static const Expr *put_argument(Builder *builder, const Expr *expr, void *args) 
     return expr->kind == EXPR_PARAMETER ? ((const Expr **)args)[expr->parameter] : expr;
 }
 
-static bool find_no_relation(void *context, const AstRelation *name, const Relation *within, Relation *out, Error *error) {
+static bool find_no_relation(void *context, const AstRelation *name, const Relation *within, Relation *out,
+                             Error *error) {
     return error_set(error, SQLSTATE_UNDEFINED_TABLE, "an extension's expression names columns only as $1, $2, ...");
 }
 
@@ -126,7 +128,8 @@ const weir_expr *extension_expr_with_arg(weir_context *c, const weir_expr *expr,
     const Expr *node = expr_of(expr);
     if (node == NULL || !is_index(i, node->args.count)) return context_misuse(context, "there is no argument %d", i);
     TRY(context_check_type(context, expr_of(arg), expr_arg(node, (size_t)i)->type, "the new argument"));
-    if (i > 0 && expr_is_call_to(node, "$field")) return context_misuse(context, "a field's position cannot be replaced");
+    if (i > 0 && expr_is_call_to(node, "$field"))
+        return context_misuse(context, "a field's position cannot be replaced");
     List args = {0};
     TRY(context_check(context, list_copy(context->builder->arena, node->args, &args, context->error)));
     args.items[i] = (void *)arg;
@@ -142,11 +145,15 @@ static bool varies_by_run(const Expr *expr, const void *context) {
 /* NULL stands for a value that is not known. */
 static bool evaluate(Context *context, const Expr *expr, Value *out) {
     *out = expr->kind == EXPR_CONSTANT ? expr->constant : value_null();
-    if (expr->kind == EXPR_CONSTANT || !expr_is_fixed(expr)) return true;
+    const weir_expr *shown = (const weir_expr *)expr;
+    if (expr->kind == EXPR_CONSTANT || extension_expr_reads(&context->base, shown, NULL) || expr_is_volatile(expr) ||
+        expr_has_kind(expr, EXPR_SUBQUERY) || is_special(expr))
+        return true;
+    TRY(!context->has_failed);
     if (context->run == NULL && expr_any(expr, varies_by_run, NULL)) return true;
     EvalContext planning = {&context->plain};
-    return context_check(context, eval_constant(context->run != NULL ? context->run : &planning, expr, &context->scratch,
-                                                out, context->error));
+    return context_check(context, eval_constant(context->run != NULL ? context->run : &planning, expr,
+                                                &context->scratch, out, context->error));
 }
 
 int extension_expr_compare(weir_context *c, const weir_expr *a, const weir_expr *b) {
@@ -156,11 +163,13 @@ int extension_expr_compare(weir_context *c, const weir_expr *a, const weir_expr 
     TypeId other = expr_of(b)->type.id;
     Value left, right;
     if (type_is_comparable(type) && (type.id == other || (type_is_integer(type.id) && type_is_integer(other)))) {
-        if (!evaluate(context, expr_of(a), &left) || !evaluate(context, expr_of(b), &right) || left.is_null || right.is_null)
+        if (!evaluate(context, expr_of(a), &left) || !evaluate(context, expr_of(b), &right) || left.is_null ||
+            right.is_null)
             return WEIR_UNORDERED;
         int order = value_compare(type.id, &left, &right);
         return (order > 0) - (order < 0);
     }
     const weir_expr *order = extension_expr_make(c, "($1 > $2)::int - ($1 < $2)::int", 2, (const weir_expr *[]){a, b});
-    return order != NULL && evaluate(context, expr_of(order), &left) && !left.is_null ? (int)left.integer : WEIR_UNORDERED;
+    return order != NULL && evaluate(context, expr_of(order), &left) && !left.is_null ? (int)left.integer
+                                                                                      : WEIR_UNORDERED;
 }

@@ -1,7 +1,8 @@
 /* engine/extension/extension.h: what the rest of the engine asks of the loaded extensions.
  *
- * An ExtensionSet never changes: loading makes a new one. Sets, and the code that they point into, last until the engine
- * closes, so a statement may keep running under the set that it was bound with. NULL is the set of no extensions. */
+ * An ExtensionSet never changes: loading makes a new one. Sets, and the code that they point into, last until the
+ * engine closes, so a statement may keep running under the set that it was bound with. NULL is the set of no
+ * extensions. */
 #pragma once
 
 #include "engine/commands/command.h"
@@ -50,8 +51,8 @@ extern const BinderHooks extension_binder_hooks;
 MUST_CHECK bool extensions_bind(Binding *binding, const AstStatement *ast, Error *error);
 
 /* For a name that the catalog has just failed to find. Leaves that failure if no rule knows the name either. */
-MUST_CHECK bool extensions_resolve_table(Binding *binding, const AstRelation *name, const Relation *within, Relation *out,
-                                         Error *error);
+MUST_CHECK bool extensions_resolve_table(Binding *binding, const AstRelation *name, const Relation *within,
+                                         Relation *out, Error *error);
 
 /* Whether a hook may read a statement's literals, which must then not turn into parameters. Accepts NULL. */
 bool extensions_read_literals(const ExtensionSet *set);

@@ -14,8 +14,8 @@ typedef struct Sieve {
     void *data;
 } Sieve;
 
-static bool ask(const Sieve *sieve, const Plan *scan, const EvalContext *run, const WeirFile *file, Arena *arena, bool *out,
-                Error *error) {
+static bool ask(const Sieve *sieve, const Plan *scan, const EvalContext *run, const WeirFile *file, Arena *arena,
+                bool *out, Error *error) {
     Builder builder = {arena, run->environment->functions, error};
     Context context = context_make(sieve->hook, STAGE_SIEVE, arena, error);
     context.cancel = run->environment->cancel;
@@ -43,7 +43,8 @@ const weir_plan *extension_plan_sieve(weir_context *c, const weir_plan *scan, We
     if (keeps == NULL) return context_misuse(context, "weir_plan_sieve was given NULL");
     Sieve sieve = {{sieve_keeps}, context->hook, keeps, data};
     Plan *copy = context_made(context, arena_copy(context->arena, scan, sizeof(Plan), context->error));
-    TRY(copy && (copy->scan.sieve = context_made(context, arena_copy(context->arena, &sieve, sizeof sieve, context->error))));
+    TRY(copy &&
+        (copy->scan.sieve = context_made(context, arena_copy(context->arena, &sieve, sizeof sieve, context->error))));
     return (const weir_plan *)copy;
 }
 
@@ -68,7 +69,8 @@ static void note_last_change(Listing *listing, struct timespec changed) {
     changed.tv_sec += (changed.tv_nsec + FINE_TICK) / SECOND;
     changed.tv_nsec = (changed.tv_nsec + FINE_TICK) % SECOND;
     struct timespec *latest = &listing->settled;
-    if (changed.tv_sec > latest->tv_sec || (changed.tv_sec == latest->tv_sec && changed.tv_nsec > latest->tv_nsec)) *latest = changed;
+    if (changed.tv_sec > latest->tv_sec || (changed.tv_sec == latest->tv_sec && changed.tv_nsec > latest->tv_nsec))
+        *latest = changed;
 }
 
 /* Not for long, as a file's times may come from another machine's clock. */
@@ -84,7 +86,8 @@ static bool wait_until(Context *context, struct timespec moment) {
     return true;
 }
 
-static bool note_file(const FileSieve *sieve, const Plan *scan, const EvalContext *run, ScannedFile file, bool *out, Error *error) {
+static bool note_file(const FileSieve *sieve, const Plan *scan, const EvalContext *run, ScannedFile file, bool *out,
+                      Error *error) {
     Listing *listing = (Listing *)sieve;
     Arena *arena = listing->arena;
     ListedFile listed = {file};
@@ -97,13 +100,15 @@ static bool note_file(const FileSieve *sieve, const Plan *scan, const EvalContex
            list_push_made(arena, &listing->files, arena_copy(arena, &listed, sizeof listed, error), error);
 }
 
-static bool find_given_table(void *table, const AstRelation *name, const Relation *within, Relation *out, Error *error) {
+static bool find_given_table(void *table, const AstRelation *name, const Relation *within, Relation *out,
+                             Error *error) {
     *out = (Relation){.table = table};
     return true;
 }
 
 /* No hook sees it: what a file holds does not depend on who asks. */
-static bool start_query(Context *context, Binding *binding, const Table *table, const char *select, const FileSieve *sieve) {
+static bool start_query(Context *context, Binding *binding, const Table *table, const char *select,
+                        const FileSieve *sieve) {
     const char *sql = arena_printf(&binding->arena, context->error, "SELECT %s FROM t", select);
     const AstQuery *ast = sql != NULL ? sql_parse_query(&binding->arena, text_of(sql), context->error) : NULL;
     Binder binder = {&binding->builder, binding->binder.environment, find_given_table, (void *)table};
@@ -111,14 +116,16 @@ static bool start_query(Context *context, Binding *binding, const Table *table, 
     Plan *leaf = binding->query.plan;
     while (leaf->inputs.count > 0) leaf = plan_input(leaf, 0);
     if (leaf->kind == PLAN_SCAN) leaf->scan.sieve = sieve;
-    return optimizer_run(&(Optimizer){&binding->builder, binder.environment, true}, &binding->query) && context_start_query(context);
+    return optimizer_run(&(Optimizer){&binding->builder, binder.environment, true}, &binding->query) &&
+           context_start_query(context);
 }
 
 /* A scan knows best which files it would read, so one runs whose sieve keeps none. */
 static const WeirFile *list_files(Context *context, const Table *table) {
     Listing listing = {{note_file}, context->arena};
     Binding *binding = context_begin_query(context);
-    bool is_listed = binding != NULL && start_query(context, binding, table, "count(*)", &listing.base) && extension_read(&context->base, 0);
+    bool is_listed = binding != NULL && start_query(context, binding, table, "count(*)", &listing.base) &&
+                     extension_read(&context->base, 0);
     context_end_query(context);
     TRY(is_listed && wait_until(context, listing.settled));
     WeirFile *files = arena_array(context->arena, listing.files.count + 1, sizeof *files, context->error);
@@ -138,12 +145,14 @@ const WeirFile *extension_files(weir_context *c, const weir_plan *scan) {
 }
 
 static bool query_file(Context *context, const Table *table, const WeirFile *file, const char *select) {
-    const ScannedFile *scanned = file != NULL && file->path != NULL ? map_get(&context->files, text_of(file->path)) : NULL;
+    const ScannedFile *scanned =
+        file != NULL && file->path != NULL ? map_get(&context->files, text_of(file->path)) : NULL;
     if (scanned == NULL) return context_misuse(context, "weir_query_file needs a file that weir_files gave");
     Binding *binding = context_begin_query(context);
     const Table *single = binding != NULL ? csv_single_table(table, scanned, &binding->arena, context->error) : NULL;
     if (single != NULL && start_query(context, binding, single, select, NULL)) return true;
-    if (single != NULL && single->column_count < table->column_count && error_is(context->error, SQLSTATE_UNDEFINED_COLUMN))
+    if (single != NULL && single->column_count < table->column_count &&
+        error_is(context->error, SQLSTATE_UNDEFINED_COLUMN))
         error_write_hint(context->error, "A partition's keys are not in its files.");
     return false;
 }
@@ -151,5 +160,6 @@ static bool query_file(Context *context, const Table *table, const WeirFile *fil
 void extension_query_file(weir_context *c, const weir_plan *scan, const WeirFile *file, const char *select) {
     Context *context = ENTER(STAGE_COMMAND);
     const Table *table = context != NULL ? context_scanned_table(context, scan) : NULL;
-    if (table != NULL && context_check_text(context, select, "query_file")) context_check(context, query_file(context, table, file, select));
+    if (table != NULL && context_check_text(context, select, "query_file"))
+        context_check(context, query_file(context, table, file, select));
 }

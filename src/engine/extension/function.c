@@ -99,7 +99,8 @@ static bool read_type(Context *context, const char *name, Type *out) {
 
 static bool read_result(Context *context, const WeirFunction *given, Injected *injected) {
     List columns = {0};
-    if (given->rows != NULL) TRY(sql_parse_typed_names(context->arena, text_of(given->result), &columns, context->error));
+    if (given->rows != NULL)
+        TRY(sql_parse_typed_names(context->arena, text_of(given->result), &columns, context->error));
     RecordField *fields = arena_array(context->arena, MAX(columns.count, 1), sizeof *fields, context->error);
     TRY(fields && (given->rows != NULL || read_type(context, given->result, &fields[0].type)));
     LIST_EACH (const AstTypedName, column, columns) {
@@ -118,7 +119,8 @@ static bool check_name(Context *context, const char *name) {
         return error_set(context->error, SQLSTATE_INVALID_NAME, "the name must be in lower case, and need no quotes");
     bool is_taken = registry_overloads(context->plain.functions, name).count > 0 || type_from_name(name) != TYPE_NONE ||
                     string_equal(name, "is_null") || string_equal(name, "not_distinct");
-    return !is_taken || error_set(context->error, SQLSTATE_DUPLICATE_FUNCTION, "the name is that of a built-in function");
+    return !is_taken ||
+           error_set(context->error, SQLSTATE_DUPLICATE_FUNCTION, "the name is that of a built-in function");
 }
 
 static bool read_callbacks(Context *context, const WeirFunction *given, Injected *injected) {
@@ -142,7 +144,8 @@ static bool read_spellings(Context *context, const char *const *given, Function 
     TRY(function->spellings = spellings);
     for (int number = 1; given[0] != NULL; given += 2, number++) {
         if (given[1] == NULL) return context_misuse(context, "dialect %s has no template", given[0]);
-        TRY(spellings_add(spellings, given[0], function, given[1], "spellings", number, context->arena, context->error));
+        TRY(spellings_add(spellings, given[0], function, given[1], "spellings", number, context->arena,
+                          context->error));
     }
     return true;
 }
@@ -152,7 +155,8 @@ static bool declare(Context *context, const WeirFunction *given) {
     Injected *injected = arena_alloc(context->arena, sizeof *injected, context->error);
     TRY(injected && check_name(context, given->name) && read_callbacks(context, given, injected));
     Function *function = injected->rows;
-    TRY((function->name = arena_strdup(context->arena, given->name, context->error)) && read_result(context, given, injected));
+    TRY((function->name = arena_strdup(context->arena, given->name, context->error)) &&
+        read_result(context, given, injected));
     for (size_t i = 0; i < COUNT_OF(given->arguments) && given->arguments[i] != NULL; i++) {
         Type type;
         TRY(read_type(context, given->arguments[i], &type));

@@ -80,7 +80,8 @@ bool extension_locate(Extension *extension, Error *error) {
     TRY(suffixed);
     if (is_file(path)) return keep_path(extension, path, error);
     if (is_file(suffixed)) return keep_path(extension, suffixed, error);
-    if (access(path, F_OK) == 0) return error_set(error, SQLSTATE_WRONG_OBJECT_TYPE, "\"%s\" is not a regular file", path);
+    if (access(path, F_OK) == 0)
+        return error_set(error, SQLSTATE_WRONG_OBJECT_TYPE, "\"%s\" is not a regular file", path);
     return error_set(error, errno == ENOENT ? SQLSTATE_UNDEFINED_FILE : SQLSTATE_IO_ERROR,
                      "could not access file \"%s\": %m", path);
 }

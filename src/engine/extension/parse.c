@@ -1,8 +1,8 @@
 /* engine/extension/parse.c: offers statements to the extensions' parsers, and gives those their tokens. */
+#include "sql/parse.h"
 #include "base/utf8.h"
 #include "engine/extension/api.h"
 #include "sql/lexer.h"
-#include "sql/parse.h"
 
 /* ---- Tokens ---- */
 
@@ -96,7 +96,8 @@ const char *extension_take(weir_context *c, int token) {
     case WEIR_TOKEN_STRING:
         return next.kind >= LEXEME_STRING && next.kind <= LEXEME_DOLLAR_STRING ? take_decoded(context, next) : NULL;
     case WEIR_TOKEN_NUMBER: return next.kind == LEXEME_NUMBER ? take_as_written(context, next.start, next.end) : NULL;
-    case WEIR_TOKEN_REST: return next.kind != LEXEME_END ? take_as_written(context, next.start, context->sql.length) : NULL;
+    case WEIR_TOKEN_REST:
+        return next.kind != LEXEME_END ? take_as_written(context, next.start, context->sql.length) : NULL;
     default: return context_misuse(context, "weir_take has no kind of token %d", token);
     }
 }
@@ -133,8 +134,8 @@ static AstStatement *parse_replacement(const Parsing *parsing, const Hook *parse
         error_write_detail(error, "In the statement that parser \"%s\" made.", parser->name);
         return NULL;
     }
-    TRY(parsed.count == 1 || error_set(error, SQLSTATE_EXTENSION_FAULT, "parser \"%s\" returned %zu statements, not one",
-                                       parser->name, parsed.count));
+    TRY(parsed.count == 1 || error_set(error, SQLSTATE_EXTENSION_FAULT,
+                                       "parser \"%s\" returned %zu statements, not one", parser->name, parsed.count));
     AstStatement *statement = parsed.items[0];
     statement->rewriter = parser->name;
     return statement;
@@ -152,7 +153,8 @@ static bool offer(const Parsing *parsing, size_t start, AstStatement **out) {
         const char *sql = ((WeirParser *)parser->callback)(&context.base, parser->data, parsing->text + start);
         TRY(context_finish(&context));
         if (context.command != NULL && start > 0)
-            return error_set(parsing->error, SQLSTATE_NOT_SUPPORTED, "EXPLAIN of %s is not supported", context.command->tag);
+            return error_set(parsing->error, SQLSTATE_NOT_SUPPORTED, "EXPLAIN of %s is not supported",
+                             context.command->tag);
         if (context.command != NULL) {
             AstStatement statement = {STATEMENT_EXTENSION, .extension = context.command};
             return (*out = arena_copy(parsing->arena, &statement, sizeof statement, parsing->error)) != NULL;

@@ -7,7 +7,8 @@
 
 enum { BUILDS = IN_RULE | STAGE_PARSER | STAGE_COMMAND };
 
-static const JoinKind join_kinds[] = {JOIN_INNER, JOIN_LEFT, JOIN_FULL, JOIN_SEMI, JOIN_ANTI}; /* as the header has them */
+static const JoinKind join_kinds[] = {JOIN_INNER, JOIN_LEFT, JOIN_FULL, JOIN_SEMI,
+                                      JOIN_ANTI}; /* as the header has them */
 
 /* ---- Reading ---- */
 
@@ -132,7 +133,8 @@ static Plan *settle_columns(Builder *builder, Plan *plan) {
     const Assignment **slot = find_redefinition(plan, plan->assignments);
     if (slot == NULL && (slot = find_redefinition(plan, plan->groups)) == NULL) return plan;
     List columns = plan->columns, assignments = {0};
-    TRY(*slot = assignment_make(builder, column_make(builder, (*slot)->column->name, (*slot)->column->type), (*slot)->expr));
+    TRY(*slot = assignment_make(builder, column_make(builder, (*slot)->column->name, (*slot)->column->type),
+                                (*slot)->expr));
     Plan *copy = plan_copy(builder, plan_refresh(builder, plan), &(Substitution){0});
     TRY(copy);
     LIST_EACH (const Column, column, columns) {
@@ -152,7 +154,8 @@ static bool gives_set(const Expr *expr) { return expr->kind == EXPR_CALL && expr
 
 static bool check_stand_in(Context *context, const Expr *old, const Expr *new) {
     if (new == NULL || (old->kind != EXPR_AGGREGATE && !gives_set(old))) return context_check_operand(context, new);
-    return (new->kind == old->kind && gives_set(new) == gives_set(old) && new->function->window == old->function->window) ||
+    return (new->kind == old->kind &&gives_set(new) == gives_set(old) &&
+            new->function->window == old->function->window) ||
            context_misuse(context, "only another call of its kind can replace %s", old->function->name);
 }
 
@@ -163,7 +166,8 @@ static Plan *with_expr(Context *context, const weir_plan *plan, int i, const Exp
     const Expr *old = expr_of(extension_plan_expr(&context->base, plan, i));
     if (old == NULL) return context->has_failed ? NULL : context_misuse(context, "the node has no expression %d", i);
     TRY(check_stand_in(context, old, expr) && context_check_type(context, expr, old->type, "the new expression"));
-    if (copy->kind == PLAN_PROJECT) TRY(expr = fit_modifier(builder, expr, ((const Column *)copy->columns.items[i])->type));
+    if (copy->kind == PLAN_PROJECT)
+        TRY(expr = fit_modifier(builder, expr, ((const Column *)copy->columns.items[i])->type));
     if (extension_plan_kind(&context->base, plan) == WEIR_PLAN_LIMIT)
         *(i == 0 ? &copy->limit.count : &copy->limit.offset) = expr;
     else
@@ -203,23 +207,26 @@ static const Table *find_table(Context *context, const char *name) {
     CatalogLookup lookup = connection_lookup(context->connection, context->arena);
     CatalogRelation found;
     TRY(names_resolve(&lookup, &(AstRelation){ast->name, ast->is_quoted}, &found, context->error));
-    TRY(found.table != NULL || error_set(context->error, SQLSTATE_WRONG_OBJECT_TYPE, "%s is a view, not a table", name));
+    TRY(found.table != NULL ||
+        error_set(context->error, SQLSTATE_WRONG_OBJECT_TYPE, "%s is a view, not a table", name));
     return found.table;
 }
 
 const weir_plan *extension_plan_scan(weir_context *c, const char *table, const char *privilege) {
     Context *context = ENTER(BUILDS);
-    TRY(context && context_check_text(context, table, "plan_scan") && context_check_text(context, privilege, "plan_scan"));
+    TRY(context && context_check_text(context, table, "plan_scan") &&
+        context_check_text(context, privilege, "plan_scan"));
     unsigned privileges = privilege_from_name(privilege);
     if (privileges == 0) return context_misuse(context, "there is no privilege \"%s\"", privilege);
     RelationUse use = {{.table = context_made(context, find_table(context, table))}};
     TRY(use.relation.table);
     Builder *builder = context->builder;
     /* As a use, it makes the plan stale when the table changes. */
-    TRY(context_check(context, access_require_on_table(context->connection, use.relation.table, privileges, context->error) &&
-                                   (!(context->stage & IN_RULE) ||
-                                    builder_push(builder, &context->binding->binder.uses,
-                                                 arena_copy(builder->arena, &use, sizeof use, context->error)))));
+    TRY(context_check(context,
+                      access_require_on_table(context->connection, use.relation.table, privileges, context->error) &&
+                          (!(context->stage & IN_RULE) ||
+                           builder_push(builder, &context->binding->binder.uses,
+                                        arena_copy(builder->arena, &use, sizeof use, context->error)))));
     return context_made(context, plan_scan(builder, use.relation.table, NULL));
 }
 
@@ -247,7 +254,8 @@ const weir_plan *extension_plan_join(weir_context *c, int kind, const weir_plan 
                                      const weir_expr *condition) {
     Context *context = ENTER(BUILDS);
     TRY(context && check_plan(context, left) && check_plan(context, right) && check_condition(context, condition));
-    if (kind < WEIR_PLAN_INNER_JOIN || kind > WEIR_PLAN_ANTI_JOIN) return context_misuse(context, "%d is no kind of join", kind);
+    if (kind < WEIR_PLAN_INNER_JOIN || kind > WEIR_PLAN_ANTI_JOIN)
+        return context_misuse(context, "%d is no kind of join", kind);
     return context_made(context, plan_join(context->builder, join_kinds[kind - WEIR_PLAN_INNER_JOIN], plan_of(left),
                                            plan_of(right), expr_of(condition)));
 }
@@ -266,7 +274,8 @@ const weir_plan *extension_plan_compute(weir_context *c, const weir_plan *input,
                                         const weir_expr *value) {
     Context *context = ENTER(BUILDS);
     TRY(context && check_plan(context, input) && context_check_operand(context, expr_of(value)));
-    if (column == NULL || expr_of(column)->kind != EXPR_COLUMN) return context_misuse(context, "only a column can be computed");
+    if (column == NULL || expr_of(column)->kind != EXPR_COLUMN)
+        return context_misuse(context, "only a column can be computed");
     TRY(context_check_type(context, expr_of(value), expr_of(column)->type, "the column's value"));
     return context_made(context, compute(context->builder, plan_of(input), expr_of(column)->column, expr_of(value)));
 }

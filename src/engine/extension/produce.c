@@ -75,7 +75,8 @@ static Plan *make_node(Builder *builder, const Plan *plan, bool keeps_inputs, co
     node->estimated_rows = plan->estimated_rows;
     for (size_t i = 0; keeps_inputs && i < plan->inputs.count; i++) {
         List *branch = builder_alloc(builder, sizeof *branch);
-        TRY(builder_push(builder, &node->branches, branch) && builder_push(builder, &node->inputs, plan_input(plan, i)));
+        TRY(builder_push(builder, &node->branches, branch) &&
+            builder_push(builder, &node->inputs, plan_input(plan, i)));
         TRY(list_copy(builder->arena, plan_input(plan, i)->columns, branch, builder->error));
     }
     return node;
@@ -87,7 +88,8 @@ const weir_plan *extension_plan_produce(weir_context *c, const weir_plan *plan, 
     TRY(context);
     if (plan == NULL || rows == NULL || (count > 0 && args == NULL))
         return context_misuse(context, "weir_plan_produce was given NULL");
-    if (keeps_inputs && plan_of(plan)->cte != NULL) return context_misuse(context, "the inputs of a WITH cannot be kept");
+    if (keeps_inputs && plan_of(plan)->cte != NULL)
+        return context_misuse(context, "the inputs of a WITH cannot be kept");
     Producer producer = {{context->hook->name, .fill = fill}, context->hook, rows, data, state_size};
     for (int i = 0; i < count; i++) {
         TRY(context_check_operand(context, expr_of(args[i])));

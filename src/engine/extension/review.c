@@ -5,7 +5,8 @@
 #include "plan/plan_walk.h"
 
 bool extensions_read_literals(const ExtensionSet *set) {
-    return set != NULL && set->hooks[WEIR_PARSER].count + set->hooks[WEIR_POST_HOC].count + set->hooks[WEIR_CHECK].count > 0;
+    return set != NULL &&
+           set->hooks[WEIR_PARSER].count + set->hooks[WEIR_POST_HOC].count + set->hooks[WEIR_CHECK].count > 0;
 }
 
 static bool note_fired(Binding *binding, const char *name, Error *error) {
@@ -65,9 +66,9 @@ static bool refuse_for_missing(const Extension *missing, Error *error) {
 
 /* These change nothing, or else bind or prepare another statement, which is then judged for itself. */
 static bool runs_while_missing(const Binding *binding, AstStatementKind kind) {
-    static const AstStatementKind kinds[] = {
-        STATEMENT_QUERY,      STATEMENT_EXPLAIN, STATEMENT_DECLARE, STATEMENT_CLOSE,       STATEMENT_PREPARE,
-        STATEMENT_DEALLOCATE, STATEMENT_EXECUTE, STATEMENT_DISCARD, STATEMENT_SHOW_SOURCES};
+    static const AstStatementKind kinds[] = {STATEMENT_QUERY,   STATEMENT_EXPLAIN, STATEMENT_DECLARE,
+                                             STATEMENT_CLOSE,   STATEMENT_PREPARE, STATEMENT_DEALLOCATE,
+                                             STATEMENT_EXECUTE, STATEMENT_DISCARD, STATEMENT_SHOW_SOURCES};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (kinds[i] == kind) return true;
     }
@@ -98,7 +99,8 @@ static bool walk_plan(Walk *walk, Plan *plan);
 static const Expr *walk_subquery(Builder *builder, const Expr *expr, void *context) {
     Walk *walk = context;
     if (expr->kind != EXPR_SUBQUERY || list_contains(walk->subqueries, expr->subquery.plan)) return expr;
-    return builder_push(builder, &walk->subqueries, expr->subquery.plan) && walk_plan(walk, expr->subquery.plan) ? expr : NULL;
+    return builder_push(builder, &walk->subqueries, expr->subquery.plan) && walk_plan(walk, expr->subquery.plan) ? expr
+                                                                                                                 : NULL;
 }
 
 static const Expr *walk_expr(Builder *builder, const Expr *expr, void *walk) {
@@ -131,7 +133,8 @@ static bool check_node(Walk *walk, Plan *plan) {
 }
 
 static bool check_statement(RuleCall call) {
-    LIST_EACH (const Hook, hook, call.binding->extensions->hooks[WEIR_CHECK]) TRY(check_node(&(Walk){call, hook}, NULL));
+    LIST_EACH (const Hook, hook, call.binding->extensions->hooks[WEIR_CHECK])
+        TRY(check_node(&(Walk){call, hook}, NULL));
     return true;
 }
 
@@ -140,7 +143,8 @@ static bool review(void *context, Query *query, Query *returning, const AstState
     const ExtensionSet *set = binding->extensions;
     if (set->missing != NULL && (write != NULL || !reads_only_system_tables(binding)))
         return refuse_for_missing(set->missing, binding->builder.error);
-    RuleCall call = {binding, STAGE_POST_HOC, {ast_statement_name(write != NULL ? write->kind : STATEMENT_QUERY)}, target};
+    RuleCall call = {
+        binding, STAGE_POST_HOC, {ast_statement_name(write != NULL ? write->kind : STATEMENT_QUERY)}, target};
     call.statement.has_where = write != NULL && write->kind != STATEMENT_MERGE && write->write.where != NULL;
     if (write != NULL) TRY(check_statement(call));
     for (size_t kind = WEIR_POST_HOC; kind <= WEIR_CHECK; kind++) {
@@ -157,7 +161,8 @@ const BinderHooks extension_binder_hooks = {resolve_column, review};
 
 static bool admit(Binding *binding, const AstStatement *ast, Error *error) {
     /* No rule may keep a user from ending a transaction, or an administrator from removing that rule. */
-    if (ast->kind == STATEMENT_LOAD || ast->kind == STATEMENT_UNLOAD || (binding->command->flags & COMMAND_ENDS_FAILURE))
+    if (ast->kind == STATEMENT_LOAD || ast->kind == STATEMENT_UNLOAD ||
+        (binding->command->flags & COMMAND_ENDS_FAILURE))
         return true;
     const Extension *missing = binding->extensions->missing;
     if (missing != NULL && !runs_while_missing(binding, ast->kind)) return refuse_for_missing(missing, error);

@@ -77,7 +77,8 @@ const char *extension_get_text(weir_context *c, int i) {
 int extension_read(weir_context *c, int input) {
     Context *context = ENTER(STAGE_PRODUCER | STAGE_COMMAND);
     TRY(context);
-    if (!is_index(input, context->reader_count)) return context_misuse(context, "there is no input %d to read", input) != NULL;
+    if (!is_index(input, context->reader_count))
+        return context_misuse(context, "there is no input %d to read", input) != NULL;
     RowReader *reader = &context->readers[input];
     context->row = (CurrentRow){0};
     if (context->row_texts.size > 0) arena_reset(&context->row_texts);
@@ -87,7 +88,8 @@ int extension_read(weir_context *c, int input) {
         reader->has_ended = reader->batch.row_count == 0;
     }
     if (reader->has_ended) return 0;
-    context->row = (CurrentRow){reader->batch.columns, NULL, reader->batch.column_count, reader->batch.rows[reader->next++]};
+    context->row =
+        (CurrentRow){reader->batch.columns, NULL, reader->batch.column_count, reader->batch.rows[reader->next++]};
     return 1;
 }
 
@@ -129,7 +131,8 @@ void extension_set_text(weir_context *c, int i, const char *value) {
     if (value == NULL || !context_check_text(context, value, "set_text")) return;
     Text kept;
     Value parsed = {0};
-    if (context_check(context, arena_copy_text(context->result_arena, text_of(value), &kept, context->error) &&
-                                   value_parse(&context->plain, *type, kept, context->result_arena, &parsed, context->error)))
+    if (context_check(context,
+                      arena_copy_text(context->result_arena, text_of(value), &kept, context->error) &&
+                          value_parse(&context->plain, *type, kept, context->result_arena, &parsed, context->error)))
         context->results[i] = parsed;
 }

@@ -17,7 +17,8 @@ static bool note_seen(Inspection *inspection, const Plan *plan) {
     uintptr_t address = (uintptr_t)plan;
     Text key = {arena_copy(scratch, &address, sizeof address, error), sizeof address};
     TRY(key.data);
-    if (map_get(&inspection->seen, key) != NULL) return context_misuse(inspection->context, "its plan holds a node twice");
+    if (map_get(&inspection->seen, key) != NULL)
+        return context_misuse(inspection->context, "its plan holds a node twice");
     return map_put(scratch, &inspection->seen, key, plan, error);
 }
 
@@ -28,7 +29,9 @@ static bool is_column_with_id(const Expr *expr, const void *context) {
     return true;
 }
 
-static bool has_column_with_id(const Expr *expr, const void *column) { return expr_any(expr, is_column_with_id, column); }
+static bool has_column_with_id(const Expr *expr, const void *column) {
+    return expr_any(expr, is_column_with_id, column);
+}
 
 static bool check_named(Inspection *inspection, Plan *plan, Bitset available) {
     Bitset named = {0};
@@ -37,7 +40,8 @@ static bool check_named(Inspection *inspection, Plan *plan, Bitset available) {
         if (bitset_has(available, id)) continue;
         const Column *column = &(Column){(uint32_t)id, .name = "?column?"};
         plan_any_expr(plan, has_column_with_id, &column);
-        return context_misuse(inspection->context, "its plan reads column \"%s\" where no input gives that", column->name);
+        return context_misuse(inspection->context, "its plan reads column \"%s\" where no input gives that",
+                              column->name);
     }
     return true;
 }

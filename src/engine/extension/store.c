@@ -44,10 +44,12 @@ const WeirEntry *extension_store_list(weir_context *c, const weir_plan *scan, co
 void extension_store_put(weir_context *c, const weir_plan *scan, const char *key, const char *value) {
     Context *context = ENTER(STAGE_COMMAND);
     ExtensionEntry entry;
-    if (!start_entry(context, scan, key, &entry) || (value != NULL && !context_check_text(context, value, "store_put"))) return;
+    if (!start_entry(context, scan, key, &entry) || (value != NULL && !context_check_text(context, value, "store_put")))
+        return;
     Arena *arena = context->arena;
     Error *error = context->error;
-    context_check(context, (entry.key = arena_strdup(arena, key, error)) != NULL &&
-                               (value == NULL || (entry.value = arena_strdup(arena, value, error)) != NULL) &&
-                               list_push_made(arena, &context->entries, arena_copy(arena, &entry, sizeof entry, error), error));
+    context_check(context,
+                  (entry.key = arena_strdup(arena, key, error)) != NULL &&
+                      (value == NULL || (entry.value = arena_strdup(arena, value, error)) != NULL) &&
+                      list_push_made(arena, &context->entries, arena_copy(arena, &entry, sizeof entry, error), error));
 }

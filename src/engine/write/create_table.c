@@ -174,6 +174,9 @@ static bool cache_source_table(Creation *creation, Error *error) {
                 *copy;
     TRY(original && access_require_on_table(connection, original, PRIVILEGE_SELECT, error));
     if (source_is_memory(original->source)) return true;
+    /* Extensions may refuse it. What they would change, they change wherever the copy is read. */
+    Query reviewed = {plan_scan(builder, original, NULL)};
+    TRY(reviewed.plan && binder_review(&creation->binding->binder, &reviewed));
     TRY(memory_store_find_copy(connection->temporary, original, &portal->arena, &copy, error));
     if (copy != NULL) TRY(memory_table_drop(memory_table_of(copy), error));
     TRY(creation->query.plan = plan_scan(builder, original, NULL));
@@ -182,8 +185,7 @@ static bool cache_source_table(Creation *creation, Error *error) {
         TRY(builder_push(builder, &creation->query.outputs, arena_copy(builder->arena, &output, sizeof output, error)));
     }
     creation->definition.table = (Table){original->source, original->oid, original->schema, .name = original->name};
-    return binder_review(&creation->binding->binder, &creation->query) &&
- binder_define_table_as(&creation->binding->binder, creation->ast, creation->query.outputs,
+    return binder_define_table_as(&creation->binding->binder, creation->ast, creation->query.outputs,
                                   &creation->definition) &&
            create_locally(creation, error);
 }

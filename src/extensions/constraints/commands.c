@@ -18,7 +18,8 @@ typedef struct Drop {
 
 /* A key changes every user's answers if it is wrong. */
 static const weir_plan *open_table(weir_context *c, const char *name) {
-    if (!weir_statement(c)->is_administrator) weir_fail(c, "42501", "permission denied: RELY constraints are for administrators");
+    if (!weir_statement(c)->is_administrator)
+        weir_fail(c, "42501", "permission denied: RELY constraints are for administrators");
     const weir_plan *scan = weir_plan_scan(c, name, "SELECT");
     const char *table = weir_plan_table(c, scan);
     if (table != NULL && strncmp(table, "pg_temp.", strlen("pg_temp.")) == 0)
@@ -34,7 +35,8 @@ static const weir_expr *find_column(weir_context *c, const weir_plan *scan, cons
         if (same(weir_expr_name(c, column), name)) return column;
         if (strcasecmp(weir_expr_name(c, column), name) == 0 && folded_count++ == 0) folded = column;
     }
-    if (folded_count != 1) weir_fail(c, "42703", "column \"%s\" of table %s does not exist", name, weir_plan_table(c, scan));
+    if (folded_count != 1)
+        weir_fail(c, "42703", "column \"%s\" of table %s does not exist", name, weir_plan_table(c, scan));
     return folded;
 }
 
@@ -48,7 +50,8 @@ static bool has_name(const Names *names, int count, const char *name) {
 static void spell_as_source(weir_context *c, const weir_plan *scan, Names *names) {
     for (int i = 0; i < names->count; i++) {
         names->items[i] = weir_expr_name(c, find_column(c, scan, names->items[i]));
-        if (has_name(names, i, names->items[i])) weir_fail(c, "42701", "column \"%s\" appears twice in the key", names->items[i]);
+        if (has_name(names, i, names->items[i]))
+            weir_fail(c, "42701", "column \"%s\" appears twice in the key", names->items[i]);
     }
 }
 
@@ -66,12 +69,14 @@ static const Key *find_primary_key(weir_context *c, const weir_plan *table) {
 
 /* Starts a query of the columns of the table's own unique indexes: the index, whether it is primary, and a name. */
 static void query_source_keys(weir_context *c, const char *table) {
-    weir_query(c, weir_print(c, "SELECT i.indexrelid::int8, i.indisprimary, a.attname FROM pg_catalog.pg_index i"
-                                " CROSS JOIN pg_catalog.unnest(i.indkey::int2[]) WITH ORDINALITY AS k (attnum, place)"
-                                " LEFT JOIN (SELECT * FROM pg_catalog.pg_attribute WHERE attrelid = %1$s::regclass) a"
-                                " ON a.attnum = k.attnum"
-                                " WHERE i.indrelid = %1$s::regclass AND i.indisunique AND i.indpred IS NULL ORDER BY 1, k.place",
-                             weir_quote(c, table, '\'')));
+    weir_query(
+        c, weir_print(c,
+                      "SELECT i.indexrelid::int8, i.indisprimary, a.attname FROM pg_catalog.pg_index i"
+                      " CROSS JOIN pg_catalog.unnest(i.indkey::int2[]) WITH ORDINALITY AS k (attnum, place)"
+                      " LEFT JOIN (SELECT * FROM pg_catalog.pg_attribute WHERE attrelid = %1$s::regclass) a"
+                      " ON a.attnum = k.attnum"
+                      " WHERE i.indrelid = %1$s::regclass AND i.indisunique AND i.indpred IS NULL ORDER BY 1, k.place",
+                      weir_quote(c, table, '\'')));
 }
 
 static Names primary_key_of(weir_context *c, const weir_plan *table) {
@@ -82,7 +87,8 @@ static Names primary_key_of(weir_context *c, const weir_plan *table) {
     while (weir_read(c, 0) && names.count < MOST_KEY_COLUMNS) {
         if (weir_get_int64(c, 1)) names.items[names.count++] = weir_print(c, "%s", weir_get_text(c, 2));
     }
-    if (names.count == 0) weir_fail(c, "42704", "there is no primary key for referenced table %s", weir_plan_table(c, table));
+    if (names.count == 0)
+        weir_fail(c, "42704", "there is no primary key for referenced table %s", weir_plan_table(c, table));
     return names;
 }
 
@@ -91,7 +97,8 @@ static bool has_source_key(weir_context *c, const char *table, const Names *colu
     query_source_keys(c, table);
     for (int64_t index = 0; weir_read(c, 0);) {
         if (weir_get_int64(c, 0) != index && is_covered) break;
-        is_covered = (is_covered || weir_get_int64(c, 0) != index) && has_name(columns, columns->count, weir_get_text(c, 2));
+        is_covered =
+            (is_covered || weir_get_int64(c, 0) != index) && has_name(columns, columns->count, weir_get_text(c, 2));
         index = weir_get_int64(c, 0);
     }
     return is_covered;
@@ -100,7 +107,8 @@ static bool has_source_key(weir_context *c, const char *table, const Names *colu
 static bool has_declared_key(weir_context *c, const weir_plan *table, const Names *columns) {
     for (const Key *key = keys_list(c, table); key->name != NULL; key++) {
         bool is_covered = key->kind != KEY_FOREIGN;
-        for (int i = 0; i < key->columns.count; i++) is_covered &= has_name(columns, columns->count, key->columns.items[i]);
+        for (int i = 0; i < key->columns.count; i++)
+            is_covered &= has_name(columns, columns->count, key->columns.items[i]);
         if (is_covered) return true;
     }
     return false;
@@ -108,7 +116,8 @@ static bool has_declared_key(weir_context *c, const weir_plan *table, const Name
 
 /* A file has no keys, so where none is known the rows are asked. */
 static void require_unique(weir_context *c, const Key *key, const weir_plan *target) {
-    if (has_declared_key(c, target, &key->target_columns) || has_source_key(c, key->target, &key->target_columns)) return;
+    if (has_declared_key(c, target, &key->target_columns) || has_source_key(c, key->target, &key->target_columns))
+        return;
     const char *columns = names_text(c, &key->target_columns);
     weir_query(c, weir_print(c, "SELECT 1 FROM %s WHERE ROW(%s) IS NOT NULL GROUP BY %s HAVING count(*) > 1 LIMIT 1",
                              key->target, columns, columns));
@@ -125,7 +134,8 @@ static const weir_plan *settle_target(weir_context *c, Key *key, const weir_plan
     if (key->target_columns.count != key->columns.count)
         weir_fail(c, "42830", "number of referencing and referenced columns for foreign key disagree");
     for (int i = 0; i < key->columns.count && !weir_failed(c); i++) {
-        const weir_expr *pair[] = {find_column(c, table, key->columns.items[i]), find_column(c, target, key->target_columns.items[i])};
+        const weir_expr *pair[] = {find_column(c, table, key->columns.items[i]),
+                                   find_column(c, target, key->target_columns.items[i])};
         weir_expr_make(c, "$1 = $2", 2, pair); /* fails for types that cannot be compared */
     }
     if (!weir_failed(c)) require_unique(c, key, target);
@@ -163,7 +173,8 @@ static void drop_key(weir_context *c, void *data, void *state) {
     const Drop *drop = data;
     const weir_plan *table = open_table(c, drop->table);
     if (table == NULL) return;
-    const char *missing = weir_print(c, "RELY constraint \"%s\" of table %s does not exist", drop->name, weir_plan_table(c, table));
+    const char *missing =
+        weir_print(c, "RELY constraint \"%s\" of table %s does not exist", drop->name, weir_plan_table(c, table));
     if (find_key(c, table, drop->name) != NULL)
         weir_store_put(c, table, key_entry_name(c, drop->name), NULL);
     else if (drop->if_exists)

@@ -1,7 +1,7 @@
 /* extensions/constraints/constraints.h: keys that an administrator vouches for, and that nothing enforces.
  *
- * A key is stored under its table, as "key NAME". A foreign key also leaves "referenced TABLE NAME" under the table that
- * it refers to, so that it lapses when either of the two is dropped. */
+ * A key is stored under its table, as "key NAME". A foreign key also leaves "referenced TABLE NAME" under the table
+ * that it refers to, so that it lapses when either of the two is dropped. */
 #pragma once
 
 #include <stdbool.h>
@@ -33,7 +33,9 @@ static inline bool same(const char *a, const char *b) { return a != NULL && b !=
 /* `target` is the scan of a foreign key's target. */
 void key_store(weir_context *c, const Key *key, const weir_plan *table, const weir_plan *target);
 const char *key_entry_name(weir_context *c, const char *name);
-const char *key_mark_name(weir_context *c, const Key *key);
+
+/* False for a node that is certainly not the scan of a foreign key's target. */
+bool key_may_refer_to(weir_context *c, const weir_plan *plan);
 
 /* Those of one table or, with NULL, of all. The last has a NULL name. */
 const Key *keys_list(weir_context *c, const weir_plan *table);

@@ -3,8 +3,8 @@
  *     orders o JOIN customers c ON o.customer_id = c.id   =>   orders o WHERE o.customer_id IS NOT NULL
  *
  * A foreign key says that a row whose key has no NULL matches exactly one row of the target. So the target need not be
- * read if nothing but its key is wanted of it, as the row has that itself. The same settles EXISTS, and turns NOT EXISTS
- * into a test for NULL. A left join needs less: only that the target's key is unique. */
+ * read if nothing but its key is wanted of it, as the row has that itself. The same settles EXISTS, and turns NOT
+ * EXISTS into a test for NULL. A left join needs less: only that the target's key is unique. */
 #include "constraints.h"
 
 enum { MOST_ITEMS = 256 };
@@ -55,7 +55,8 @@ static void gather(weir_context *c, Cluster *cluster, const weir_plan *plan, int
         cluster->is_unfit = true;
     } else if (kind == WEIR_PLAN_INNER_JOIN || kind == WEIR_PLAN_FILTER || only_passes(c, plan)) {
         if (kind != WEIR_PLAN_PROJECT) add_terms(c, cluster, weir_plan_expr(c, plan, 0));
-        for (int i = 0; weir_plan_input(c, plan, i) != NULL; i++) gather(c, cluster, weir_plan_input(c, plan, i), depth + 1);
+        for (int i = 0; weir_plan_input(c, plan, i) != NULL; i++)
+            gather(c, cluster, weir_plan_input(c, plan, i), depth + 1);
     } else {
         cluster->leaves[cluster->leaf_count++] = plan;
     }
@@ -84,18 +85,22 @@ static const weir_plan *find_origin(weir_context *c, const weir_plan *plan, cons
 
 static const weir_expr *column_named(weir_context *c, const weir_plan *scan, const char *name) {
     const weir_expr *column;
-    for (int i = 0; (column = weir_plan_column(c, scan, i)) != NULL && !same(weir_expr_name(c, column), name); i++) continue;
+    for (int i = 0; (column = weir_plan_column(c, scan, i)) != NULL && !same(weir_expr_name(c, column), name); i++)
+        continue;
     return column;
 }
 
-static bool is_integer(const char *type) { return same(type, "smallint") || same(type, "integer") || same(type, "bigint"); }
+static bool is_integer(const char *type) {
+    return same(type, "smallint") || same(type, "integer") || same(type, "bigint");
+}
 static bool is_text(const char *type) { return same(type, "text") || same(type, "character varying"); }
 
 /* Looks through the casts that keep different values different. */
 static const weir_expr *as_column(weir_context *c, const weir_expr *expr) {
     while (is_call(c, expr, "::")) {
         const char *to = weir_expr_type(c, expr), *from = weir_expr_type(c, expr = weir_expr_arg(c, expr, 0));
-        if (!(is_text(from) && is_text(to)) && !(is_integer(from) && (same(to, "bigint") || same(to, "numeric")))) return NULL;
+        if (!(is_text(from) && is_text(to)) && !(is_integer(from) && (same(to, "bigint") || same(to, "numeric"))))
+            return NULL;
     }
     return weir_expr_kind(c, expr) == WEIR_EXPR_COLUMN ? expr : NULL;
 }
@@ -103,7 +108,8 @@ static const weir_expr *as_column(weir_context *c, const weir_expr *expr) {
 /* What the term says that the column equals, or NULL. */
 static const weir_expr *equated_with(weir_context *c, const weir_expr *term, const weir_expr *column) {
     for (int side = 0; side < 2 && is_call(c, term, "="); side++) {
-        if (weir_expr_equal(c, as_column(c, weir_expr_arg(c, term, side)), column)) return weir_expr_arg(c, term, 1 - side);
+        if (weir_expr_equal(c, as_column(c, weir_expr_arg(c, term, side)), column))
+            return weir_expr_arg(c, term, 1 - side);
     }
     return NULL;
 }
@@ -112,7 +118,8 @@ static const weir_expr *equated_with(weir_context *c, const weir_expr *term, con
 static bool can_stand_for(weir_context *c, const weir_expr *column, const weir_expr *target) {
     const char *from = weir_expr_type(c, column), *to = weir_expr_type(c, target);
     if ((is_integer(from) && is_integer(to)) || (is_text(from) && is_text(to))) return true;
-    return same(from, to) && (same(to, "uuid") || same(to, "date") || same(to, "bytea") || strncmp(to, "timestamp", strlen("timestamp")) == 0);
+    return same(from, to) && (same(to, "uuid") || same(to, "date") || same(to, "bytea") ||
+                              strncmp(to, "timestamp", strlen("timestamp")) == 0);
 }
 
 /* ---- Foreign keys ---- */
@@ -145,14 +152,16 @@ static bool reads_only_key(weir_context *c, const Cluster *cluster, const Match 
     for (int i = 0; (column = weir_plan_column(c, target, i)) != NULL; i++) {
         bool has_stand_in = false;
         for (int at = 0; at < match->count; at++)
-            has_stand_in |= weir_expr_equal(c, match->targets[at], column) && can_stand_for(c, match->columns[at], column);
+            has_stand_in |=
+                weir_expr_equal(c, match->targets[at], column) && can_stand_for(c, match->columns[at], column);
         if (!has_stand_in && is_read(c, cluster, match, column)) return false;
     }
     return true;
 }
 
 /* Finds a foreign key, of a table within `within`, that makes the scan of its target needless. */
-static bool find_match(weir_context *c, const Cluster *cluster, const weir_plan *within, const weir_plan *target, Match *match) {
+static bool find_match(weir_context *c, const Cluster *cluster, const weir_plan *within, const weir_plan *target,
+                       Match *match) {
     const char *table = weir_plan_table(c, target);
     const weir_expr *column;
     for (int i = 0; table != NULL && (column = weir_plan_column(c, target, i)) != NULL; i++) {
@@ -176,12 +185,14 @@ static const weir_expr *conjoin(weir_context *c, const weir_expr *all, const wei
 
 static const weir_expr *key_is_whole(weir_context *c, const Match *match) {
     const weir_expr *all = NULL;
-    for (int i = 0; i < match->count; i++) all = conjoin(c, all, weir_expr_make(c, "$1 IS NOT NULL", 1, &match->columns[i]));
+    for (int i = 0; i < match->count; i++)
+        all = conjoin(c, all, weir_expr_make(c, "$1 IS NOT NULL", 1, &match->columns[i]));
     return all;
 }
 
 /* The input's rows that would have matched, with the target's key where that is read. */
-static const weir_plan *without_target(weir_context *c, const Cluster *cluster, const Match *match, const weir_plan *input) {
+static const weir_plan *without_target(weir_context *c, const Cluster *cluster, const Match *match,
+                                       const weir_plan *input) {
     const weir_plan *plan = weir_plan_filter(c, input, key_is_whole(c, match));
     for (int i = 0; i < match->count; i++) {
         if (!is_read(c, cluster, match, match->targets[i])) continue;
@@ -198,13 +209,16 @@ static const weir_plan *without_target(weir_context *c, const Cluster *cluster, 
 static const weir_plan *drop_inner(weir_context *c, const Cluster *cluster) {
     Match match;
     for (int target = 0; target < cluster->leaf_count; target++) {
+        if (!key_may_refer_to(c, cluster->leaves[target])) continue;
         for (int other = 0; other < cluster->leaf_count; other++) {
-            if (other == target || !find_match(c, cluster, cluster->leaves[other], cluster->leaves[target], &match)) continue;
+            if (other == target || !find_match(c, cluster, cluster->leaves[other], cluster->leaves[target], &match))
+                continue;
             const weir_plan *rest = NULL;
             for (int i = 0; i < cluster->leaf_count; i++) {
                 if (i == target) continue;
                 rest = rest == NULL ? cluster->leaves[i]
-                                    : weir_plan_join(c, WEIR_PLAN_INNER_JOIN, rest, cluster->leaves[i], weir_expr_make(c, "true", 0, NULL));
+                                    : weir_plan_join(c, WEIR_PLAN_INNER_JOIN, rest, cluster->leaves[i],
+                                                     weir_expr_make(c, "true", 0, NULL));
             }
             return without_target(c, cluster, &match, rest);
         }
@@ -265,7 +279,8 @@ static bool is_unread(weir_context *c, const weir_plan *plan) {
 const weir_plan *drop_redundant_join(weir_context *c, void *data, const weir_plan *plan) {
     int kind = weir_plan_kind(c, plan);
     bool is_inner = kind == WEIR_PLAN_INNER_JOIN;
-    if (!is_inner && kind != WEIR_PLAN_LEFT_JOIN && kind != WEIR_PLAN_SEMI_JOIN && kind != WEIR_PLAN_ANTI_JOIN) return NULL;
+    if (!is_inner && kind != WEIR_PLAN_LEFT_JOIN && kind != WEIR_PLAN_SEMI_JOIN && kind != WEIR_PLAN_ANTI_JOIN)
+        return NULL;
     const weir_plan *left = weir_plan_input(c, plan, 0), *right = weir_plan_input(c, plan, 1);
     Cluster cluster = {0};
     gather(c, &cluster, is_inner ? plan : right, 0);
@@ -274,8 +289,10 @@ const weir_plan *drop_redundant_join(weir_context *c, void *data, const weir_pla
     if (is_inner) return drop_inner(c, &cluster);
     const weir_plan *target = cluster.leaves[0];
     if (cluster.leaf_count != 1 || weir_plan_kind(c, target) != WEIR_PLAN_SCAN) return NULL;
-    if (kind == WEIR_PLAN_LEFT_JOIN) return is_unread(c, right) && matches_at_most_one(c, &cluster, target) ? left : NULL;
+    if (kind == WEIR_PLAN_LEFT_JOIN)
+        return is_unread(c, right) && matches_at_most_one(c, &cluster, target) ? left : NULL;
     Match match;
     if (!find_match(c, &cluster, left, target, &match)) return NULL;
-    return kind == WEIR_PLAN_SEMI_JOIN ? without_target(c, &cluster, &match, left) : drop_anti(c, &cluster, &match, left);
+    return kind == WEIR_PLAN_SEMI_JOIN ? without_target(c, &cluster, &match, left)
+                                       : drop_anti(c, &cluster, &match, left);
 }

@@ -7,11 +7,16 @@
 #include "constraints.h"
 
 #define ENTRY_PREFIX "key "
+#define MARK_PREFIX "referenced "
 
 const char *key_entry_name(weir_context *c, const char *name) { return weir_print(c, ENTRY_PREFIX "%s", name); }
 
-const char *key_mark_name(weir_context *c, const Key *key) {
-    return weir_print(c, "referenced %s %s", key->table, key->name);
+static const char *key_mark_name(weir_context *c, const Key *key) {
+    return weir_print(c, MARK_PREFIX "%s %s", key->table, key->name);
+}
+
+bool key_may_refer_to(weir_context *c, const weir_plan *plan) {
+    return weir_plan_kind(c, plan) == WEIR_PLAN_SCAN && weir_store_list(c, plan, MARK_PREFIX)->key != NULL;
 }
 
 static const char *append_name(weir_context *c, const char *text, const char *name) {
@@ -90,7 +95,8 @@ int keys_next_row(weir_context *c, void *data, void *state) {
     weir_set_text(c, 1, key->name);
     weir_set_text(c, 2,
                   key->kind == KEY_FOREIGN
-                      ? weir_print(c, "FOREIGN KEY (%s) REFERENCES %s (%s)", columns, key->target, names_text(c, &key->target_columns))
+                      ? weir_print(c, "FOREIGN KEY (%s) REFERENCES %s (%s)", columns, key->target,
+                                   names_text(c, &key->target_columns))
                       : weir_print(c, "%s (%s)", key->kind == KEY_PRIMARY ? "PRIMARY KEY" : "UNIQUE", columns));
     return 1;
 }

@@ -32,7 +32,9 @@ static bool is_in_schema(const char *table, const char *schema, size_t length) {
 /* The next entry, from this one on, of an index that the request names. The schema is as SQL. */
 static const WeirEntry *next_named(const WeirEntry *entry, const char *schema, size_t length, const char *name) {
     for (; entry->key != NULL; entry++) {
-        if (same(entry->key + strlen(INDEX_PREFIX), name) && (schema == NULL || is_in_schema(entry->table, schema, length))) return entry;
+        if (same(entry->key + strlen(INDEX_PREFIX), name) &&
+            (schema == NULL || is_in_schema(entry->table, schema, length)))
+            return entry;
     }
     return NULL;
 }
@@ -61,7 +63,8 @@ static void remove_ranges(weir_context *c, const weir_plan *scan, const char *co
         weir_store_put(c, scan, entry->key, NULL);
 }
 
-static void index_file(weir_context *c, const weir_plan *scan, const Fields *columns, const char *select, const WeirFile *file) {
+static void index_file(weir_context *c, const weir_plan *scan, const Fields *columns, const char *select,
+                       const WeirFile *file) {
     bool is_kept = is_current(c, scan, columns, file);
     if (!is_kept) {
         weir_query_file(c, scan, file, select);
@@ -70,7 +73,8 @@ static void index_file(weir_context *c, const weir_plan *scan, const Fields *col
     for (int i = 0; i < columns->count; i++) {
         Range range = {0};
         if (is_kept && !range_find(c, scan, columns->items[i], file, &range)) continue;
-        if (!is_kept) range = (Range){weir_get_int64(c, 3 * i) != 0, weir_get_text(c, 3 * i + 1), weir_get_text(c, 3 * i + 2)};
+        if (!is_kept)
+            range = (Range){weir_get_int64(c, 3 * i) != 0, weir_get_text(c, 3 * i + 1), weir_get_text(c, 3 * i + 2)};
         range_store(c, scan, columns->items[i], file, range);
     }
 }
@@ -80,7 +84,8 @@ static void build(weir_context *c, const weir_plan *scan, const Fields *columns,
     const char *select = "";
     for (int i = 0; i < columns->count; i++) {
         const char *name = weir_quote(c, columns->items[i], '"');
-        select = weir_print(c, "%s%scount(*) > count(%s), min(%s), max(%s)", select, i > 0 ? ", " : "", name, name, name);
+        select =
+            weir_print(c, "%s%scount(*) > count(%s), min(%s), max(%s)", select, i > 0 ? ", " : "", name, name, name);
         remove_ranges(c, scan, columns->items[i]);
     }
     for (const WeirFile *file = files; file != NULL && file->path != NULL && !weir_failed(c); file++)
@@ -90,9 +95,20 @@ static void build(weir_context *c, const weir_plan *scan, const Fields *columns,
 /* ---- Commands ---- */
 
 static bool has_range(const char *type) {
-    static const char *const types[] = {"smallint", "integer", "bigint", "numeric", "real", "double precision", "text", "character varying",
-                                        "character", "date", "time without time zone", "timestamp without time zone",
-                                        "timestamp with time zone", "interval"};
+    static const char *const types[] = {"smallint",
+                                        "integer",
+                                        "bigint",
+                                        "numeric",
+                                        "real",
+                                        "double precision",
+                                        "text",
+                                        "character varying",
+                                        "character",
+                                        "date",
+                                        "time without time zone",
+                                        "timestamp without time zone",
+                                        "timestamp with time zone",
+                                        "interval"};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
         if (same(types[i], type)) return true;
     }
@@ -130,8 +146,10 @@ static void create_index(weir_context *c, void *data, void *state) {
     const weir_plan *scan = weir_plan_scan(c, request.table, "CREATE");
     const char *table = weir_plan_table(c, scan);
     const WeirFile *files = weir_files(c, scan);
-    if (files == NULL) weir_fail(c, "0A000", "a minmax index is not supported on %s, whose rows are not in files", table);
-    for (int i = 0; i < request.columns.count; i++) request.columns.items[i] = find_column(c, scan, request.columns.items[i]);
+    if (files == NULL)
+        weir_fail(c, "0A000", "a minmax index is not supported on %s, whose rows are not in files", table);
+    for (int i = 0; i < request.columns.count; i++)
+        request.columns.items[i] = find_column(c, scan, request.columns.items[i]);
     if (weir_failed(c)) return;
     if (request.name == NULL) request.name = make_up_name(c, table, &request.columns);
     if (!is_taken(c, table, request.name)) {
@@ -145,7 +163,8 @@ static void create_index(weir_context *c, void *data, void *state) {
 }
 
 static const WeirEntry *require_index(weir_context *c, const Request *request) {
-    const WeirEntry *entry = find_index(c, request->table != NULL ? weir_plan_scan(c, request->table, "CREATE") : NULL, request);
+    const WeirEntry *entry =
+        find_index(c, request->table != NULL ? weir_plan_scan(c, request->table, "CREATE") : NULL, request);
     if (entry == NULL && request->is_optional)
         weir_notice(c, weir_print(c, "index \"%s\" does not exist, skipping", request->name));
     else if (entry == NULL)
@@ -187,7 +206,8 @@ static void take(weir_context *c, const char *tag, WeirAction *run, Request requ
 
 static void parse_create(weir_context *c, bool is_unique) {
     Request request = {.is_optional = weir_accept(c, "if not exists")};
-    if (!weir_accept(c, "on") && ((request.name = weir_take(c, WEIR_TOKEN_NAME)) == NULL || !weir_accept(c, "on"))) return;
+    if (!weir_accept(c, "on") && ((request.name = weir_take(c, WEIR_TOKEN_NAME)) == NULL || !weir_accept(c, "on")))
+        return;
     request.table = weir_take(c, WEIR_TOKEN_TABLE);
     if (request.table == NULL || !weir_accept(c, "using minmax")) return;
     if (is_unique) weir_fail(c, "0A000", "a minmax index cannot be unique");
@@ -233,7 +253,8 @@ static void parse_drop(weir_context *c) {
     if (weir_accept(c, "on") && (request.table = weir_take(c, WEIR_TOKEN_TABLE)) == NULL) return;
     if (!weir_accept(c, "cascade")) weir_accept(c, "restrict");
     if (!weir_accept(c, "")) return;
-    if (request.table != NULL ? find_indexed_table(c, request.table, "CREATE") != NULL : find_index(c, NULL, &request) != NULL)
+    if (request.table != NULL ? find_indexed_table(c, request.table, "CREATE") != NULL
+                              : find_index(c, NULL, &request) != NULL)
         take(c, "DROP INDEX", drop_index, request);
 }
 
@@ -241,10 +262,13 @@ static void parse_drop(weir_context *c) {
 static const char *parse_show(weir_context *c) {
     bool names_table = weir_accept(c, "from") || weir_accept(c, "in") || weir_accept(c, "on");
     const char *name = names_table ? weir_take(c, WEIR_TOKEN_TABLE) : NULL;
-    const char *table = name != NULL && weir_accept(c, "") ? weir_plan_table(c, find_indexed_table(c, name, "SELECT")) : NULL;
+    const char *table =
+        name != NULL && weir_accept(c, "") ? weir_plan_table(c, find_indexed_table(c, name, "SELECT")) : NULL;
     if (table == NULL) return NULL;
-    return weir_print(c, "SELECT name, columns AS keys, 'index' AS kind, 'minmax' AS method, NULL AS predicate"
-                         " FROM minmax_indexes() WHERE table_name = %s ORDER BY 1", weir_quote(c, table, '\''));
+    return weir_print(c,
+                      "SELECT name, columns AS keys, 'index' AS kind, 'minmax' AS method, NULL AS predicate"
+                      " FROM minmax_indexes() WHERE table_name = %s ORDER BY 1",
+                      weir_quote(c, table, '\''));
 }
 
 const char *parse_index_command(weir_context *c, void *data, const char *sql) {

@@ -44,7 +44,8 @@ void range_store(weir_context *c, const weir_plan *scan, const char *column, con
 
 bool range_find(weir_context *c, const weir_plan *scan, const char *column, const WeirFile *file, Range *out) {
     Fields fields = fields_unpack(c, weir_store_get(c, scan, range_key(c, column, file->path)));
-    if ((fields.count != LEAST && fields.count != RANGE_FIELDS) || !same(fields.items[STAMP], file->stamp)) return false;
+    if ((fields.count != LEAST && fields.count != RANGE_FIELDS) || !same(fields.items[STAMP], file->stamp))
+        return false;
     *out = (Range){same(fields.items[NULLS], "nulls"), fields.items[LEAST], fields.items[GREATEST]};
     return true;
 }

@@ -37,7 +37,8 @@ static bool keeps_order(const char *from, const char *to) {
     int rank = place_in(numbers, from);
     if (same(to, "double precision")) return same(from, "real") || (rank >= 0 && !same(from, "numeric"));
     if (rank >= 0) return place_in(numbers, to) > rank;
-    return (place_in(texts, from) >= 0 && place_in(texts, to) >= 0) || (same(from, "timestamp without time zone") && same(to, "date"));
+    return (place_in(texts, from) >= 0 && place_in(texts, to) >= 0) ||
+           (same(from, "timestamp without time zone") && same(to, "date"));
 }
 
 static const weir_expr *make_constant(weir_context *c, const char *text, const char *type) {
@@ -58,9 +59,11 @@ static Operand read_operand(Trial *trial, const weir_expr *expr) {
         operand.greatest = weir_expr_with_arg(c, expr, 0, operand.greatest);
         return operand;
     }
-    if (weir_expr_kind(c, expr) != WEIR_EXPR_COLUMN || !range_find(c, trial->scan, weir_expr_name(c, expr), trial->file, &range))
+    if (weir_expr_kind(c, expr) != WEIR_EXPR_COLUMN ||
+        !range_find(c, trial->scan, weir_expr_name(c, expr), trial->file, &range))
         return (Operand){0};
-    return (Operand){NULL, true, range.has_nulls, make_constant(c, range.least, type), make_constant(c, range.greatest, type)};
+    return (Operand){NULL, true, range.has_nulls, make_constant(c, range.least, type),
+                     make_constant(c, range.greatest, type)};
 }
 
 static Operand find_operand(Trial *trial, const weir_expr *expr) {
@@ -74,7 +77,8 @@ static Operand find_operand(Trial *trial, const weir_expr *expr) {
 }
 
 static bool is_fixed(weir_context *c, const weir_expr *expr) {
-    return weir_expr_kind(c, expr) == WEIR_EXPR_CONSTANT || (!weir_expr_reads(c, expr, NULL) && !weir_expr_is_volatile(c, expr));
+    return weir_expr_kind(c, expr) == WEIR_EXPR_CONSTANT ||
+           (!weir_expr_reads(c, expr, NULL) && !weir_expr_is_volatile(c, expr));
 }
 
 /* For which outcomes of comparing a value with a bound an operator is true. */
@@ -86,7 +90,9 @@ static int outcomes_of(const char *name) {
     return place > 0 ? place : 0;
 }
 
-static int mirrored(int outcomes) { return (outcomes & EQUAL) | (outcomes & LESS ? GREATER : 0) | (outcomes & GREATER ? LESS : 0); }
+static int mirrored(int outcomes) {
+    return (outcomes & EQUAL) | (outcomes & LESS ? GREATER : 0) | (outcomes & GREATER ? LESS : 0);
+}
 
 /* A bound that has no order is NULL, with which no comparison is true. */
 static bool may_compare(weir_context *c, Operand operand, int outcomes, const weir_expr *bound) {
@@ -150,7 +156,8 @@ static int keeps_file(weir_context *c, void *data, const weir_plan *scan, const 
 }
 
 const weir_plan *skip_files(weir_context *c, void *data, const weir_plan *plan) {
-    const weir_plan *sieved = weir_plan_kind(c, plan) == WEIR_PLAN_SCAN ? weir_plan_sieve(c, plan, keeps_file, NULL) : NULL;
+    const weir_plan *sieved =
+        weir_plan_kind(c, plan) == WEIR_PLAN_SCAN ? weir_plan_sieve(c, plan, keeps_file, NULL) : NULL;
     if (sieved == NULL) return NULL;
     for (const WeirEntry *entry = weir_store_list(c, plan, INDEX_PREFIX); entry->key != NULL; entry++) {
         Fields columns = fields_unpack(c, entry->value);

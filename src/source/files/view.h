@@ -24,7 +24,8 @@ MUST_CHECK bool file_view_read(FileView *view, const char *path, int *descriptor
 /* The same without opening it. `is_in_place` is false, and the status means nothing, unless this view's version is the
  * file that is at the path. */
 struct stat;
-MUST_CHECK bool file_view_status(FileView *view, const char *path, struct stat *status, bool *is_in_place, Error *error);
+MUST_CHECK bool file_view_status(FileView *view, const char *path, struct stat *status, bool *is_in_place,
+                                 Error *error);
 
 /* A small number that stands for the path for as long as the view lasts, and the way back. */
 MUST_CHECK bool file_view_number(FileView *view, const char *path, size_t *out, Error *error);
