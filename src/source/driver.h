@@ -13,6 +13,7 @@ typedef struct SourceConnection {
     bool in_transaction;        /* between `begin` and `commit` or `rollback` */
     bool is_writing;            /* so the locks that its scans take must last */
     bool is_broken;             /* set by the driver: the connection is closed, not reused */
+    uintptr_t last_user;        /* the address of the environment that it had last */
     struct SourceConnection *next_idle;
     /* Only without a pool. */
     SourceSession *session;

@@ -30,10 +30,15 @@ SourcePool *pool_create(Source *source, Error *error) {
     return pool;
 }
 
-static SourceConnection *pop_idle(SourcePool *pool) {
+/* A session gets its last connection again if it can, or else the one that was used last. The two ends of a connection
+ * then tend to share a processor, and it has that session's statements prepared. */
+static SourceConnection *pop_idle(SourcePool *pool, const Environment *user) {
     pthread_mutex_lock(&pool->mutex);
-    SourceConnection *connection = pool->idle;
-    if (connection != NULL) pool->idle = connection->next_idle;
+    SourceConnection **link = &pool->idle;
+    while (*link != NULL && (*link)->last_user != (uintptr_t)user) link = &(*link)->next_idle;
+    if (*link == NULL) link = &pool->idle;
+    SourceConnection *connection = *link;
+    if (connection != NULL) *link = connection->next_idle;
     pthread_mutex_unlock(&pool->mutex);
     return connection;
 }
@@ -41,7 +46,7 @@ static SourceConnection *pop_idle(SourcePool *pool) {
 void pool_retire(SourcePool *pool) {
     if (pool == NULL) return;
     atomic_store(&pool->is_retired, true);
-    for (SourceConnection *connection; (connection = pop_idle(pool)) != NULL;) {
+    for (SourceConnection *connection; (connection = pop_idle(pool, NULL)) != NULL;) {
         pool->source->ops->disconnect(connection);
     }
 }
@@ -127,7 +132,7 @@ void pool_withhold_spares(SourcePool *pool) {
 
 SourceConnection *pool_take(SourcePool *pool, Environment *environment, Error *error) {
     const SourceOps *ops = pool->source->ops;
-    for (SourceConnection *connection; (connection = pop_idle(pool)) != NULL;) {
+    for (SourceConnection *connection; (connection = pop_idle(pool, environment)) != NULL;) {
         if (ops->is_alive(connection)) {
             connection->environment = environment;
             return connection;
@@ -144,6 +149,7 @@ void pool_release(SourcePool *pool, SourceConnection *connection) {
     }
     pthread_mutex_lock(&pool->mutex);
     if (connection != NULL) {
+        connection->last_user = (uintptr_t)connection->environment;
         connection->environment = NULL;
         connection->next_idle = pool->idle;
         pool->idle = connection;

@@ -5,7 +5,7 @@
 
 #include "types/numeric.h"
 
-enum { COUNT_BYTES = 2, LENGTH_BYTES = 4, MESSAGE_HEADER_BYTES = 5, FLAGS_AND_EXTENSION_BYTES = 8 };
+enum { COUNT_BYTES = 2, LENGTH_BYTES = 4, MESSAGE_HEADER_BYTES = 5, SHORT_FIELD = 16, FLAGS_AND_EXTENSION_BYTES = 8 };
 
 static const char escaped_controls[] = "\b\f\n\r\t\v", control_letters[] = "bfnrtv";
 
@@ -190,6 +190,32 @@ static bool fail_garbled(Error *error) {
     return error_set(error, SQLSTATE_PROTOCOL_VIOLATION, "a source sent a row of an unexpected form");
 }
 
+/* The common row of the text format, which has nothing to escape and so fits in the room of its fields' lengths.
+ * False leaves it to the general way. */
+static bool append_plain_row(CopyEncoder *encoder, const char *at, const char *end) {
+    Buffer *out = &encoder->out;
+    char *to = buffer_reserve(out, (size_t)(end - at) + SHORT_FIELD), delimiter = encoder->options.delimiter;
+    if (to == NULL) return false;
+    bool has_special = false;
+    for (size_t i = 0, count = encoder->outputs.count; i < count; i++) {
+        if (end - at < LENGTH_BYTES) return false;
+        ptrdiff_t length = read_length(at);
+        at += LENGTH_BYTES;
+        if (length < 0 || length > end - at) return false;
+        if (length <= SHORT_FIELD && end - at >= SHORT_FIELD)
+            memcpy(to, at, SHORT_FIELD); /* a fixed size needs no call */
+        else
+            memcpy(to, at, (size_t)length);
+        for (ptrdiff_t j = encoder->is_never_special[i] ? length : 0; j < length; j++)
+            has_special |= encoder->is_special[(unsigned char)at[j]];
+        at += length;
+        to += length;
+        *to++ = (char)(i + 1 < count ? delimiter : '\n');
+    }
+    if (!has_special) out->length = (size_t)(to - out->data);
+    return !has_special;
+}
+
 /* A DataRow's body is a row of the binary format as it stands. */
 bool copy_encode_relayed_row(CopyEncoder *encoder, Text *messages, Error *error) {
     const CopyOptions *options = &encoder->options;
@@ -203,6 +229,7 @@ bool copy_encode_relayed_row(CopyEncoder *encoder, Text *messages, Error *error)
         return true;
     }
     at += COUNT_BYTES;
+    if (options->format != COPY_CSV && append_plain_row(encoder, at, end)) return true;
     for (size_t i = 0; i < encoder->outputs.count; i++) {
         if (UNLIKELY(end - at < LENGTH_BYTES || read_length(at) > end - at - LENGTH_BYTES)) return fail_garbled(error);
         int32_t length = read_length(at);

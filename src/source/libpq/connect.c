@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "source/libpq/link.h"
 
+enum { TRUSTED_MICROSECONDS = 1000 };
+
 /* libpq would print them. */
 static void ignore_notice(void *context, const PGresult *notice) {}
 
@@ -67,8 +69,9 @@ void link_disconnect(SourceConnection *base) {
     free(link);
 }
 
-/* A server sends an idle connection little but its farewell. */
+/* A server sends an idle connection little but its farewell. One that has only just answered is taken on trust. */
 bool link_is_alive(SourceConnection *base) {
+    if (clock_monotonic() - ((Link *)base)->answered_at < TRUSTED_MICROSECONDS) return true;
     struct pollfd socket = {PQsocket(((Link *)base)->pg), POLLIN, 0};
     return socket.fd >= 0 && poll(&socket, 1, 0) == 0;
 }

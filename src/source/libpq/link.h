@@ -29,6 +29,7 @@ typedef struct Link {
     size_t pending_syncs;             /* in a pipeline */
     bool is_guarded, guard_has_locks; /* see link_guard */
     int64_t deadline;                 /* on clock_monotonic(), for the waits of connecting; else 0 */
+    int64_t answered_at;              /* on clock_monotonic(): when a query last ended; or 0 */
     List traits;                      /* of char: what holds for the whole database */
     struct Querier *querier;          /* source/postgres/query.c's, or NULL */
     Arena arena;                      /* lasts as long as the link */

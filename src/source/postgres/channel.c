@@ -11,6 +11,7 @@
 enum {
     SMALL_READ = 8 * 1024,
     LARGE_READ = 256 * 1024,
+    WORTHWHILE_READ = 32 * 1024,
     KEPT_CAPACITY = 32 * 1024,
     LONG_STREAM = 256 * 1024, /* bytes, from which a pause is a small part of a statement's time */
     PAUSE_NANOSECONDS = 200000,
@@ -92,7 +93,7 @@ static bool read_some(Channel *channel, Error *error) {
     }
     input->length += count;
     channel->streamed += count;
-    channel->has_more = count == size;
+    channel->has_more = count >= MIN(size, (size_t)WORTHWHILE_READ);
     return true;
 }
 
@@ -114,6 +115,7 @@ void channel_finish(Channel *channel, Text ready) {
     bool has_failed = ready.data[ready.length - 1] == 'E';
     /* Only a farewell follows it, and libpq must not start in the middle of that. */
     if (ready.length != channel_input(channel).length) channel->link->base.is_broken = true;
+    channel->link->answered_at = clock_monotonic();
     channel->is_busy = channel->has_more = false;
     channel->sent = channel->used = channel->streamed = channel->input.length = channel->output.length = 0;
     if (channel->input.capacity > KEPT_CAPACITY) buffer_free(&channel->input);
@@ -176,11 +178,12 @@ bool channel_send(Channel *channel, Error *error) {
  * one that is ahead in a long stream lets some pile up instead. */
 static bool receive(Channel *channel, Error *error) {
     size_t before = channel->streamed;
-    if (channel->has_more || before >= LONG_STREAM) {
-        if (!channel->has_more) nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
+    if (channel->has_more) TRY(read_some(channel, error));
+    if (channel->streamed == before && before >= LONG_STREAM) {
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
         TRY(read_some(channel, error));
-        if (channel->streamed > before) return true;
     }
+    if (channel->streamed > before) return true;
     return wait_or_abandon(channel, POLLIN, error) && read_some(channel, error);
 }
 

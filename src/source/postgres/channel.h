@@ -19,7 +19,7 @@ typedef struct Channel {
     Buffer input;
     size_t sent, used; /* of the two */
     bool is_busy;      /* ReadyForQuery is still to come */
-    bool has_more;     /* the last read filled its room */
+    bool has_more;     /* the last read got so much that the next is tried without a wait */
     size_t streamed;   /* bytes received since the last request */
 } Channel;
 
