@@ -15,7 +15,8 @@
  * Failure.  weir_fail, or a call that goes wrong, marks the context as failed. Later calls then do nothing and give
  *           NULL or 0, and the statement fails when the callback returns, whatever it returns. So a callback need only
  *           test the pointers that it follows itself.
- * Memory.   Weir copies the strings that it is given. What it returns lasts as long as what weir_alloc gives.
+ * Memory.   Weir copies the strings that it is given. What it returns lasts as long as what weir_alloc gives; but in a
+ *           callback that has a state, strings and new expressions last only for that call.
  * Text.     Every string is NUL-terminated UTF-8. Text serves for a value of any type, and is always in PostgreSQL's
  *           default styles and in UTC. Types are named as in SQL. Indexes count from 0.
  * Threads.  Callbacks run on any thread, several at once. `data` is the pointer that came with the callback.
@@ -169,8 +170,8 @@ typedef struct WeirFile {
 } WeirFile;
 
 /* Is asked as a scan comes to each file. Returns 0 only if no row of the file can meet the scan's condition, which by
- * now may hold the keys of a join too. The file is then never opened. */
-typedef int WeirSieve(weir_context *c, void *data, const weir_plan *scan, const WeirFile *file);
+ * now may hold the keys of a join too. The file is then never opened. The scan is the same for each of its files. */
+typedef int WeirSieve(weir_context *c, void *data, void *state, const weir_plan *scan, const WeirFile *file);
 
 typedef void WeirCallback(void); /* stands for a hook's own type */
 enum { WEIR_PARSER, WEIR_RESOLUTION, WEIR_POST_HOC, WEIR_CHECK, WEIR_OPTIMIZER, WEIR_STRATEGY, WEIR_HOOK_KINDS };
@@ -188,8 +189,8 @@ typedef struct WeirApi {
     void (*fail)(weir_context *c, const char *sqlstate, const char *format, ...) WEIR_FORMAT(3);
     /* Whether the context has failed. It does so here if the statement is cancelled, so a long loop should ask. */
     int (*failed)(weir_context *c);
-    /* Zeroed. It lasts as long as: the gateway, in weir_extension_init; the state, in an aggregate or a WeirRows; the
-     * call, in a scalar function or a sieve; and the statement elsewhere. `release` is called at that same end. */
+    /* Zeroed. It lasts as long as the gateway in weir_extension_init, the state in a callback that has one, and the
+     * statement elsewhere. `release` is called at that same end. */
     void *(*alloc)(weir_context *c, size_t size);
     void (*defer)(weir_context *c, void (*release)(void *object), void *object);
     const char *(*print)(weir_context *c, const char *format, ...)WEIR_FORMAT(2);
@@ -262,8 +263,10 @@ typedef struct WeirApi {
      * `plan`, which are planned as usual; without, they never run. */
     const weir_plan *(*plan_produce)(weir_context *c, const weir_plan *plan, int keeps_inputs, WeirRows *rows,
                                      void *data, size_t state_size, int count, const weir_expr *const *args);
-    /* The same scan, but only of the files that `keeps` keeps. NULL if its table is not in files. */
-    const weir_plan *(*plan_sieve)(weir_context *c, const weir_plan *scan, WeirSieve *keeps, void *data);
+    /* The same scan, but only of the files that `keeps` keeps, with a state for each run. NULL if its table is not in
+     * files. */
+    const weir_plan *(*plan_sieve)(weir_context *c, const weir_plan *scan, WeirSieve *keeps, void *data,
+                                   size_t state_size);
 
     /* ---- Rows ---- */
 

@@ -11,18 +11,22 @@ typedef struct ScannedFile {
     const struct CsvTable *columns;
 } ScannedFile;
 
-typedef struct FileSieve FileSieve;
+/* One run of a scan. It starts without a state. */
+typedef struct Sifting {
+    const Plan *scan;
+    const EvalContext *context;
+    Arena *arena; /* lasts as long as the run */
+    void *state;  /* the sieve's own */
+} Sifting;
 
-struct FileSieve {
+typedef struct FileSieve {
     /* Sets false only for a file in which no row can meet the scan's condition. */
-    bool (*keeps)(const FileSieve *sieve, const Plan *scan, const EvalContext *context, ScannedFile file, bool *out,
-                  Error *error);
-};
+    bool (*keeps)(Sifting *sifting, ScannedFile file, bool *out, Error *error);
+} FileSieve;
 
 /* A scan asks this before it opens a file, and never opens one that is not kept. */
-MUST_CHECK static inline bool file_sieve_keeps(const Plan *scan, const EvalContext *context, ScannedFile file,
-                                               bool *out, Error *error) {
-    const FileSieve *sieve = scan->scan.sieve;
+MUST_CHECK static inline bool file_sieve_keeps(Sifting *sifting, ScannedFile file, bool *out, Error *error) {
+    const FileSieve *sieve = sifting->scan->scan.sieve;
     *out = true;
-    return sieve == NULL || sieve->keeps(sieve, scan, context, file, out, error);
+    return sieve == NULL || sieve->keeps(sifting, file, out, error);
 }

@@ -50,6 +50,7 @@ struct FolderScan {
     size_t next_partition, next_path;
     List paths; /* of the partition before the next */
     Arena listing;
+    Sifting sifting;
     bool has_failed; /* to list the files after the open ones */
     Error failure;
 
@@ -124,7 +125,7 @@ static bool find_next_path(FolderScan *scan, const char **out, Error *error) {
             const char *path = scan->paths.items[scan->next_path++];
             bool is_kept;
             ScannedFile file = {scan->folders->view, path, scan->folders->columns};
-            TRY(file_sieve_keeps(scan->plan, scan->context, file, &is_kept, error));
+            TRY(file_sieve_keeps(&scan->sifting, file, &is_kept, error));
             if (is_kept) *out = path;
             continue;
         }
@@ -273,6 +274,7 @@ SourceStream *folder_scan_open(SourceConnection *connection, const Plan *plan, s
     scan->base.connection = connection;
     scan->plan = plan;
     scan->context = context;
+    scan->sifting = (Sifting){plan, context, &scan->arena};
     scan->folders = plan->scan.table->partitioning->folders;
     if (prepare(scan, error)) return &scan->base;
     folder_scan_close(&scan->base);

@@ -76,7 +76,7 @@ bool context_check_text(Context *context, const char *text, const char *call) {
 }
 
 Arena *context_strings(Context *context) {
-    return context->stage & (STAGE_FUNCTION | STAGE_PRODUCER) ? &context->scratch : context->arena;
+    return context->stage & (STAGE_FUNCTION | STAGE_PRODUCER | STAGE_SIEVE) ? &context->scratch : context->arena;
 }
 
 const char *context_table_name(Context *context, QualifiedName table) {

@@ -84,7 +84,7 @@ typedef struct Context {
     bool has_refused; /* by weir_fail, so the message is the extension's own */
     const Cancel *cancel;
     Environment plain; /* for text forms that no setting changes */
-    Arena scratch;     /* for the strings that a function is given; see context_strings */
+    Arena scratch;     /* for what need last only for the call; see context_strings */
     Arena row_texts;
 
     Connection *connection;

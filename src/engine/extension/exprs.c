@@ -65,7 +65,7 @@ const char *extension_expr_value(weir_context *c, const weir_expr *constant) {
     Context *context = ENTER(WITH_BUILDER);
     const Expr *node = expr_of(constant);
     TRY(context && node && node->kind == EXPR_CONSTANT && !node->constant.is_null);
-    return context_format(context, node->type.id, &node->constant, context->arena);
+    return context_format(context, node->type.id, &node->constant, context_strings(context));
 }
 
 int extension_expr_equal(weir_context *c, const weir_expr *a, const weir_expr *b) {

@@ -12,36 +12,34 @@ typedef struct Sieve {
     const Hook *hook;
     WeirSieve *keeps;
     void *data;
+    size_t state_size;
 } Sieve;
 
-static bool ask(const Sieve *sieve, const Plan *scan, const EvalContext *run, const WeirFile *file, Arena *arena,
-                bool *out, Error *error) {
-    Builder builder = {arena, run->environment->functions, error};
-    Context context = context_make(sieve->hook, STAGE_SIEVE, arena, error);
-    context.cancel = run->environment->cancel;
-    context.builder = &builder;
-    context.run = run;
-    *out = sieve->keeps(&context.base, sieve->data, (const weir_plan *)scan, file);
+static bool sieve_keeps(Sifting *sifting, ScannedFile file, bool *out, Error *error) {
+    const Plan *scan = sifting->scan;
+    const Sieve *sieve = (const Sieve *)scan->scan.sieve;
+    Environment *environment = sifting->context->environment;
+    if (sifting->state == NULL) TRY(sifting->state = arena_alloc(sifting->arena, sieve->state_size, error));
+    Context context = context_make(sieve->hook, STAGE_SIEVE, sifting->arena, error);
+    context.cancel = environment->cancel;
+    context.builder = &(Builder){&context.scratch, environment->functions, error};
+    context.run = sifting->context;
+    struct stat status;
+    WeirFile shown = {file.path};
+    context_check(&context, csv_single_stamp(scan->scan.table, file, environment, &context.scratch, &status,
+                                             &shown.stamp, error));
+    if (shown.stamp != NULL)
+        *out = sieve->keeps(&context.base, sieve->data, sifting->state, (const weir_plan *)scan, &shown);
     return context_finish(&context);
 }
 
-static bool sieve_keeps(const FileSieve *sieve, const Plan *scan, const EvalContext *run, ScannedFile file, bool *out,
-                        Error *error) {
-    Arena arena = {0};
-    struct stat status;
-    WeirFile shown = {file.path};
-    bool ok = csv_single_stamp(scan->scan.table, file, run->environment, &arena, &status, &shown.stamp, error) &&
-              (shown.stamp == NULL || ask((const Sieve *)sieve, scan, run, &shown, &arena, out, error));
-    arena_free(&arena);
-    return ok;
-}
-
-const weir_plan *extension_plan_sieve(weir_context *c, const weir_plan *scan, WeirSieve *keeps, void *data) {
+const weir_plan *extension_plan_sieve(weir_context *c, const weir_plan *scan, WeirSieve *keeps, void *data,
+                                      size_t state_size) {
     Context *context = ENTER(STAGE_STRATEGY);
     const Table *table = context != NULL ? context_scanned_table(context, scan) : NULL;
     TRY(table && table_is_in_files(table));
     if (keeps == NULL) return context_misuse(context, "weir_plan_sieve was given NULL");
-    Sieve sieve = {{sieve_keeps}, context->hook, keeps, data};
+    Sieve sieve = {{sieve_keeps}, context->hook, keeps, data, state_size};
     Plan *copy = context_made(context, arena_copy(context->arena, scan, sizeof(Plan), context->error));
     TRY(copy &&
         (copy->scan.sieve = context_made(context, arena_copy(context->arena, &sieve, sizeof sieve, context->error))));
@@ -86,14 +84,14 @@ static bool wait_until(Context *context, struct timespec moment) {
     return true;
 }
 
-static bool note_file(const FileSieve *sieve, const Plan *scan, const EvalContext *run, ScannedFile file, bool *out,
-                      Error *error) {
-    Listing *listing = (Listing *)sieve;
+static bool note_file(Sifting *sifting, ScannedFile file, bool *out, Error *error) {
+    const Plan *scan = sifting->scan;
+    Listing *listing = (Listing *)scan->scan.sieve;
     Arena *arena = listing->arena;
     ListedFile listed = {file};
     struct stat status;
     *out = false;
-    TRY(csv_single_stamp(scan->scan.table, file, run->environment, arena, &status, &listed.stamp, error));
+    TRY(csv_single_stamp(scan->scan.table, file, sifting->context->environment, arena, &status, &listed.stamp, error));
     if (listed.stamp == NULL) return true;
     note_last_change(listing, status.st_ctim);
     return csv_single_keep(&listed.scanned, arena, error) &&

@@ -249,7 +249,16 @@ static const weir_plan *find_indexed_table(weir_context *c, const char *name, co
 /* An index of any other kind is left to Weir. */
 static void parse_drop(weir_context *c) {
     Request request = {.is_optional = weir_accept(c, "if exists")};
-    if (!parse_index_name(c, &request)) return;
+    bool is_list = false, has_own = false;
+    while (parse_index_name(c, &request) && weir_accept(c, ",")) {
+        is_list = true;
+        has_own |= find_index(c, NULL, &request) != NULL;
+        request.schema = NULL;
+    }
+    if (request.name == NULL) return;
+    if (is_list && (has_own || find_index(c, NULL, &request) != NULL))
+        weir_fail(c, "0A000", "a minmax index must be dropped by itself");
+    if (is_list) return;
     if (weir_accept(c, "on") && (request.table = weir_take(c, WEIR_TOKEN_TABLE)) == NULL) return;
     if (!weir_accept(c, "cascade")) weir_accept(c, "restrict");
     if (!weir_accept(c, "")) return;

@@ -15,9 +15,10 @@ Fields fields_unpack(weir_context *c, const char *text) {
     while (text != NULL && fields.count < MOST_INDEX_COLUMNS) {
         char *colon;
         size_t length = strtoul(text, &colon, 10);
-        char *item = *colon == ':' && length <= strlen(colon + 1) ? weir_alloc(c, length + 1) : NULL;
+        const char *item =
+            *colon == ':' && length <= strlen(colon + 1) ? weir_print(c, "%.*s", (int)length, colon + 1) : NULL;
         if (item == NULL) break;
-        fields.items[fields.count++] = memcpy(item, colon + 1, length);
+        fields.items[fields.count++] = item;
         text = colon + 1 + length;
     }
     return fields;

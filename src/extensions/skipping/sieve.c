@@ -1,5 +1,7 @@
 /* extensions/skipping/sieve.c: whether any row of a file could meet a condition, by the ranges of its columns.
  * Whatever is not understood could. */
+#include <stdlib.h>
+
 #include "skipping.h"
 
 enum { MOST_DEPTH = 100, MOST_KNOWN = 8 };
@@ -11,8 +13,22 @@ typedef struct Operand {
     const weir_expr *least, *greatest; /* both NULL if it has no values */
 } Operand;
 
+typedef struct Item {
+    weir_context *c; /* of the call that sorts them, as qsort has no other way to pass it */
+    const weir_expr *value;
+} Item;
+
+/* The list of an IN, sorted once for all of a scan's files: a join may bring many thousands of keys. */
+typedef struct SortedList {
+    const weir_expr *in;
+    Item *items; /* without NULLs; NULL unless all are constants */
+    size_t count;
+    struct SortedList *next;
+} SortedList;
+
 typedef struct Trial {
     weir_context *c;
+    SortedList **lists;
     const weir_plan *scan;
     const WeirFile *file;
     Operand known[MOST_KNOWN]; /* a condition mostly names the same few again */
@@ -105,9 +121,53 @@ static bool may_compare(weir_context *c, Operand operand, int outcomes, const we
     return outcomes & ((low < 0 ? LESS : 0) | (high >= 0 ? EQUAL : 0) | (high > 0 ? GREATER : 0));
 }
 
+static int compare_items(const void *a, const void *b) {
+    const Item *left = a, *right = b;
+    return weir_expr_compare(left->c, left->value, right->value);
+}
+
+static void sort_list(weir_context *c, SortedList *list) {
+    const weir_expr *item;
+    int end = 1;
+    for (; (item = weir_expr_arg(c, list->in, end)) != NULL; end++) {
+        if (weir_expr_kind(c, item) != WEIR_EXPR_CONSTANT) return;
+    }
+    if ((list->items = weir_alloc(c, (size_t)end * sizeof *list->items)) == NULL) return;
+    for (int i = 1; i < end; i++) {
+        item = weir_expr_arg(c, list->in, i);
+        if (weir_expr_compare(c, item, item) == 0) list->items[list->count++] = (Item){c, item};
+    }
+    qsort(list->items, list->count, sizeof *list->items, compare_items);
+}
+
+static const SortedList *find_list(Trial *trial, const weir_expr *in) {
+    SortedList *list = *trial->lists;
+    while (list != NULL && list->in != in) list = list->next;
+    if (list != NULL || (list = weir_alloc(trial->c, sizeof *list)) == NULL) return list;
+    *list = (SortedList){in, .next = *trial->lists};
+    sort_list(trial->c, list);
+    return *trial->lists = list;
+}
+
+/* Only the first item that is not below the file's range can be in it. */
+static bool may_be_in_sorted(weir_context *c, Operand operand, const SortedList *list) {
+    size_t low = 0, high = list->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (weir_expr_compare(c, list->items[middle].value, operand.least) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < list->count && may_compare(c, operand, EQUAL, list->items[low].value);
+}
+
 static bool may_be_listed(Trial *trial, const weir_expr *in) {
     weir_context *c = trial->c;
     Operand operand = find_operand(trial, weir_expr_arg(c, in, 0));
+    if (operand.least == NULL) return !operand.is_known;
+    const SortedList *list = find_list(trial, in);
+    if (list != NULL && list->items != NULL) return may_be_in_sorted(c, operand, list);
     const weir_expr *item;
     for (int i = 1; (item = weir_expr_arg(c, in, i)) != NULL; i++) {
         if (may_compare(c, operand, EQUAL, item)) return true;
@@ -151,13 +211,14 @@ static bool may_match(Trial *trial, const weir_expr *condition, int depth) {
                              : may_compare(c, find_operand(trial, left), outcomes, right);
 }
 
-static int keeps_file(weir_context *c, void *data, const weir_plan *scan, const WeirFile *file) {
-    return may_match(&(Trial){c, scan, file}, weir_plan_expr(c, scan, 0), 0);
+static int keeps_file(weir_context *c, void *data, void *state, const weir_plan *scan, const WeirFile *file) {
+    return may_match(&(Trial){c, state, scan, file}, weir_plan_expr(c, scan, 0), 0);
 }
 
 const weir_plan *skip_files(weir_context *c, void *data, const weir_plan *plan) {
-    const weir_plan *sieved =
-        weir_plan_kind(c, plan) == WEIR_PLAN_SCAN ? weir_plan_sieve(c, plan, keeps_file, NULL) : NULL;
+    const weir_plan *sieved = weir_plan_kind(c, plan) == WEIR_PLAN_SCAN
+                                  ? weir_plan_sieve(c, plan, keeps_file, NULL, sizeof(SortedList *))
+                                  : NULL;
     if (sieved == NULL) return NULL;
     for (const WeirEntry *entry = weir_store_list(c, plan, INDEX_PREFIX); entry->key != NULL; entry++) {
         Fields columns = fields_unpack(c, entry->value);

@@ -223,7 +223,8 @@ static bool open_reader(CsvStream *stream, const Plan *scan, const EvalContext *
     FileView *view = hold_view(csv_connection_view(connection, error), arena, error);
     const CsvPlace *place = find_place(view, scan->scan.table, arena, error);
     bool is_kept;
-    TRY(place && file_sieve_keeps(scan, context, (ScannedFile){view, place->path, &place->table}, &is_kept, error));
+    TRY(place && file_sieve_keeps(&(Sifting){scan, context, arena}, (ScannedFile){view, place->path, &place->table},
+                                  &is_kept, error));
     if (!is_kept) return true;
     size_t *positions = arena_array(arena, scan->columns.count + 1, sizeof *positions, error);
     TRY(positions);
