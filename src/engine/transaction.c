@@ -148,8 +148,7 @@ void transaction_rollback(Connection *connection) {
 }
 
 bool transaction_commit(Connection *connection, Error *error) {
-    if (!cursors_commit(connection, error) ||
-        !partition_drafts_register(&connection->session, connection->engine->catalog, error) ||
+    if (!cursors_commit(connection, error) || !partition_drafts_register(&connection->session, error) ||
         !source_transaction_commit(&connection->session, error)) {
         transaction_rollback(connection);
         return false;

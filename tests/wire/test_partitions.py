@@ -41,6 +41,13 @@ class PartitionTest(OnSqlite, SourceTest):
             other.execute("COMMIT")
             self.assertEqual(self.db.execute("SELECT count(*) FROM t WHERE k > %s", [0], prepare=True).fetchone(), (k,))
 
+    def test_a_rollback_leaves_a_folder_that_was_recovered_meanwhile(self):
+        other = self.connect()
+        other.execute("BEGIN; INSERT INTO t VALUES (1, 1)")
+        self.db.execute("ALTER TABLE t RECOVER PARTITIONS")
+        other.execute("ROLLBACK")
+        self.assertEqual(self.row("SELECT count(*) FROM t"), (0,))
+
     def test_a_reader_never_sees_half_a_move_to_new_partitions(self):
         self.db.execute("INSERT INTO t SELECT i, i FROM generate_series(0, 2) AS i")
         writer = self.connect()

@@ -17,6 +17,7 @@ typedef struct Draft {
 
 /* A transaction writes to one source, so they are all of one table. */
 typedef struct PartitionDrafts {
+    Catalog *catalog;
     const char *table_name, *table_id;
     List all; /* of Draft, oldest first */
     size_t registered;
@@ -32,6 +33,7 @@ static PartitionDrafts *drafts_of(const SourceSession *session, const Table *tab
 static PartitionDrafts *start_drafts(SourceSession *session, const Table *table, Error *error) {
     PartitionDrafts *drafts = memory_alloc(1, sizeof *drafts, error);
     TRY(drafts);
+    drafts->catalog = table->partitioning->catalog;
     drafts->table_name = arena_strdup(&drafts->arena, table->name, error);
     drafts->table_id = arena_strdup(&drafts->arena, table->partitioning->id, error);
     if (drafts->table_name != NULL && drafts->table_id != NULL) return session->partition_drafts = drafts;
@@ -102,12 +104,19 @@ static bool sync_folders(const Table *table, Error *error) {
     return is_synced;
 }
 
-bool partition_drafts_register(SourceSession *session, Catalog *catalog, Error *error) {
+/* As it is now. Sets NULL if it has been dropped. */
+static bool find_table(PartitionDrafts *drafts, const Table **out, Error *error) {
+    TRY(partitioned_find(&(CatalogLookup){drafts->catalog, .arena = &drafts->arena}, drafts->table_name, out, error));
+    if (*out != NULL && !string_equal((*out)->partitioning->id, drafts->table_id)) *out = NULL;
+    return true;
+}
+
+bool partition_drafts_register(SourceSession *session, Error *error) {
     PartitionDrafts *drafts = session->partition_drafts;
     if (drafts == NULL || drafts->registered == drafts->all.count) return true;
     const Table *table;
     List partitions = {0};
-    TRY(partitioned_find(&(CatalogLookup){catalog, .arena = &drafts->arena}, drafts->table_name, &table, error));
+    TRY(find_table(drafts, &table, error));
     if (table != NULL) TRY(partition_drafts_list(session, table, &drafts->arena, &partitions, error));
     if (partitions.count > 0)
         TRY(sync_folders(table, error) && partitions_add(table, partitions, CLASH_MUST_AGREE, error));
@@ -120,19 +129,26 @@ size_t partition_drafts_mark(const SourceSession *session) {
     return session->partition_drafts != NULL ? session->partition_drafts->all.count : 0;
 }
 
-/* A folder that is not empty stays. */
-static void remove_folders(const Draft *draft) {
+/* A folder stays if it is not empty, or if another session's RECOVER PARTITIONS has found it. */
+static void remove_folders(const Table *table, const Draft *draft, Arena *arena, Error *ignored) {
     char *path = (char *)draft->partition->folder;
+    Partition *found = NULL;
+    if (table != NULL && (!partitions_find(table, draft->partition->name, arena, &found, ignored) || found != NULL))
+        return;
     for (size_t i = 0; i < draft->folders_made && rmdir(path) == 0; i++) *strrchr(path, '/') = '\0';
 }
 
 void partition_drafts_undo(SourceSession *session, size_t mark) {
     PartitionDrafts *drafts = session->partition_drafts;
     if (drafts == NULL) return;
-    for (; drafts->all.count > MAX(mark, drafts->registered); drafts->all.count--) {
+    Error ignored;
+    const Table *table = NULL;
+    size_t kept = MAX(mark, drafts->registered);
+    bool can_remove = drafts->all.count > kept && find_table(drafts, &table, &ignored);
+    for (; drafts->all.count > kept; drafts->all.count--) {
         Draft *draft = list_last(drafts->all);
         draft->is_undone = true;
-        remove_folders(draft);
+        if (can_remove) remove_folders(table, draft, &drafts->arena, &ignored);
     }
     if (mark > 0) return;
     arena_free(&drafts->arena);

@@ -42,7 +42,7 @@ MUST_CHECK bool partition_drafts_list(const SourceSession *session, const Table 
                                       Error *error);
 
 /* Puts them in the catalog. It must come before the files are published. */
-MUST_CHECK bool partition_drafts_register(SourceSession *session, Catalog *catalog, Error *error);
+MUST_CHECK bool partition_drafts_register(SourceSession *session, Error *error);
 
 /* Forgets those made since a mark, and removes their folders unless they are registered. 0 marks the start. */
 size_t partition_drafts_mark(const SourceSession *session);

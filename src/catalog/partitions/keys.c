@@ -14,6 +14,10 @@ bool partition_key_type_is_supported(TypeId type) {
            type == TYPE_TIMESTAMP || type == TYPE_TIMESTAMPTZ;
 }
 
+bool partition_key_has_one_name(TypeId type) {
+    return type != TYPE_NUMERIC && type != TYPE_BPCHAR && type_storage(type) != STORAGE_FLOAT;
+}
+
 static bool format_plainly(TypeId type, const Value *value, Buffer *out, Error *error) {
     if (type == TYPE_BOOL) {
         buffer_append_string(out, value->integer ? "true" : "false");

@@ -11,6 +11,9 @@
 
 bool partition_key_type_is_supported(TypeId type);
 
+/* Whether equal values of the type are spelt alike, as 1.0 and 1.00 are not. */
+bool partition_key_has_one_name(TypeId type);
+
 /* Appends the name for a value of each key. */
 MUST_CHECK bool partition_name_write(const Table *table, const Value *keys, Buffer *out, Error *error);
 

@@ -332,8 +332,7 @@ bool key_ranges_find(const Table *table, const PartitionFilter *filter, size_t k
     TRY(vector_init(&values, type, 1, builder->arena, builder->error));
     TRY(ranges_of(&own, filter->condition, out));
     /* One value stands for all that share its sort key, and an expression can tell 1.0 from 1.00. */
-    if (!tries_values || type == TYPE_NUMERIC || type == TYPE_BPCHAR || type_storage(type) == STORAGE_FLOAT)
-        return true;
+    if (!tries_values || !partition_key_has_one_name(type)) return true;
     List terms = {0}, tests = {0};
     TRY(expr_conjuncts(builder, filter->condition, &terms));
     LIST_EACH (const Expr, term, terms) {

@@ -150,7 +150,7 @@ static const Table *find_table(const CatalogLookup *lookup, const AstRelation *n
 static const Table *begin_altering(Portal *portal, const AstPartition *ast, Error *error) {
     CatalogLookup lookup = portal_lookup(portal);
     TRY(transaction_check_writable(portal->connection, portal->tag, error));
-    TRY(partition_drafts_register(lookup.session, lookup.catalog, error));
+    TRY(partition_drafts_register(lookup.session, error));
     return find_table(&lookup, ast->table, error);
 }
 

@@ -1,6 +1,7 @@
 #include "engine/partitions/keyed.h"
 
 #include "catalog/partitions/folders.h"
+#include "catalog/partitions/keys.h"
 #include "dialect/write/change.h"
 
 static bool select_with_keys(Portal *portal, const Table *table, List values, Builder *builder, List *out) {
@@ -25,10 +26,33 @@ static bool select_with_keys(Portal *portal, const Table *table, List values, Bu
            list_extend(&portal->arena, out, selection.partitions, builder->error);
 }
 
+static bool names_one_partition(const Table *table, List values) {
+    LIST_EACH (const ColumnValue, given, values) {
+        if (!partition_key_has_one_name(given->value->type.id)) return false;
+    }
+    return values.count == table->partitioning->key_count;
+}
+
+static bool find_by_name(Portal *portal, const Table *table, List values, Builder *builder, List *out) {
+    Error *error = builder->error;
+    Value *keys = arena_array(builder->arena, values.count, sizeof *keys, error);
+    TRY(keys);
+    LIST_EACH (const ColumnValue, given, values) {
+        Value *key = &keys[given->position - table->partitioning->first_key];
+        TRY(eval_constant(&portal->context, given->value, builder->arena, key, error));
+    }
+    const Partition *wanted = partition_make(table, keys, builder->arena, error);
+    TRY(wanted);
+    Partition *found = partition_drafts_find(&portal->connection->session, table, wanted->name);
+    if (found == NULL) TRY(partitions_find(table, wanted->name, &portal->arena, &found, error));
+    return found == NULL || list_push(&portal->arena, out, found, error);
+}
+
 bool partitions_with_keys(Portal *portal, const Table *table, List values, List *out, Error *error) {
     Arena scratch = {0};
-    bool done = select_with_keys(portal, table, values,
-                                 &(Builder){&scratch, portal->connection->engine->functions, error}, out);
+    Builder builder = {&scratch, portal->connection->engine->functions, error};
+    bool done =
+        (names_one_partition(table, values) ? find_by_name : select_with_keys)(portal, table, values, &builder, out);
     arena_free(&scratch);
     return done;
 }
