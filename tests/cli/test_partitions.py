@@ -54,8 +54,10 @@ class FolderTest(CommandTest):
         self.run_sql(f"{CREATE}; {RECOVER}")
         shutil.rmtree(self.folder / "sales/day=2024-01-31/n=2")
         self.assertEqual(self.run_sql("SELECT id FROM sales WHERE n = 0"), "id\n1\n")
-        self.assertRegex(self.refusal("22P02", "SELECT sum(id) FROM sales WHERE n = 1"), r"(?s)n=1/a\.csv.*line 3|line 3.*n=1/a\.csv")
-        for sql in ("SELECT count(*) FROM sales", "INSERT INTO sales VALUES (1, '', '2024-01-31', 2)", "TRUNCATE sales"):
+        self.assertRegex(self.refusal("22P02", "SELECT sum(id) FROM sales WHERE n = 1"),
+                         r"(?s)n=1/a\.csv.*line 3|line 3.*n=1/a\.csv")
+        for sql in ("SELECT count(*) FROM sales", "TRUNCATE sales",
+                    "INSERT INTO sales VALUES (1, '', '2024-01-31', 2)"):
             self.assertIn("partition day=2024-01-31/n=2", self.refusal("58P01", sql))
 
     def test_a_change_rewrites_only_the_files_with_its_rows(self):
@@ -77,7 +79,8 @@ class FolderTest(CommandTest):
 
     def test_a_failed_write_leaves_no_folder(self):
         self.run_sql(CREATE)
-        self.refusal("22012", "INSERT INTO sales SELECT 1 / (3000 - i), '', '2024-01-31', i % 3 FROM generate_series(1, 3000) i")
+        self.refusal("22012",
+                     "INSERT INTO sales SELECT 1 / (3000 - i), '', '2024-01-31', i % 3 FROM generate_series(1, 3000) i")
         self.run_sql("BEGIN; INSERT INTO sales VALUES (1, '', '2024-01-31', 1)")
         self.assertEqual(list(self.folder.glob("sales/day=*")), [])
 
@@ -97,7 +100,8 @@ class FolderTest(CommandTest):
 
 VALUES = {
     "bigint": ["-9223372036854775808", "-300", "-1", "0", "1", "2", "255", "9223372036854775807"],
-    "numeric": ["-Infinity", "-100", "-10.5", "-10", "-0.05", "0", "0.00", "0.5", "1.0", "1.00", "9.99", "10", "1e30", "NaN"],
+    "numeric": ["-Infinity", "-100", "-10.5", "-10", "-0.05", "0", "0.00", "0.5", "1.0", "1.00", "9.99", "10",
+                "1e30", "NaN"],
     "float8": ["-Infinity", "-1.5", "-0", "0", "1e-300", "2", "NaN"],
     "text": ["", "\x01", "\x01z", "\x02a", "a", "a b", "a%", "a/b", "ab", "b", "é"],
     "char(3)": ["", "a", "a!", "ab", "a\t"],
@@ -145,7 +149,8 @@ class SelectionTest(CommandTest):
         for first in VALUES:
             types = [first, *draw.sample(sorted(VALUES), draw.randrange(3))]
             keys = ", ".join(f"k{i} {kind}" for i, kind in enumerate(types))
-            rows = [[draw.choice([f"'{value}'" for value in VALUES[kind]] + ["NULL"]) for kind in types] for _ in range(25)]
+            rows = [[draw.choice([f"'{value}'" for value in VALUES[kind]] + ["NULL"]) for kind in types]
+                    for _ in range(25)]
             script.append(f"CREATE TABLE t (id int) PARTITIONED BY ({keys}); CREATE TEMP TABLE plain ({keys});")
             for row in sorted(set(map(tuple, rows))):
                 given = ", ".join(f"k{i} = {value}" for i, value in enumerate(row))
@@ -154,7 +159,8 @@ class SelectionTest(CommandTest):
             for _ in range(40):
                 condition = self.condition(draw, types, 2)
                 script.append(f"INSERT INTO wrong SELECT $${first}: {condition}$$ WHERE "
-                              f"(SELECT count(*) FROM t WHERE {condition}) <> (SELECT count(*) FROM plain WHERE {condition});")
+                              f"(SELECT count(*) FROM t WHERE {condition}) <> "
+                              f"(SELECT count(*) FROM plain WHERE {condition});")
             script.append("DROP TABLE t, plain;")
         (self.folder / "one").mkdir()
         (self.folder / "one/row.csv").write_text("id\n1\n")

@@ -11,7 +11,8 @@ class PartitionTest(OnSqlite, SourceTest):
     def setUp(self):
         super().setUp()
         self.attach("pool_size 2")
-        self.db.execute(f"CREATE TABLE t (id int) PARTITIONED BY (k int) LOCATION '{self.uri.removeprefix('sqlite:')}.t'")
+        folder = self.uri.removeprefix("sqlite:") + ".folder"
+        self.db.execute(f"CREATE TABLE t (id int) PARTITIONED BY (k int) LOCATION '{folder}'")
         self.addCleanup(self.db.execute, "DROP TABLE t CASCADE")
 
     def test_privileges(self):
@@ -23,8 +24,8 @@ class PartitionTest(OnSqlite, SourceTest):
             self.assertRaises(errors.InsufficientPrivilege, clerk.execute, sql)
         self.db.execute("GRANT ALL ON t TO clerk; GRANT SELECT ON positive TO clerk")
         for sql in ("DROP TABLE t", "ALTER TABLE t RECOVER PARTITIONS", "ALTER TABLE t DROP PARTITION (k = 1)",
-                    "ALTER TABLE t ADD PARTITION (k = 2) LOCATION '.'", "CREATE TABLE u (id int) PARTITIONED BY (k int)",
-                    "TABLE db.member"):
+                    "ALTER TABLE t ADD PARTITION (k = 2) LOCATION '.'", "TABLE db.member",
+                    "CREATE TABLE u (id int) PARTITIONED BY (k int)"):
             self.assertRaises(errors.InsufficientPrivilege, clerk.execute, sql)
         clerk.execute("INSERT INTO t VALUES (2, 1)")
         clerk.execute("INSERT INTO t VALUES (4, 2)")
