@@ -11,6 +11,7 @@
 enum {
     SMALL_BLOCK = 32 * 1024, /* never worth a mapping */
     STEP = 1 << 20,          /* of a long copy, between two trims */
+    LEAST_HUGE_BLOCK = 4 << 20,
     LEAST_RESIDENT = 4 << 20,
     MOST_RESIDENT = 256 << 20,
     VISITS_PER_TRIM = 32, /* a visit touches a few pages, and the kernel maps some more around each */
@@ -154,6 +155,12 @@ void pager_free(Pager *pager, void *memory) {
     pager->heap_bytes -= block->size;
     claim_hold(&pager->claim, pager->heap_bytes);
     free(block);
+}
+
+void pager_expect_random(const Pager *pager, void *memory, size_t size) {
+    if (size < LEAST_HUGE_BLOCK || (pager != NULL && block_of(memory)->mapping != NULL)) return;
+    size_t before = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
 }
 
 void pager_fill(Pager *pager, void *memory, int byte, size_t size) {

@@ -18,6 +18,9 @@ MUST_CHECK Pager *pager_create(Budget *budget, bool lasts, uint64_t *tally, Aren
 MUST_CHECK void *pager_resize(Pager *pager, void *old, size_t count, size_t size, Error *error);
 void pager_free(Pager *pager, void *memory);
 
+/* For a large block that is read at random: asks for huge pages, which spare most misses in the TLB. */
+void pager_expect_random(const Pager *pager, void *memory, size_t size);
+
 /* As memset, for any amount. */
 void pager_fill(Pager *pager, void *memory, int byte, size_t size);
 

@@ -6,12 +6,14 @@
 
 enum {
     FIRST_CAPACITY = 16,
-    CACHED_SLOTS = 32 * 1024,
+    CACHED_ROWS = 8 * 1024,
+    LOOKAHEAD = 24,
     INDEX_CHUNK = 256,
     ROWS_PER_TASK = 32 * 1024, /* less is not worth another thread */
     PAGED_ROWS = 16,           /* are looked up in a file between two trims */
 };
 
+#define WRONG_GUESS (NO_ROW - 1)
 #define NULL_HASH 0x9ae16a3b2f90404fULL
 
 static void free_table(void *object) {
@@ -47,10 +49,11 @@ static bool reserve(KeyTable *table, size_t key_count, Error *error) {
     Pager *pager = table->store->bytes.pager;
     KeySlot *slots = pager_resize(pager, NULL, capacity, sizeof *slots, error);
     TRY(slots);
+    pager_expect_random(pager, slots, capacity * sizeof *slots);
     pager_fill(pager, slots, 0xff, capacity * sizeof *slots);
     int shift = MAX(32 - __builtin_ctzll(capacity), 0);
     for (size_t i = 0; i < table->capacity; i++) {
-        if (i % CACHED_SLOTS == 0) pager_trim(pager);
+        if (i % ROWS_PER_TASK == 0) pager_trim(pager);
         if (table->slots[i].id == NO_ROW) continue;
         size_t at = table->slots[i].hash >> shift;
         while (slots[at].id != NO_ROW) at = (at + 1) & (capacity - 1);
@@ -88,16 +91,6 @@ void key_table_hash(const KeyTable *table, const Vector *keys, Selection rows, u
     }
 }
 
-/* Starts loading the slots, and then the rows, that a table too large for the cache is about to read. */
-static void prefetch_rows(const KeyTable *table, Selection rows, const uint32_t *hashes) {
-    if (table->capacity <= CACHED_SLOTS) return;
-    SELECTION_EACH (row, rows) __builtin_prefetch(&table->slots[hashes[row] >> table->shift]);
-    SELECTION_EACH (row, rows) {
-        KeySlot slot = table->slots[hashes[row] >> table->shift];
-        if (slot.hash == hashes[row] && slot.id != NO_ROW) __builtin_prefetch(row_store_row(table->store, slot.id));
-    }
-}
-
 ALWAYS_INLINE bool cells_match(CellType type, const void *a, const void *b) {
     return a == NULL || b == NULL ? a == b : cell_equal(type, a, b);
 }
@@ -106,60 +99,88 @@ static inline const void *batch_cell(const Vector *vector, size_t row) {
     return vector->nulls[row] ? NULL : vector_cell(vector, row);
 }
 
-/* A search for the keys of one batch. Rows that it adds stay in the batch, as `pending`, until it ends. */
-typedef struct Search {
-    KeyTable table;
-    RowStore store;
-    const Vector *keys;
-    const RowIndex *pending;
-} Search;
-
-ALWAYS_INLINE bool key_matches(const Search *search, RowId id, size_t row, bool is_one_integer) {
-    const Vector *keys = search->keys;
-    const StoreColumn *columns = search->store.columns;
-    bool is_pending = id >= search->store.count;
-    if (is_one_integer && !is_pending) {
-        const char *stored = row_store_row(&search->store, id);
-        return *(const int64_t *)(stored + columns->offset) == keys->ints[row] && !stored[columns->null_offset];
+/* A search has three steps, so that the first two are tight loops whose cache misses overlap. Each row is given the
+ * first stored row with its hash, the keys are compared a column at a time, and whatever is then unsettled is searched
+ * for one row at a time. */
+static void guess_rows(const KeyTable *table, Selection rows, const uint32_t *hashes, RowId *ids) {
+    const KeySlot *slots = table->slots;
+    const RowStore store = *table->store;
+    size_t mask = table->capacity - 1;
+    int shift = table->shift;
+    bool is_large = store.count > CACHED_ROWS;
+    for (size_t i = 0; i < rows.count; i++) {
+        if (is_large && i + LOOKAHEAD < rows.count)
+            __builtin_prefetch(&slots[hashes[rows.rows[i + LOOKAHEAD]] >> shift]);
+        uint32_t hash = hashes[rows.rows[i]];
+        size_t at = hash >> shift;
+        while (slots[at].hash != hash && slots[at].id != NO_ROW) at = (at + 1) & mask;
+        ids[rows.rows[i]] = slots[at].id;
+        if (is_large && slots[at].id != NO_ROW) __builtin_prefetch(row_store_row(&store, slots[at].id));
     }
-    for (size_t i = 0; i < search->table.key_count; i++) {
-        const void *other = is_pending ? batch_cell(&keys[i], search->pending[id - search->store.count])
-                                       : stored_cell(&columns[i], row_store_row(&search->store, id));
-        if (!cells_match(columns[i].type, batch_cell(&keys[i], row), other)) return false;
+}
+
+static void prefetch_texts(RowStore store, StoreColumn column, Selection rows, const RowId *ids) {
+    SELECTION_EACH (row, rows) {
+        if (ids[row] < WRONG_GUESS)
+            __builtin_prefetch(((const Text *)(row_store_row(&store, ids[row]) + column.offset))->data);
+    }
+}
+
+ALWAYS_INLINE void check_guesses(RowStore store, StoreColumn column, CellType type, Vector key, Selection rows,
+                                 RowId *ids) {
+    SELECTION_EACH (row, rows) {
+        if (ids[row] >= WRONG_GUESS) continue;
+        const void *cell = key.nulls[row] ? NULL : (char *)key.data + row * type.width;
+        if (UNLIKELY(!cells_match(type, cell, stored_cell(&column, row_store_row(&store, ids[row])))))
+            ids[row] = WRONG_GUESS;
+    }
+}
+
+static void check_column(const RowStore *store, size_t index, const Vector *key, Selection rows, RowId *ids) {
+    StoreColumn column = store->columns[index];
+    if (column.type.kind == CELL_INT) {
+        check_guesses(*store, column, (CellType){column.type.id, CELL_INT, STORAGE_INT, 8}, *key, rows, ids);
+    } else if (column.type.kind == CELL_BYTES) {
+        if (store->count > CACHED_ROWS) prefetch_texts(*store, column, rows, ids);
+        check_guesses(*store, column, (CellType){column.type.id, CELL_BYTES, STORAGE_TEXT, 16}, *key, rows, ids);
+    } else {
+        check_guesses(*store, column, column.type, *key, rows, ids);
+    }
+}
+
+/* Rows that a search adds stay in the batch, as `pending`, until it ends. */
+static bool key_matches(const KeyTable *table, const Vector *keys, const RowIndex *pending, RowId id, size_t row) {
+    const RowStore *store = table->store;
+    for (size_t i = 0; i < table->key_count; i++) {
+        const void *other = id >= store->count ? batch_cell(&keys[i], pending[id - store->count])
+                                               : stored_cell(&store->columns[i], row_store_row(store, id));
+        if (!cells_match(store->columns[i].type, batch_cell(&keys[i], row), other)) return false;
     }
     return true;
 }
 
 /* Gives each row its id, and returns how many it added. With no `room` for their list, it adds none. */
-ALWAYS_INLINE size_t search_rows(Search search, Selection rows, const uint32_t *hashes, RowId *ids, RowIndex *room,
-                                 bool is_one_integer) {
-    size_t added = 0, mask = search.table.capacity - 1;
-    KeySlot *slots = search.table.slots;
+static size_t search_batch(const KeyTable *table, const Vector *keys, Selection rows, RowId *ids, RowIndex *room) {
+    uint32_t hashes[BATCH_CAPACITY];
+    key_table_hash(table, keys, rows, hashes);
+    guess_rows(table, rows, hashes, ids);
+    for (size_t i = 0; i < table->key_count; i++) check_column(table->store, i, &keys[i], rows, ids);
+    size_t added = 0, mask = table->capacity - 1;
+    KeySlot *slots = table->slots;
+    RowId unsettled = room != NULL ? NO_ROW : WRONG_GUESS;
     SELECTION_EACH (row, rows) {
+        if (ids[row] != WRONG_GUESS && ids[row] != unsettled) continue;
         uint32_t hash = hashes[row];
-        size_t at = hash >> search.table.shift;
-        while (slots[at].id != NO_ROW &&
-               (slots[at].hash != hash || !key_matches(&search, slots[at].id, row, is_one_integer))) {
+        size_t at = hash >> table->shift;
+        while (slots[at].id != NO_ROW && (slots[at].hash != hash || !key_matches(table, keys, room, slots[at].id, row)))
             at = (at + 1) & mask;
-        }
         if (room != NULL && slots[at].id == NO_ROW) {
-            slots[at] = (KeySlot){hash, (RowId)(search.store.count + added)};
+            slots[at] = (KeySlot){hash, (RowId)(table->store->count + added)};
             room[added++] = (RowIndex)row;
         }
         ids[row] = slots[at].id;
     }
     return added;
-}
-
-static size_t search_batch(const KeyTable *table, const Vector *keys, Selection rows, RowId *ids, RowIndex *room) {
-    uint32_t hashes[BATCH_CAPACITY];
-    key_table_hash(table, keys, rows, hashes);
-    prefetch_rows(table, rows, hashes);
-    Search search = {*table, *table->store, keys, room};
-    if (table->key_count == 1 && keys->storage == STORAGE_INT && !vector_may_have_nulls(keys, rows)) {
-        return search_rows(search, rows, hashes, ids, room, true);
-    }
-    return search_rows(search, rows, hashes, ids, room, false);
 }
 
 void key_table_find(const KeyTable *table, const Vector *keys, Selection rows, RowId *ids) {

@@ -45,6 +45,7 @@ bool row_store_reserve(RowStore *store, size_t more, Error *error) {
     size_t capacity = MAX(MAX(needed, FIRST_CAPACITY), store->capacity * 2);
     char *rows = pager_resize(store->bytes.pager, store->rows, capacity, MAX(store->width, 1), error);
     TRY(rows);
+    pager_expect_random(store->bytes.pager, rows, capacity * store->width);
     store->rows = rows;
     store->capacity = capacity;
     return true;

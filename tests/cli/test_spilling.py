@@ -132,6 +132,11 @@ class Threads(SpillTest):
         self.assertIn("22012", self.error_of("SET weir.threads = 3",
                                              "SELECT sum(1 / (i - 36000)) FROM generate_series(1, 90000) AS i"))
 
+    def test_a_timeout_stops_every_thread(self):
+        self.assertIn("statement timeout", self.error_of(
+            "SET weir.threads = 3", "SET statement_timeout = 200",
+            "SELECT count(*) FROM generate_series(1, 1000000000000) AS i WHERE i % 7 = 3"))
+
 
 class Storage(SpillTest):
     SORT = "SELECT count(*) FROM (SELECT md5(i::text) FROM generate_series(1, 20000) AS i ORDER BY 1 OFFSET 1) q"

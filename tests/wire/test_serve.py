@@ -21,6 +21,14 @@ class Serve(GatewayTest):
         self.assertEqual(result.returncode, 0)
         self.assertIn("--tls-cert", result.stdout)
 
+    def test_its_limits_on_memory_and_files_hold_whatever_a_client_sets(self):
+        sort = "EXPLAIN ANALYZE SELECT repeat('x', {}) || i FROM generate_series(1, 4000) AS i ORDER BY 1"
+        with Gateway("--memory-limit", "256kB", "--temp-file-limit", "2MB") as gateway, gateway.connect() as client:
+            client.execute("SET weir.memory_limit = '1GB'; SET temp_file_limit = '1GB'")
+            with self.assertRaisesRegex(psycopg.errors.ConfigurationLimitExceeded, "--temp-file-limit"):
+                client.execute(sort.format(1000))
+            self.assertIn("Disk Usage", str(client.execute(sort.format(100)).fetchall()))
+
     def test_refuses_to_start(self):
         for arguments, status, text in [
                 (["--listen", "0.0.0.0:0"], 2, "--insecure"), (["--listen", "5439"], 2, "HOST:PORT"),

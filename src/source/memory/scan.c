@@ -43,7 +43,8 @@ static bool memory_fetch(SourceStream *base, RowSink *sink, Error *error) {
         LIST_EACH (const Column, column, stream->columns) {
             bool is_number = column->position == table->table.column_count;
             Value value = is_number ? value_int((int64_t)stream->next) : row->values[column->position];
-            TRY(value_keep(column->type.id, sink->arena, &value, error));
+            if (sink->columns[column_at].storage > STORAGE_FLOAT)
+                TRY(value_keep(column->type.id, sink->arena, &value, error));
             vector_set(&sink->columns[column_at], sink->row_count, &value);
         }
         sink->row_count++;

@@ -1,5 +1,6 @@
 /* source/memory/store.c: finds a store's tables, and ends its transactions. */
 #include "base/memory.h"
+#include "base/pager.h"
 #include "source/memory/state.h"
 
 /* A time at which a row was deleted for every scan. */
@@ -34,14 +35,14 @@ void memory_store_free(MemoryStore *store) {
     for (MemoryTable *table = store->tables; table != NULL; table = table->next) table->is_dropped = true;
     release_dropped(store);
     source_release(store->source);
-    free(store->log);
+    pager_free(store->pager, store->log);
     free(store);
 }
 
 bool memory_log_reserve(MemoryStore *store, Error *error) {
     if (store->log_count < store->log_capacity) return true;
     size_t capacity = 2 * store->log_capacity + 8;
-    LogEntry *log = memory_resize(store->log, capacity, sizeof *log, error);
+    LogEntry *log = pager_resize(store->pager, store->log, capacity, sizeof *log, error);
     TRY(log);
     store->log = log;
     store->log_capacity = capacity;
@@ -68,12 +69,15 @@ static void undo(MemoryStore *store, const LogEntry *entry) {
         return;
     }
     bool deletes = entry->kind == LOG_INSERT;
-    for (size_t i = 0; i < entry->count; i++) rows->all[entry->first + i].deleted = deletes ? LONG_AGO : 0;
+    for (size_t i = 0; i < entry->count; i++) {
+        rows->all[entry->first + i].deleted = deletes ? LONG_AGO : 0;
+        pager_visit(store->pager);
+    }
     rows->live_count = deletes ? rows->live_count - entry->count : rows->live_count + entry->count;
 }
 
 static void end_transaction(MemoryStore *store) {
-    free(store->log);
+    pager_free(store->pager, store->log);
     store->log = NULL;
     store->log_count = store->log_capacity = store->log_marked = 0;
     release_dropped(store);
@@ -94,6 +98,7 @@ static void empty(MemoryTable *table) {
     uint64_t now = ++table->store->clock;
     for (size_t i = 0; i < rows->count; i++) {
         if (rows->all[i].deleted == 0) rows->all[i].deleted = now;
+        pager_visit(table->store->pager);
     }
     rows->live_count = 0;
 }
