@@ -1,4 +1,4 @@
-"""A PostgreSQL source's rows are handed on without decoding where possible, and must be the bytes that decoding gives."""
+"""Rows that are handed on from a PostgreSQL source without decoding must be the bytes that decoding gives."""
 
 import random
 import select
@@ -183,7 +183,8 @@ class Streams(RelayTest):
         self.assert_replies(self.client().query("TABLE db.changing"), "TEZ", "42804")
 
     def start_endless(self, sql):
-        self.source.execute("CREATE OR REPLACE VIEW endless AS SELECT generate_series(1, 2000000000) n, repeat('x', 500)")
+        self.source.execute("CREATE OR REPLACE VIEW endless AS"
+                            " SELECT generate_series(1, 2000000000) n, repeat('x', 500)")
         client = self.client()
         client.send(query(sql))
         client.receive(until="Dd")

@@ -6,7 +6,7 @@ import psycopg
 from psycopg import errors
 
 from gateway import wait_for
-from protocol import SYNC, bind, describe, execute, int16, parse
+from protocol import SYNC, bind, describe, execute, int16, parse, query
 from writing import OnH2, OnPostgres, OnSqlite, SourceTest
 
 OFTEN = 8  # enough for a statement to be kept by the gateway and prepared in its source
@@ -64,7 +64,8 @@ class Repeats:
     def test_writes_that_differ_in_literals(self):
         for n in range(21, 21 + OFTEN):
             self.assertEqual(self.row(f"INSERT INTO db.items VALUES ({n}, 'new {n}', {n}.6) RETURNING size"), (n + 1,))
-            self.assertEqual(self.tag(f"UPDATE db.items SET name = 'changed {n}', size = {n} WHERE id = {n}"), "UPDATE 1")
+            self.assertEqual(self.tag(f"UPDATE db.items SET name = 'changed {n}', size = {n} WHERE id = {n}"),
+                             "UPDATE 1")
             self.assertEqual(self.tag(f"DELETE FROM db.items WHERE id = {n - 20}"), "DELETE 1")
         self.assertRaises(errors.UniqueViolation, self.row, "INSERT INTO db.items VALUES (21, 'x', 1.5) RETURNING size")
         self.assertRaises(errors.NotNullViolation, self.row, "INSERT INTO db.items VALUES (99, NULL, 1.5)")
@@ -108,6 +109,21 @@ class PostgresRepeats(Repeats, OnPostgres, SourceTest):
             self.row("TABLE db.forgetting")
         self.db.execute("COMMIT")
         self.assertEqual(self.row("SELECT count(*) FROM db.items"), (19,))
+
+    def test_a_prepared_lookup_that_waits_can_be_stopped(self):
+        client = self.client()
+        for key in range(OFTEN):
+            client.query(LOOKUP.format(key))
+        source = self.source()
+        source.execute("BEGIN; LOCK items")
+        client.send(query(LOOKUP.format(1)))
+        waiting = "SELECT 1 FROM pg_locks WHERE relation = 'items'::regclass AND NOT granted"
+        wait_for(lambda: source.execute(waiting).fetchone())
+        client.cancel()
+        self.assertEqual(client.receive().error["C"], "57014")
+        source.execute("ROLLBACK")
+        self.assertEqual(self.tag("UPDATE db.items SET size = 0"), "UPDATE 20")
+        self.look_up_often()
 
     def test_a_column_changes_under_a_prepared_statement(self):
         self.look_up_often()

@@ -64,7 +64,7 @@ SourceConnection *link_connect(Source *source, Environment *environment, const L
 
 void link_disconnect(SourceConnection *base) {
     Link *link = (Link *)base;
-    PQfinish(link->pg);
+    PQfinish(link_pg(link));
     arena_free(&link->arena);
     free(link);
 }

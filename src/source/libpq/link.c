@@ -4,13 +4,23 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 
 static bool socket_is_ready(const Link *link, short events, int milliseconds) {
     struct pollfd socket = {PQsocket(link->pg), events, 0};
     if (socket.fd < 0) return true; /* the next libpq call says why */
     if (link->server->needs_quick_acks) setsockopt(socket.fd, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
     return poll(&socket, 1, milliseconds) > 0;
+}
+
+void link_set_blocking(Link *link, bool is_blocking) {
+    if (link->is_blocking == is_blocking) return;
+    int socket = PQsocket(link->pg);
+    struct timeval patience = {.tv_usec = CANCEL_POLL_MILLISECONDS * 1000L};
+    if (is_blocking && setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0) return;
+    if (ioctl(socket, FIONBIO, &(int){!is_blocking}) == 0) link->is_blocking = is_blocking;
 }
 
 bool link_wait(Link *link, short events, Error *error) {
@@ -118,7 +128,7 @@ static bool discard_until(Link *link, int64_t deadline) {
 }
 
 void link_clean_up(Link *link, const char *sql) {
-    link->is_busy = PQsendQuery(link->pg, sql);
+    link->is_busy = PQsendQuery(link_pg(link), sql);
     if (!link->is_busy || !discard_until(link, clock_monotonic() + LINK_CLEAN_UP_TIME) || link->is_busy) {
         link->base.is_broken = true;
     }
@@ -180,7 +190,7 @@ bool link_next_result(Link *link, PGresult **out, Error *error) {
 static void clear_result(void *result) { PQclear(result); }
 
 bool link_query(Link *link, const char *sql, Arena *arena, const PGresult **results, size_t count, Error *error) {
-    TRY(link_sent(link, PQsendQuery(link->pg, sql), error));
+    TRY(link_sent(link, PQsendQuery(link_pg(link), sql), error));
     size_t kept = 0;
     for (PGresult *result; link->is_busy;) {
         TRY(link_next_result(link, &result, error));

@@ -30,6 +30,7 @@ typedef struct Link {
     bool is_guarded, guard_has_locks; /* see link_guard */
     int64_t deadline;                 /* on clock_monotonic(), for the waits of connecting; else 0 */
     int64_t answered_at;              /* on clock_monotonic(): when a query last ended; or 0 */
+    bool is_blocking;                 /* see link_set_blocking */
     List traits;                      /* of char: what holds for the whole database */
     struct Querier *querier;          /* source/postgres/query.c's, or NULL */
     Arena arena;                      /* lasts as long as the link */
@@ -50,6 +51,15 @@ bool link_is_alive(SourceConnection *base);
 
 /* Waits until the socket is ready for one of poll's `events`. Only cancellation and the deadline fail it. */
 MUST_CHECK bool link_wait(Link *link, short events, Error *error);
+
+/* A read from a blocking socket waits for up to CANCEL_POLL_MILLISECONDS, which spares a short statement a poll. */
+void link_set_blocking(Link *link, bool is_blocking);
+
+/* For the libpq call that starts a statement, which must not block. */
+static inline PGconn *link_pg(Link *link) {
+    link_set_blocking(link, false);
+    return link->pg;
+}
 
 /* Follows a PQsend* call, which gave `status`. */
 MUST_CHECK bool link_sent(Link *link, int status, Error *error);

@@ -46,7 +46,7 @@ bool link_stream_encode(LinkStream *stream, const TypeId *types, const Value *va
 bool link_stream_send(LinkStream *stream, const LinkParameters *parameters, Error *error) {
     Link *link = stream_link(stream);
     int status =
-        PQsendQueryParams(link->pg, stream->query->sql, parameters->count, parameters->types, parameters->values,
+        PQsendQueryParams(link_pg(link), stream->query->sql, parameters->count, parameters->types, parameters->values,
                           parameters->lengths, parameters->formats, stream->codec->has_binary_results);
     return link_sent(link, status && PQsetSingleRowMode(link->pg), error);
 }

@@ -56,7 +56,7 @@ static bool send_runs(LinkStream *stream, WriteRequest *request, LinkParameters 
     Link *link = stream_link(stream);
     TRY(encode_run(stream, request, 0, parameters, error));
     if (request->run_count == 1) return link_stream_send(stream, parameters, error);
-    TRY(link_sent(link, PQsendPrepare(link->pg, "", request->sql, parameters->count, parameters->types), error));
+    TRY(link_sent(link, PQsendPrepare(link_pg(link), "", request->sql, parameters->count, parameters->types), error));
     return read_results(stream, request, error) && send_pipeline(stream, request, parameters, error);
 }
 

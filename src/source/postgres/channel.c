@@ -27,7 +27,7 @@ void channel_free(Channel *channel) {
     buffer_free(&channel->input);
 }
 
-/* ---- Bytes. Nothing here waits, and a failure breaks the link. ---- */
+/* ---- Bytes. A failure breaks the link. ---- */
 
 static bool lose(Channel *channel, const char *reason, Error *error) {
     link_report_lost_because(channel->link, reason, error);
@@ -55,7 +55,7 @@ static bool write_some(Channel *channel, Error *error) {
         sent = SSL_write(channel->tls, rest.data, (int)rest.length);
         TRY(check_tls(channel, (int)sent, error));
     } else {
-        sent = send(channel->socket, rest.data, rest.length, MSG_NOSIGNAL);
+        sent = send(channel->socket, rest.data, rest.length, MSG_NOSIGNAL | MSG_DONTWAIT);
         TRY(check_socket(channel, sent, error));
     }
     channel->sent += (size_t)MAX(sent, 0);
@@ -72,7 +72,7 @@ static bool decrypt_some(Channel *channel, char *room, size_t size, size_t *coun
 }
 
 /* The input grows with what arrives, not with what a header claims. */
-static bool read_some(Channel *channel, Error *error) {
+static bool read_with(Channel *channel, int flags, Error *error) {
     Buffer *input = &channel->input;
     Text rest = channel_input(channel);
     if (channel->used > 0) memmove(input->data, rest.data, rest.length);
@@ -87,7 +87,7 @@ static bool read_some(Channel *channel, Error *error) {
     if (channel->tls != NULL) {
         TRY(decrypt_some(channel, room, size, &count, error));
     } else {
-        ssize_t received = recv(channel->socket, room, size, 0);
+        ssize_t received = recv(channel->socket, room, size, flags);
         TRY(check_socket(channel, received, error));
         count = (size_t)MAX(received, 0);
     }
@@ -96,6 +96,8 @@ static bool read_some(Channel *channel, Error *error) {
     channel->has_more = count >= MIN(size, (size_t)WORTHWHILE_READ);
     return true;
 }
+
+static bool read_some(Channel *channel, Error *error) { return read_with(channel, MSG_DONTWAIT, error); }
 
 static bool exchange(Channel *channel, Error *error) {
     return (!has_unsent(channel) || write_some(channel, error)) && read_some(channel, error);
@@ -179,6 +181,7 @@ bool channel_send(Channel *channel, Error *error) {
 static bool receive(Channel *channel, Error *error) {
     size_t before = channel->streamed;
     if (channel->has_more) TRY(read_some(channel, error));
+    if (before == 0 && channel->link->is_blocking) TRY(read_with(channel, 0, error));
     if (channel->streamed == before && before >= LONG_STREAM) {
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
         TRY(read_some(channel, error));

@@ -30,8 +30,8 @@ static bool load_begin(SourceConnection *connection, const char *target, Error *
     buffer_printf(&buffer, "COPY %s FROM STDIN (FORMAT binary)", target);
     const char *sql = buffer_string(&buffer, error);
     PGresult *result = NULL;
-    bool begun =
-        sql != NULL && link_sent(link, PQsendQuery(link->pg, sql), error) && link_next_result(link, &result, error);
+    bool begun = sql != NULL && link_sent(link, PQsendQuery(link_pg(link), sql), error) &&
+                 link_next_result(link, &result, error);
     PQclear(result);
     buffer_free(&buffer);
     TRY(begun);

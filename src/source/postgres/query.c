@@ -115,6 +115,7 @@ static bool send_request(Querier *querier, Error *error) {
     put_message(out, 'E', (Text){"\0\0\0\0", 5});
     put_message(out, 'S', (Text){0});
     querier->stream.has_started = false;
+    if (is_ready && querier->channel.tls == NULL) link_set_blocking(querier->channel.link, true);
     return channel_send(&querier->channel, error);
 }
 
