@@ -100,3 +100,19 @@ class CsvWritesTest(CommandTest):
         self.assertIn("symbolic link", self.failure("0A000", "f=data", "-c", "DELETE FROM f.link"))
         self.csv("f=data/link.csv", "-c", "INSERT INTO f.link VALUES (2)")
         self.assertEqual(self.file.read_text(), "id\n1\n2\n")
+
+    def test_the_files_of_a_partition_each_keep_their_form(self):
+        folder = self.data / "k=1"
+        folder.mkdir()
+        files = {"a.csv": "Export of today\n\nNote;GRÖSSE;Extra\nx;1,5;kept\n", "b.csv": 'grösse,note\n1.234,"2,5"\n',
+                 "empty.csv": "", "_other.csv": "no,rows\n1\n"}
+        for name, content in files.items():
+            (folder / name).write_text(content)
+        untouched = (folder / "b.csv").stat().st_ino
+        output = self.csv("-c", f"CREATE TABLE p (grösse numeric, note text) PARTITIONED BY (k int) "
+                          f"LOCATION '{self.data}'; ALTER TABLE p RECOVER PARTITIONS",
+                          "-c", "UPDATE p SET grösse = 2.125 WHERE note = 'x'; INSERT INTO p (k) VALUES (1)",
+                          "-c", "SELECT * FROM p ORDER BY 1")
+        self.assertTrue(output.endswith('\n1.234,"2,5",1\n2.125,x,1\n,,1\n'), output)
+        self.assertEqual((folder / "a.csv").read_text(), files["a.csv"].replace("1,5", "2,125"))
+        self.assertEqual((folder / "b.csv").stat().st_ino, untouched)

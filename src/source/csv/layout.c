@@ -6,7 +6,9 @@
 #include "base/utf8.h"
 #include "source/csv/spelling.h"
 
-enum { SAMPLE_RECORDS = 100, MAX_COLUMNS = 1600, MAX_NAME_BYTES = 63 };
+/* Fewer records are sampled if they are long. */
+enum { SAMPLE_RECORDS = 100, LEAST_RECORDS = 10, SAMPLE_BYTES = 1 << 20 };
+enum { MAX_COLUMNS = 1600, MAX_NAME_BYTES = 63 };
 
 /* The outline of one record. */
 typedef struct Shape {
@@ -67,7 +69,9 @@ static bool read_outline(const CsvLayout *layout, char delimiter, Outline *out, 
     CsvScanner scanner;
     Error fault;
     bool is_good = open_below(layout, delimiter, layout->options->skip, &scanner, error);
-    for (out->count = 0; is_good && out->count < SAMPLE_RECORDS; out->count++) {
+    size_t bytes = 0;
+    for (out->count = 0; is_good && out->count < (bytes < SAMPLE_BYTES ? SAMPLE_RECORDS : LEAST_RECORDS);
+         out->count++) {
         if (!csv_scanner_next(&scanner, &fault)) {
             is_good = error_is(&fault, "22") || error_is(&fault, "54");
             if (!is_good) *error = fault;
@@ -75,6 +79,7 @@ static bool read_outline(const CsvLayout *layout, char delimiter, Outline *out, 
         }
         if (scanner.count == 0) break;
         out->shapes[out->count] = shape_of(&scanner);
+        for (size_t i = 0; i < scanner.count; i++) bytes += scanner.fields[i].text.length;
     }
     csv_scanner_close(&scanner);
     return is_good;

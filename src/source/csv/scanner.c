@@ -34,6 +34,25 @@ bool csv_scanner_locate(const CsvScanner *scanner, size_t column, const char *na
     return false;
 }
 
+/* An unfinished record is split again from its start, so a long one gets twice as much text each time. */
+static bool read_text(CsvScanner *scanner, Error *error) {
+    Buffer *text = &scanner->text;
+    size_t kept = text->length, before;
+    Error fault;
+    do {
+        before = text->length;
+        if (scanner->ahead != NULL ? csv_ahead_read(scanner->ahead, text, &fault)
+                                   : csv_input_read(&scanner->input, text, &fault)) {
+            continue;
+        }
+        /* A bad byte is met again, once the rows before it have been read. */
+        if (before > kept && error_is(&fault, SQLSTATE_INVALID_ENCODING)) return true;
+        *error = fault;
+        return false;
+    } while (text->length > before && text->length < MIN(2 * kept, CSV_MAX_RECORD_BYTES));
+    return true;
+}
+
 /* Keeps the text from `at` on, and adds to it. */
 static bool refill(CsvScanner *scanner, Error *error) {
     Buffer *text = &scanner->text;
@@ -46,8 +65,7 @@ static bool refill(CsvScanner *scanner, Error *error) {
         error_write(error, 0, SQLSTATE_LIMIT_EXCEEDED, "the row is longer than %d MB", CSV_MAX_RECORD_BYTES >> 20);
         return error_hint(error, "Look for a quote that is never closed.");
     }
-    TRY(scanner->ahead != NULL ? csv_ahead_read(scanner->ahead, text, error)
-                               : csv_input_read(&scanner->input, text, error));
+    TRY(read_text(scanner, error));
     scanner->has_all_text = text->length == kept;
     char *padding = buffer_reserve(text, PADDING);
     if (padding != NULL) memset(padding, '\n', PADDING);
