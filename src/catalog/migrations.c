@@ -19,6 +19,9 @@ const char *const catalog_migrations[] = {
     "CREATE INDEX view_dependents ON view_dependencies (schema, name);"
     "CREATE TABLE users (name TEXT PRIMARY KEY, verifier TEXT, is_administrator INTEGER NOT NULL,"
     "  can_log_in INTEGER NOT NULL) WITHOUT ROWID;"
+    /* One row, from which users that do not exist get their salts. */
+    "CREATE TABLE login_secret (value TEXT NOT NULL);"
+    "INSERT INTO login_secret VALUES (hex(randomblob(32)));"
     /* A type is its OID. See partitions/stored.h for the index, and partitions/registry.c for a partition's folder. */
     "CREATE TABLE partitioned_tables (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, location TEXT,"
     "  home TEXT, first_key INTEGER NOT NULL, partition_count INTEGER NOT NULL DEFAULT 0,"

@@ -72,11 +72,12 @@ static bool copy_row(sqlite3_stmt *statement, Arena *arena, List *rows, Error *e
 bool store_query(Store *store, const char *sql, const char *const *arguments, Arena *arena, List *rows, Error *error) {
     sqlite3_stmt *statement = prepare(store, sql, error);
     TRY(statement);
-    for (int i = 0; arguments != NULL && i < sqlite3_bind_parameter_count(statement); i++) {
-        sqlite3_bind_text(statement, i + 1, arguments[i], -1, SQLITE_STATIC);
+    bool copied = true;
+    for (int i = 0; copied && arguments != NULL && i < sqlite3_bind_parameter_count(statement); i++) {
+        copied = sqlite3_bind_text(statement, i + 1, arguments[i], -1, SQLITE_STATIC) == SQLITE_OK ||
+                 store_failed(store, error);
     }
     int code = SQLITE_ROW;
-    bool copied = true;
     while (copied && (code = sqlite3_step(statement)) == SQLITE_ROW) {
         copied = rows == NULL || copy_row(statement, arena, rows, error);
     }

@@ -125,6 +125,19 @@ bool catalog_find_user(const CatalogLookup *lookup, const char *name, const User
     return true;
 }
 
+static bool read_login_secret(Store *store, void *context, Error *error) {
+    Reading *reading = context;
+    return store_query_strings(store, "SELECT value FROM login_secret", NULL, reading->lookup->arena, reading->out,
+                               error);
+}
+
+const char *catalog_login_secret(const CatalogLookup *lookup, Error *error) {
+    List values = {0};
+    TRY(store_read(lookup->catalog->store, read_login_secret, &(Reading){lookup, NULL, &values}, error));
+    TRY(values.count > 0 || error_set(error, SQLSTATE_DATA_CORRUPTED, "the catalog has lost its login secret"));
+    return values.items[0];
+}
+
 bool catalog_list_users(const CatalogLookup *lookup, List *out, Error *error) {
     return list_push(lookup->arena, out, &administrator, error) &&
            store_read(lookup->catalog->store, read_users, &(Reading){lookup, NULL, out}, error);

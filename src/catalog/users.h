@@ -61,3 +61,6 @@ MUST_CHECK bool catalog_privileges(Catalog *catalog, const char *user, Qualified
                                    Error *error);
 
 MUST_CHECK bool catalog_list_grants(const CatalogLookup *lookup, List *out, Error *error); /* of Grant */
+
+/* Random text that lasts as long as the catalog, as a salt that changed would show that its user does not exist. */
+MUST_CHECK const char *catalog_login_secret(const CatalogLookup *lookup, Error *error);

@@ -1,5 +1,6 @@
 /* cli/main.c: the `weir` command. */
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -59,6 +60,7 @@ static int run_queries(int argc, char **argv) {
 int main(int argc, char **argv) {
     /* Weir's text is UTF-8 whatever the environment says, and libedit and wcwidth must agree. */
     (void)setlocale(LC_CTYPE, "C.UTF-8");
+    (void)signal(SIGXFSZ, SIG_IGN); /* a file that reaches its size limit fails a statement, as a full disk does */
     for (const Subcommand *subcommand = subcommands; argc > 1 && subcommand->name != NULL; subcommand++)
         if (string_equal(argv[1], subcommand->name)) return subcommand->run(argc - 1, argv + 1);
     return run_queries(argc, argv);

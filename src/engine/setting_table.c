@@ -190,10 +190,28 @@ static bool apply_offload_threshold(Connection *connection, const Setting *setti
     return read_quantity(setting, value, (Quantity){no_units, -1, MOST_ROWS}, &rows, shown, error);
 }
 
+static bool read_timeout(const Setting *setting, const char *value, int64_t *out, Buffer *shown, Error *error) {
+    return read_quantity(setting, value, (Quantity){time_units, 0, INT32_MAX}, out, shown, error);
+}
+
 static bool apply_timeout(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                           Error *error) {
-    return read_quantity(setting, value, (Quantity){time_units, 0, INT32_MAX}, &connection->settings.statement_timeout,
-                         shown, error);
+    return read_timeout(setting, value, &connection->settings.statement_timeout, shown, error);
+}
+
+static bool apply_lock_timeout(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                               Error *error) {
+    return read_timeout(setting, value, &connection->session.lock_timeout, shown, error);
+}
+
+static bool apply_idle_timeout(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
+                               Error *error) {
+    return read_timeout(setting, value, &connection->settings.idle_session_timeout, shown, error);
+}
+
+static bool apply_idle_in_transaction_timeout(Connection *connection, const Setting *setting, const char *value,
+                                              Buffer *shown, Error *error) {
+    return read_timeout(setting, value, &connection->settings.idle_in_transaction_timeout, shown, error);
 }
 
 static bool apply_relation_threshold(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
@@ -417,6 +435,10 @@ const Setting setting_table[] = {
     {"default_transaction_read_only", "off", apply_default_mode, "Whether a transaction starts as read-only.",
      SETTING_REPORTED},
     {"extra_float_digits", "1", apply_float_digits, "Below 1, floats print rounded."},
+    {"idle_in_transaction_session_timeout", "0", apply_idle_in_transaction_timeout,
+     "How long a server's client may be idle in a transaction; 0 for no limit."},
+    {"idle_session_timeout", "0", apply_idle_timeout,
+     "How long a server's client may be idle outside a transaction; 0 for no limit."},
     {"in_hot_standby", "off", NULL, "Weir is never a standby.", SETTING_REPORTED},
     {"integer_datetimes", "on", NULL, "Times are stored as integers.", SETTING_REPORTED},
     {"IntervalStyle", "postgres", apply_interval_style, "How intervals print.", SETTING_REPORTED},
@@ -428,6 +450,7 @@ const Setting setting_table[] = {
     {"lc_monetary", "C", NULL, "The locale for currency in to_char."},
     {"lc_numeric", "C", NULL, "The locale for numbers in to_char."},
     {"lc_time", "C", NULL, "The locale for dates in to_char."},
+    {"lock_timeout", "0", apply_lock_timeout, "How long to wait for a lock in a source; 0 for the source's own limit."},
     {"max_identifier_length", "63", NULL, "The longest name, in bytes."},
     {"max_index_keys", "32", NULL, "The most keys that an index can have."},
     {"password_encryption", "scram-sha-256", NULL, "How passwords are stored."},

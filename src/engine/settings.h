@@ -13,8 +13,9 @@
 typedef struct Settings {
     bool without_pushdown;
     bool reports_not_null;
-    int64_t statement_timeout;  /* milliseconds; 0 for none */
-    int64_t relation_quota;     /* bytes; 0 for the default */
+    int64_t statement_timeout;                                 /* milliseconds; 0 for none */
+    int64_t idle_session_timeout, idle_in_transaction_timeout; /* likewise; only the server reads them */
+    int64_t relation_quota;                                    /* bytes; 0 for the default */
     int64_t relation_threshold; /* bytes, once it has been set; only the C library reads it */
     int least_severity;         /* of the notices that the client is sent */
     const List *search_path;    /* of char; NULL for the default */

@@ -29,7 +29,7 @@ static SourceBonus *join_snapshot(const SourceLease *lease) {
         return NULL;
     }
     *bonus = (SourceBonus){lease->session, source_retain(source), .holds = 1, .is_bonus = true};
-    bonus->connection = pool_take(source->pool, lease->session->environment, &ignored);
+    bonus->connection = pool_take_at_once(source->pool, lease->session->environment, &ignored);
     if (bonus->connection == NULL || !source->ops->snapshots->join(bonus->connection, lease->snapshot_name, &ignored)) {
         pool_withhold_spares(source->pool);
         lease_release(bonus);

@@ -14,11 +14,20 @@ typedef struct SourceConnection {
     bool is_writing;            /* so the locks that its scans take must last */
     bool is_broken;             /* set by the driver: the connection is closed, not reused */
     uintptr_t last_user;        /* the address of the environment that it had last */
+    int64_t lock_timeout;       /* the session's */
+    /* The pool sets these. */
+    int64_t patience;   /* for how many milliseconds the source may say nothing; 0 for ever */
+    int64_t idle_since; /* on clock_monotonic() */
     struct SourceConnection *next_idle;
     /* Only without a pool. */
     SourceSession *session;
     void *state; /* the driver's, while it is in a transaction */
 } SourceConnection;
+
+/* These return false. The first is for a source that has outlasted the connection's patience. The second follows a
+ * failed COMMIT, and makes its Error 08007 unless the source itself refused. */
+bool source_fail_silent(const SourceConnection *connection, Error *error);
+bool source_fail_commit(const SourceConnection *connection, Error *error);
 
 typedef struct SourceStream {
     SourceConnection *connection;
@@ -119,6 +128,7 @@ typedef struct SourceAddress {
     const char *uri;         /* means the same in any working folder */
     const char *display_uri; /* without secrets */
     const char *name;        /* of its file or database */
+    int64_t connect_timeout; /* in seconds, if it is above 0: the default for that option */
 } SourceAddress;
 
 struct SourceOps {
@@ -137,10 +147,15 @@ struct SourceOps {
     bool (*parse_uri)(const char *uri, Arena *arena, SourceAddress *out, Error *error);
     bool (*probe)(Source *source, Error *error);
 
-    /* With no `connect` there is no pool, and the operations get a bare SourceConnection. */
+    /* With no `connect` there is no pool, and the operations get a bare SourceConnection. It fails with 53300 if the
+     * source has no room for another. */
     SourceConnection *(*connect)(Source *source, Environment *environment, Error *error);
     void (*disconnect)(SourceConnection *connection);
     bool (*is_alive)(SourceConnection *connection); /* of an idle one, without a round trip */
+    /* After so many idle milliseconds, the pool also tries a connection out through `execute`; 0 for never. */
+    int64_t trusted_idle_time;
+    /* Optional: tells the source the connection's lock_timeout. A rollback may undo that. */
+    bool (*send_lock_timeout)(SourceConnection *connection, Error *error);
 
     /* Metadata goes in the arena. `list_schemas` gives strings, and is NULL where the source has no schemas. */
     bool (*list_schemas)(SourceConnection *connection, Arena *arena, List *out, Error *error);

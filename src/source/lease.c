@@ -29,11 +29,17 @@ static void drain_readers(SourceLease *lease) {
     while (lease->readers != NULL) lease->readers->drain(lease->readers);
 }
 
+void lease_note_rollback(SourceLease *lease) {
+    if (lease->has_sent_lock_timeout) lease->connection->lock_timeout = -1; /* unknown, so it is sent again */
+    if (!lease->connection->in_transaction) lease->has_sent_lock_timeout = false;
+}
+
 static void roll_back(SourceLease *lease) {
     drain_readers(lease);
     SourceConnection *connection = lease->connection;
     if (connection->in_transaction && !connection->is_broken) lease->source->ops->rollback(connection);
     connection->in_transaction = false;
+    lease_note_rollback(lease);
     lease->snapshot_name[0] = '\0';
 }
 
@@ -68,18 +74,30 @@ void source_session_close(SourceSession *session) {
     }
 }
 
-SourceConnection *lease_connection(SourceLease *lease, Error *error) {
+const Source *source_session_obstructs(const SourceSession *session, int64_t idle_milliseconds) {
+    for (const SourceLease *lease = session->leases; lease != NULL; lease = lease->next) {
+        const Source *source = lease->source;
+        int64_t most = source->settings.hold_timeout;
+        if (source->pool != NULL && most > 0 && idle_milliseconds >= most && pool_has_waiters(source->pool))
+            return source;
+    }
+    return NULL;
+}
+
+static bool fail_lost(const SourceLease *lease, const char *who, Error *error) {
+    return error_set(error, SQLSTATE_CONNECTION_FAILURE, "the %s has lost its connection to source \"%s\"", who,
+                     lease->source->name);
+}
+
+static SourceConnection *working_connection(SourceLease *lease, Error *error) {
     const Source *source = lease->source;
     if (source->pool == NULL) return lease->connection;
     if (!source->ops->interleaves) drain_readers(lease);
     if (lease->connection != NULL && lease->connection->is_broken) {
-        if (lease->has_joined) {
-            error_write(error, 0, SQLSTATE_CONNECTION_FAILURE,
-                        "the transaction has lost its connection to source \"%s\"", source->name);
-            return NULL;
-        }
+        TRY(!lease->has_joined || fail_lost(lease, "transaction", error));
         drain_readers(lease);
-        source->ops->disconnect(lease->connection);
+        pool_discard(source->pool, lease->connection);
+        lease->has_sent_lock_timeout = false;
         lease->connection = NULL;
         lease->snapshot_owner = NULL;
         lease->snapshot_name[0] = '\0';
@@ -88,10 +106,29 @@ SourceConnection *lease_connection(SourceLease *lease, Error *error) {
     return lease->connection;
 }
 
-SourceConnection *lease_connection_alone(SourceLease *lease, Error *error) {
+static bool follow_lock_timeout(SourceLease *lease, Error *error) {
+    SourceConnection *connection = lease->connection;
+    if (connection->lock_timeout == lease->session->lock_timeout) return true;
+    connection->lock_timeout = lease->session->lock_timeout;
+    if (lease->source->ops->send_lock_timeout == NULL) return true;
+    lease->has_sent_lock_timeout |= connection->in_transaction;
+    if (lease->source->ops->send_lock_timeout(connection, error)) return true;
+    connection->lock_timeout = -1;
+    return false;
+}
+
+SourceConnection *lease_connection(SourceLease *lease, Error *error) {
+    return working_connection(lease, error) && follow_lock_timeout(lease, error) ? lease->connection : NULL;
+}
+
+SourceConnection *lease_connection_as_it_is(SourceLease *lease, Error *error) {
     drain_readers(lease);
     lease_end_snapshot(lease, lease->snapshot_owner);
-    return lease_connection(lease, error);
+    return working_connection(lease, error);
+}
+
+SourceConnection *lease_connection_alone(SourceLease *lease, Error *error) {
+    return lease_connection_as_it_is(lease, error) && follow_lock_timeout(lease, error) ? lease->connection : NULL;
 }
 
 static bool begin(SourceLease *lease, SourceTransactionMode mode, bool will_write, Error *error) {
@@ -128,7 +165,10 @@ SourceConnection *lease_connection_for(SourceLease *lease, const void *owner, Er
         if (owner != NULL) TRY(begin(lease, snapshot, false, error));
         lease->snapshot_owner = owner;
     }
-    return lease_connection(lease, error);
+    TRY(lease_connection(lease, error));
+    /* A new connection would show the rest of the query other rows. */
+    TRY(lease->has_joined || lease->snapshot_owner == owner || fail_lost(lease, "query", error));
+    return lease->connection;
 }
 
 void lease_add_reader(SourceLease *lease, LeaseReader *reader) {
@@ -144,7 +184,10 @@ void lease_remove_reader(SourceLease *lease, LeaseReader *reader) {
 
 void lease_note_failure(SourceLease *lease, const Error *error) {
     lease->session->last_failed = lease->source;
-    if (error_is(error, "42") || error_is(error, SQLSTATE_INVALID_SCHEMA_NAME)) {
-        atomic_fetch_add(&lease->source->schema_generation, 1);
+    /* Where values come without their types, a column's new type shows only as a value that does not fit. */
+    static const char *const signs[] = {"42", SQLSTATE_INVALID_SCHEMA_NAME, SQLSTATE_INVALID_TEXT,
+                                        SQLSTATE_OUT_OF_RANGE, SQLSTATE_INVALID_DATETIME_FORMAT};
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (error_is(error, signs[i])) atomic_fetch_add(&lease->source->schema_generation, 1);
     }
 }

@@ -21,6 +21,7 @@ typedef struct SourceLease {
     SourceConnection bare;                  /* the connection of a source that has no pool */
     bool has_joined;               /* the connection is in the session's transaction, which has a hold of its own */
     bool has_written, has_defined; /* in that transaction */
+    bool has_sent_lock_timeout;    /* inside a transaction */
     size_t savepoints;             /* how many of that transaction's the source has been told of */
     size_t first_write_depth;      /* how many of them were made before its first write */
     struct SourceLease *next;
@@ -39,6 +40,12 @@ MUST_CHECK SourceConnection *lease_connection_for(SourceLease *lease, const void
 
 /* The same with no stream open, and outside any snapshot. */
 MUST_CHECK SourceConnection *lease_connection_alone(SourceLease *lease, Error *error);
+
+/* The same for COMMIT and savepoints. It sends the source nothing, as the transaction there may have failed. */
+MUST_CHECK SourceConnection *lease_connection_as_it_is(SourceLease *lease, Error *error);
+
+/* To be told when the source may have undone anything. */
+void lease_note_rollback(SourceLease *lease);
 
 /* Puts the connection in the session's transaction, unless it is already. */
 MUST_CHECK bool lease_join(SourceLease *lease, bool will_write, Error *error);

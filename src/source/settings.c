@@ -7,7 +7,8 @@
 
 enum { MAX_POOL_SIZE = 1000, MAX_DIGITS = 9 };
 
-static const SourceSettings default_settings = {.pool_size = 8, .metadata_ttl = 60000, .connect_timeout = 10000};
+static const SourceSettings default_settings = {
+    .pool_size = 8, .metadata_ttl = 60000, .connect_timeout = 10000, .hold_timeout = 20000};
 
 static bool invalid_value(const SourceOption *option, const char *expected, Error *error) {
     error_write(error, 0, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid value for option \"%s\": \"%s\"", option->name,
@@ -82,6 +83,17 @@ static bool set_connect_timeout(Source *source, SourceOption *option, Error *err
     return source->settings.connect_timeout > 0 || invalid_value(option, "a time greater than zero", error);
 }
 
+static bool set_response_timeout(Source *source, SourceOption *option, Error *error) {
+    if (source->ops->trusted_idle_time == 0) {
+        return error_set(error, SQLSTATE_NOT_SUPPORTED, "a %s source takes no response_timeout", source->ops->kind);
+    }
+    return read_duration(option, &source->settings.response_timeout, error);
+}
+
+static bool set_hold_timeout(Source *source, SourceOption *option, Error *error) {
+    return read_duration(option, &source->settings.hold_timeout, error);
+}
+
 static bool set_password_env(Source *source, SourceOption *option, Error *error) {
     source->settings.password_env = option->value;
     return option->value[0] != '\0' || invalid_value(option, "the name of an environment variable", error);
@@ -99,9 +111,16 @@ typedef struct OptionKind {
 } OptionKind;
 
 static const OptionKind option_kinds[] = {
-    {"read_only", set_read_only, "true"},     {"pool_size", set_pool_size},       {"dialect", set_dialect},
-    {"column_types", set_column_types},       {"metadata_ttl", set_metadata_ttl}, {"password_env", set_password_env},
-    {"connect_timeout", set_connect_timeout}, {MIRROR_OPTION, set_mirror},
+    {"read_only", set_read_only, "true"},
+    {"pool_size", set_pool_size},
+    {"dialect", set_dialect},
+    {"column_types", set_column_types},
+    {"metadata_ttl", set_metadata_ttl},
+    {"password_env", set_password_env},
+    {"connect_timeout", set_connect_timeout},
+    {MIRROR_OPTION, set_mirror},
+    {"response_timeout", set_response_timeout},
+    {"hold_timeout", set_hold_timeout},
 };
 
 static bool set_driver_option(Source *source, SourceOption *option, Error *error) {
@@ -131,7 +150,7 @@ static bool find_option_kind(const Source *source, const char *name, OptionKind 
         buffer_free(&names);
     } else {
         error_write_hint(error, "The options are read_only, pool_size, dialect, column_types, metadata_ttl, "
-                                "password_env, connect_timeout and mirror.");
+                                "password_env, connect_timeout, response_timeout, hold_timeout and mirror.");
     }
     return false;
 }
@@ -153,8 +172,9 @@ static bool apply_option(Source *source, const SourceOption *given, Error *error
     return kind.set(source, option, error) && list_push(&source->arena, &source->options, option, error);
 }
 
-bool settings_read(Source *source, List options, Error *error) {
+bool settings_read(Source *source, int64_t connect_seconds, List options, Error *error) {
     source->settings = default_settings;
+    if (connect_seconds > 0) source->settings.connect_timeout = connect_seconds * 1000;
     LIST_EACH (const SourceOption, option, options) TRY(apply_option(source, option, error));
     return true;
 }

@@ -3,8 +3,9 @@
 
 #include "source/source.h"
 
-/* Fills `source->settings` and `source->options` from a List of SourceOption. */
-MUST_CHECK bool settings_read(Source *source, List options, Error *error);
+/* Fills `source->settings` and `source->options` from a List of SourceOption. Seconds above 0 are the default
+ * of connect_timeout. */
+MUST_CHECK bool settings_read(Source *source, int64_t connect_seconds, List options, Error *error);
 
 /* Reads 'table.column type, ...' into a List of ColumnOverride. */
 MUST_CHECK bool settings_parse_column_types(const char *text, Arena *arena, List *out, Error *error);

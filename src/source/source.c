@@ -61,12 +61,12 @@ static const SourceOps *find_ops(const char *uri, Error *error) {
 }
 
 static bool configure(Source *source, const char *uri, List options, Error *error) {
-    SourceAddress address;
+    SourceAddress address = {0};
     TRY(source->ops->parse_uri(uri, &source->arena, &address, error));
     source->uri = address.uri;
     source->display_uri = address.display_uri;
     if (source->ops->prepare != NULL) TRY(source->ops->prepare(source, error));
-    TRY(settings_read(source, options, error));
+    TRY(settings_read(source, address.connect_timeout, options, error));
     const char *dialect = source->settings.dialect != NULL ? source->settings.dialect : source->ops->dialect;
     if (dialect != NULL) {
         const Dialect *loaded = dialect_load(dialect, &source->arena, error);

@@ -36,10 +36,11 @@ typedef struct ColumnOverride {
 typedef struct SourceSettings {
     bool read_only;
     int pool_size;
-    int64_t metadata_ttl, connect_timeout; /* milliseconds */
-    const char *password_env;              /* NULL for none */
-    const char *dialect;                   /* a name or a path; NULL for the driver's own */
-    List column_types;                     /* of ColumnOverride */
+    int64_t metadata_ttl, connect_timeout;  /* milliseconds */
+    int64_t response_timeout, hold_timeout; /* milliseconds; 0 for none */
+    const char *password_env;               /* NULL for none */
+    const char *dialect;                    /* a name or a path; NULL for the driver's own */
+    List column_types;                      /* of ColumnOverride */
 } SourceSettings;
 
 /* Only the atomic members change after it is made. */
@@ -107,6 +108,7 @@ typedef struct SourceTransaction {
 typedef struct SourceSession {
     Environment *environment;
     _Atomic uint64_t rows_received; /* from all sources; any thread may read it, and the owner may reset it */
+    int64_t lock_timeout;           /* milliseconds; 0 leaves it to each source */
     SourceTransaction transaction;
     struct SourceLease *leases;
     void (*warn)(Environment *environment, const char *message); /* optional */
@@ -116,6 +118,10 @@ typedef struct SourceSession {
 
 /* After its last scope is closed. Rolls back an open transaction. */
 void source_session_close(SourceSession *session);
+
+/* For a session whose client has done nothing for so long: a source whose hold_timeout that exceeds, and in whose pool
+ * others wait for the place that it holds. NULL if there is none. */
+const Source *source_session_obstructs(const SourceSession *session, int64_t idle_milliseconds);
 
 /* Runs DDL, in autocommit or else as source_write_define does. A read_only source refuses with 25006. */
 MUST_CHECK bool source_execute(SourceSession *session, Source *source, const char *sql, Error *error);

@@ -46,7 +46,7 @@ static bool commit_writer(SourceSession *session, Error *error) {
     }
     SourceLease *lease = transaction_writer(session);
     if (lease == NULL) return true;
-    SourceConnection *connection = lease_connection_alone(lease, error);
+    SourceConnection *connection = lease_connection_as_it_is(lease, error);
     TRY(connection && lease->source->ops->commit(connection, error));
     connection->in_transaction = false;
     return true;
@@ -65,7 +65,8 @@ static bool run_on_savepoint(SourceLease *lease, SavepointAction action, size_t 
     const SourceOps *ops = lease->source->ops;
     char sql[64];
     snprintf(sql, sizeof sql, "%s weir_%zu", commands[action], depth);
-    SourceConnection *connection = lease_connection_alone(lease, error);
+    SourceConnection *connection = lease_connection_as_it_is(lease, error);
+    if (action == SAVEPOINT_ROLL_BACK) lease_note_rollback(lease);
     if (connection != NULL && (ops->stager != NULL ? ops->stager->savepoint(connection, action, depth, error)
                                                    : ops->execute(connection, sql, error))) {
         return true;

@@ -1,6 +1,7 @@
 /* wire/server.c: accepts clients, starts and joins their threads, and watches over them. */
 #include <errno.h>
 #include <openssl/crypto.h>
+#include <openssl/sha.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -10,6 +11,7 @@
 
 #include "base/memory.h"
 #include "base/utf8.h"
+#include "catalog/users.h"
 #include "wire/session.h"
 
 enum {
@@ -239,6 +241,17 @@ bool server_check_options(const ServerOptions *options, Error *error) {
                      "listening beyond loopback needs TLS (--tls-cert and --tls-key) or --insecure");
 }
 
+static bool load_mock_secret(Server *server, Error *error) {
+    Arena arena = {0};
+    const char *secret =
+        catalog_login_secret(&(CatalogLookup){.catalog = server->engine->catalog, .arena = &arena}, error);
+    bool loaded =
+        secret != NULL && (SHA256((const unsigned char *)secret, strlen(secret), server->mock_secret) != NULL ||
+                           error_out_of_memory(error));
+    arena_free(&arena);
+    return loaded;
+}
+
 static bool start(Server *server, Error *error) {
     ServerOptions *options = &server->options;
     server->wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -246,8 +259,7 @@ static bool start(Server *server, Error *error) {
         return error_set(error, SQLSTATE_SYSTEM_ERROR, "could not start the server: %s", strerrordesc_np(errno));
     TRY(server_check_options(options, error));
     TRY(options->certificate == NULL || tls_open(&server->tls, options->certificate, options->key, error));
-    TRY(scram_make(options->administrator_password, &server->administrator, error) &&
-        sasl_random(server->mock_secret, sizeof server->mock_secret, error) &&
+    TRY(scram_make(options->administrator_password, &server->administrator, error) && load_mock_secret(server, error) &&
         listener_open(&options->listener, error));
     for (size_t i = 0; i < options->listener.socket_count; i++) {
         char address[ADDRESS_TEXT_SIZE];

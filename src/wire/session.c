@@ -4,6 +4,9 @@
 #include "base/utf8.h"
 #include "engine/secret.h"
 
+#define SQLSTATE_IDLE_IN_TRANSACTION_TIMEOUT "25P03"
+#define SQLSTATE_IDLE_SESSION_TIMEOUT "57P05"
+
 enum { KEPT_ARENA_SIZE = 16 * 1024 };
 
 void session_write_notices(Session *session) {
@@ -59,6 +62,39 @@ static bool enter_state(Session *session, SessionState next) {
 
 static void terminate(void *session) { server_dismiss(session); }
 
+/* 0 for none. As in PostgreSQL, a client is not idle in the middle of a pipeline. */
+static int64_t idle_timeout(const Session *session, SessionState state) {
+    const Settings *settings = &session->connection->settings;
+    if (state == SESSION_IDLE) return settings->idle_session_timeout;
+    return state == SESSION_WAITING && !session->is_in_pipeline ? settings->idle_in_transaction_timeout : 0;
+}
+
+static bool check_patience(void *context, int64_t waited, Error *error) {
+    Session *session = context;
+    SessionState state = atomic_load(&session->state);
+    int64_t most = idle_timeout(session, state);
+    if (most > 0 && waited >= most && state == SESSION_IDLE)
+        return error_set(error, SQLSTATE_IDLE_SESSION_TIMEOUT, "terminating connection due to idle-session timeout");
+    if (most > 0 && waited >= most)
+        return error_set(error, SQLSTATE_IDLE_IN_TRANSACTION_TIMEOUT,
+                         "terminating connection due to idle-in-transaction timeout");
+    const Source *source = source_session_obstructs(&session->connection->session, waited);
+    if (source == NULL) return true;
+    error_write(error, 0, SQLSTATE_IDLE_IN_TRANSACTION_TIMEOUT,
+                "terminating connection because it left a connection to source \"%s\" idle while others waited for one",
+                source->name);
+    return error_hint(error, "The source's hold_timeout is %lld ms.", (long long)source->settings.hold_timeout);
+}
+
+/* Without a reason to watch the time, a plain read does, which saves a system call. */
+static bool receive_request(Session *session, SessionState state, Message *message, Error *error) {
+    bool is_timed = idle_timeout(session, state) > 0 || session->connection->session.leases != NULL;
+    session->transport.patience = is_timed ? check_patience : NULL;
+    bool received = enter_state(session, state) && message_receive(&session->transport, NULL, message, error);
+    session->transport.patience = check_patience;
+    return received && enter_state(session, SESSION_BUSY);
+}
+
 static bool greet(Session *session, Error *error) {
     Connection *connection = session->connection;
     Buffer *out = &session->transport.output;
@@ -69,6 +105,7 @@ static bool greet(Session *session, Error *error) {
     connection->notice_context = session;
     connection->copy = copy_channel_to(session);
     session->transport.deadline = 0;
+    session->transport.patience_context = session;
 
     write_changed_settings(session);
     size_t start = message_begin(out, SERVER_BACKEND_KEY);
@@ -131,8 +168,7 @@ static bool await_message(Session *session, Message *message, Error *error) {
     if (!session->is_in_pipeline) transport_trim(&session->transport);
     bool is_idle = !session->is_in_pipeline && transaction_status(session->connection) == TRANSACTION_IDLE;
     if (is_idle && atomic_load(&session->server->stop_requests) > 0) server_dismiss(session);
-    return enter_state(session, is_idle ? SESSION_IDLE : SESSION_WAITING) &&
-           message_receive(&session->transport, NULL, message, error) && enter_state(session, SESSION_BUSY);
+    return receive_request(session, is_idle ? SESSION_IDLE : SESSION_WAITING, message, error);
 }
 
 /* A dismissed session fails without filling the Error. */

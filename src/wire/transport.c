@@ -12,6 +12,7 @@ enum {
     LARGE_READ = 64 * 1024,
     KEPT_CAPACITY = 16 * 1024,
     BACKLOG_LIMIT = 64 * 1024 * 1024,
+    LONGEST_NAP_MILLISECONDS = 1000,
     FAREWELL_MICROSECONDS = 500000,
 };
 
@@ -42,15 +43,22 @@ static bool check_buffer(Transport *transport, const Buffer *buffer, Error *erro
 
 /* Returns the events that came, or 0 on failure. */
 static int await(Transport *transport, short events, const Cancel *cancel, Error *error) {
-    for (;;) {
+    for (int64_t started = clock_monotonic();;) {
+        int64_t waited = (clock_monotonic() - started) / 1000;
         if (atomic_load(&transport->is_interrupted)) return lose_connection(transport, "closed by the server", error);
         if (transport->deadline != 0 && clock_monotonic() >= transport->deadline)
             return error_set(error, SQLSTATE_QUERY_CANCELED, "canceling authentication due to timeout") ||
                    break_stream(transport);
         TRY(cancel_check(cancel, error));
         struct pollfd watched = {.fd = transport->socket, .events = events};
-        int ready = poll(&watched, 1, CANCEL_POLL_MILLISECONDS);
+        /* An interrupt wakes a reader, so a client that has long been idle needs few looks. */
+        bool is_idle = cancel == NULL && transport->deadline == 0 && events == POLLIN;
+        int ready = poll(&watched, 1,
+                         CANCEL_POLL_MILLISECONDS + (is_idle ? (int)MIN(waited / 16, LONGEST_NAP_MILLISECONDS) : 0));
         if (ready > 0) return watched.revents;
+        if (ready == 0 && transport->patience != NULL &&
+            !transport->patience(transport->patience_context, (clock_monotonic() - started) / 1000, error))
+            return break_stream(transport);
         if (ready < 0 && errno != EINTR) return lose_connection(transport, strerrordesc_np(errno), error);
     }
 }
@@ -65,7 +73,8 @@ static size_t receive(Transport *transport, char *room, size_t size, const Cance
         return size;
     }
     for (;;) {
-        if (cancel != NULL || transport->deadline != 0) TRY(await(transport, POLLIN, cancel, error));
+        if (cancel != NULL || transport->deadline != 0 || transport->patience != NULL)
+            TRY(await(transport, POLLIN, cancel, error));
         ssize_t received = recv(transport->socket, room, size, 0);
         if (received > 0) return (size_t)received;
         if (received == 0) return lose_connection(transport, "closed by the client", error);
@@ -225,10 +234,12 @@ bool transport_peer_has_left(const Transport *transport) {
 
 void transport_finish(Transport *transport) {
     Error ignored;
+    transport->patience = NULL;
     transport->deadline = clock_monotonic() + FAREWELL_MICROSECONDS;
     bool sent = transport_flush(transport, NULL, &ignored);
     if (transport->tls != NULL) {
-        if (sent) (void)SSL_shutdown(transport->tls);
+        /* OpenSSL forbids this after a fatal error. */
+        if (sent && !transport->is_broken) (void)SSL_shutdown(transport->tls);
         ERR_clear_error();
         sent = collect_records(transport, &ignored) && send_unsent(transport, NULL, &ignored);
     }

@@ -17,11 +17,16 @@ typedef struct ByteQueue {
     size_t used;
 } ByteQueue;
 
+/* Asked now and then while the client keeps its thread waiting. A failure breaks the stream. */
+typedef bool TransportPatience(void *context, int64_t waited_milliseconds, Error *error);
+
 /* Start as {.socket = ...}. */
 typedef struct Transport {
     int socket;
     SSL *tls;
-    int64_t deadline; /* for every wait, on clock_monotonic(); 0 for none */
+    int64_t deadline;            /* for every wait, on clock_monotonic(); 0 for none */
+    TransportPatience *patience; /* optional */
+    void *patience_context;
     bool is_broken;
     atomic_bool is_interrupted;
 

@@ -64,22 +64,25 @@ class Servers:
         if not wait_until(lambda: process.poll() is not None or is_ready()) or process.poll() is not None:
             raise RuntimeError(f"{command[0]} did not start:\n{log.read_text()}")
 
-    def start_postgres(self) -> None:
+    def start_postgres(self, *options: str, port: int = 0) -> None:
+        """A second start finds the data of the first."""
         owner: dict[str, Any] = {"cwd": self.folder}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
             shutil.chown(self.folder, "postgres")
             owner["user"] = "postgres"
-        data, port = f"{self.folder}/postgres", str(free_port())
-        subprocess.run([POSTGRES_BIN / "initdb", "-D", data, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync",
-                        "--locale=C", "--lc-ctype=C.UTF-8"], check=True, stdout=subprocess.DEVNULL, **owner)
-        Path(data, "pg_hba.conf").write_text(ACCESS_RULES)
-        probe = [f"{POSTGRES_BIN}/pg_isready", "-q", "-h", HOST, "-p", port, "-U", "postgres"]
-        self.spawn([f"{POSTGRES_BIN}/postgres", "-D", data, "-h", HOST, "-p", port, "-k", "", "--fsync=off",
-                    "--jit=off", "--timezone=UTC"], lambda: subprocess.run(probe).returncode == 0, **owner)
+        data, port = f"{self.folder}/postgres", port or free_port()
+        if not Path(data).exists():
+            subprocess.run([POSTGRES_BIN / "initdb", "-D", data, "-U", "postgres", "-A", "trust", "-E", "UTF8",
+                            "--no-sync", "--locale=C", "--lc-ctype=C.UTF-8"],
+                           check=True, stdout=subprocess.DEVNULL, **owner)
+            Path(data, "pg_hba.conf").write_text(ACCESS_RULES)
+        probe = [f"{POSTGRES_BIN}/pg_isready", "-q", "-h", HOST, "-p", str(port), "-U", "postgres"]
+        self.spawn([f"{POSTGRES_BIN}/postgres", "-D", data, "-h", HOST, "-p", str(port), "-k", "", "--fsync=off",
+                    "--jit=off", "--timezone=UTC", *options], lambda: subprocess.run(probe).returncode == 0, **owner)
         self.environment["WEIR_TEST_POSTGRES"] = f"postgresql://postgres@{HOST}:{port}"
 
-    def start_h2(self) -> None:
-        port = free_port()
+    def start_h2(self, port: int = 0) -> None:
+        port = port or free_port()
         self.spawn(["java", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", f"-Dh2.bindAddress={HOST}",
                     "-Duser.timezone=UTC", "-cp", H2_JAR, "org.h2.tools.Server", "-pg", "-pgPort", str(port),
                     "-baseDir", f"{self.folder}/h2", "-ifNotExists"], lambda: is_listening(port))

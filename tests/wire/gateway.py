@@ -14,8 +14,8 @@ import psycopg
 
 from protocol import HOST, PASSWORD, PATIENCE_SECONDS, Client
 
-WEIR = str(Path(os.environ["WEIR_TEST_BUILD"]) / "weir")
-POSTGRES = f"{os.environ['WEIR_TEST_POSTGRES']}/postgres"
+WEIR = str(Path(os.environ.get("WEIR_TEST_BUILD", "_build")) / "weir")
+POSTGRES = f"{os.environ.get('WEIR_TEST_POSTGRES')}/postgres"
 
 
 def wait_for(condition):
@@ -31,8 +31,8 @@ def wait_for(condition):
 class Gateway:
     """`weir serve` on a free port, over the SQLite database `shop`."""
 
-    def __init__(self, *arguments, password=PASSWORD):
-        self.arguments, self.password = arguments, password
+    def __init__(self, *arguments, password=PASSWORD, weir=WEIR):
+        self.arguments, self.password, self.weir = arguments, password, weir
 
     def __enter__(self):
         self.scratch = tempfile.TemporaryDirectory(prefix="weir-wire-")
@@ -43,7 +43,7 @@ class Gateway:
                 INSERT INTO orders VALUES (1, 120.5, 'gift'), (2, 8, NULL);""")
         with open(self.folder / "log", "wb") as log:
             self.process = subprocess.Popen(
-                [WEIR, "serve", "--listen", f"{HOST}:0", "shop.db", *self.arguments], cwd=self.folder,
+                [self.weir, "serve", "--listen", f"{HOST}:0", "shop.db", *self.arguments], cwd=self.folder,
                 env={**os.environ, "WEIR_PASSWORD": self.password}, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         self.port = int(self.wait_for_log(r"listening on [\d.]+:(\d+)")[1])
         return self
@@ -59,6 +59,13 @@ class Gateway:
 
     def log(self):
         return (self.folder / "log").read_text()
+
+    def kilobytes(self):
+        """Of resident memory."""
+        return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1])
+
+    def descriptors(self):
+        return len(os.listdir(f"/proc/{self.process.pid}/fd"))
 
     def wait_for_log(self, pattern):
         def search():

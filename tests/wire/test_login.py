@@ -83,8 +83,8 @@ class Startup(GatewayTest):
 
 
 class Passwords(GatewayTest):
-    def attempt(self, user):
-        client = self.socket()
+    def attempt(self, user, gateway=None):
+        client = self.socket(gateway)
         error = client.log_in(user=user, password="guess").error
         _, salt, iterations = client.challenge.split(b",")
         return salt, iterations, error | {"M": error["M"].replace(user, "?")}
@@ -95,6 +95,13 @@ class Passwords(GatewayTest):
         self.assertEqual((len(real[0]), real[1:]), (len(unknown[0]), unknown[1:]))
         self.assertEqual(unknown, self.attempt("nobody"))
         self.assertNotEqual(unknown[0], self.attempt("somebody")[0])
+
+    def test_salt_of_an_unknown_user_lasts_as_long_as_the_catalog(self):
+        salts = []
+        for name in ("one", "one", "two"):
+            with Gateway("--catalog", self.gateway.folder / name) as gateway:
+                salts.append(self.attempt("nobody", gateway)[0])
+        self.assertEqual([salt == salts[0] for salt in salts], [True, True, False])
 
     def test_created_user_logs_in_with_that_password_only(self):
         self.connect().execute("CREATE USER ann PASSWORD 'pässword'")

@@ -34,12 +34,15 @@ FileView *csv_view(SourceScope *scope, Source *source, Error *error) {
     return connection != NULL ? csv_connection_view(connection, error) : NULL;
 }
 
+static FileWait wait_of(const SourceConnection *connection) {
+    return (FileWait){connection->environment->cancel, connection->lock_timeout};
+}
+
 bool csv_begin(SourceConnection *connection, SourceTransactionMode mode, bool will_write, Error *error) {
     char room[PATH_MAX];
     CsvTransaction *transaction = memory_alloc(1, sizeof *transaction, error);
     TRY(transaction);
-    transaction->store =
-        file_store_begin(root_of(connection->source, room), will_write, connection->environment->cancel, error);
+    transaction->store = file_store_begin(root_of(connection->source, room), will_write, wait_of(connection), error);
     if (transaction->store == NULL) {
         free(transaction);
         return false;
@@ -54,7 +57,7 @@ static FileStore *store_of(const SourceConnection *connection) {
 
 static bool csv_start_write(SourceConnection *connection, Error *error) {
     CsvTransaction *transaction = connection->state;
-    TRY(file_store_lock(transaction->store, connection->environment->cancel, error));
+    TRY(file_store_lock(transaction->store, wait_of(connection), error));
     transaction->has_written = true;
     return true;
 }

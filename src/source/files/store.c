@@ -10,7 +10,7 @@
 #include "source/files/io.h"
 #include "source/files/view_state.h"
 
-enum { LOCK_WAIT_SECONDS = 30, LONGEST_SLEEP_MILLISECONDS = 10 };
+enum { LOCK_WAIT_MILLISECONDS = 30000, LONGEST_SLEEP_MILLISECONDS = 10 };
 
 struct FileStore {
     FileView *view;
@@ -22,15 +22,16 @@ struct FileStore {
     Arena arena;
 };
 
-static bool wait_for_lock(int root, const char *path, const Cancel *cancel, Error *error) {
-    int64_t deadline = clock_monotonic() + LOCK_WAIT_SECONDS * INT64_C(1000000);
+static bool wait_for_lock(int root, const char *path, FileWait wait, Error *error) {
+    int64_t most = wait.milliseconds > 0 ? wait.milliseconds : LOCK_WAIT_MILLISECONDS;
+    int64_t deadline = clock_monotonic() + most * 1000;
     for (int attempt = 1; flock(root, LOCK_EX | LOCK_NB) != 0; attempt++) {
         if (errno != EWOULDBLOCK && errno != EINTR) return io_failed("lock folder", path, error);
-        TRY(cancel_check(cancel, error));
+        TRY(cancel_check(wait.cancel, error));
         if (clock_monotonic() >= deadline) {
             return error_set(error, SQLSTATE_LOCK_NOT_AVAILABLE,
-                             "another transaction is still writing in folder \"%s\" after %d seconds", path,
-                             LOCK_WAIT_SECONDS);
+                             "another transaction is still writing in folder \"%s\" after %g seconds", path,
+                             (double)most / 1000);
         }
         poll(NULL, 0, MIN(attempt, LONGEST_SLEEP_MILLISECONDS));
     }
@@ -45,20 +46,20 @@ static void unlock(FileStore *store) {
     store->journal.root = -1;
 }
 
-static bool take_lock(FileStore *store, const Cancel *cancel, Error *error) {
+static bool take_lock(FileStore *store, FileWait wait, Error *error) {
     Journal *journal = &store->journal;
     journal->root = open(journal->path, O_RDONLY | O_CLOEXEC | O_DIRECTORY);
     if (journal->root < 0) return io_failed("open folder", journal->path, error);
-    if (wait_for_lock(journal->root, journal->path, cancel, error) && journal_tidy(journal, error)) return true;
+    if (wait_for_lock(journal->root, journal->path, wait, error) && journal_tidy(journal, error)) return true;
     unlock(store);
     return false;
 }
 
-FileStore *file_store_begin(const char *root, bool will_write, const Cancel *cancel, Error *error) {
+FileStore *file_store_begin(const char *root, bool will_write, FileWait wait, Error *error) {
     FileStore *store = memory_alloc(1, sizeof *store, error);
     TRY(store);
     store->journal = (Journal){arena_strdup(&store->arena, root, error), -1};
-    if (store->journal.path != NULL && (!will_write || take_lock(store, cancel, error)) &&
+    if (store->journal.path != NULL && (!will_write || take_lock(store, wait, error)) &&
         (store->view = file_view_open(root, error)) != NULL) {
         return store;
     }
@@ -68,10 +69,10 @@ FileStore *file_store_begin(const char *root, bool will_write, const Cancel *can
 
 FileView *file_store_view(const FileStore *store) { return store->view; }
 
-bool file_store_lock(FileStore *store, const Cancel *cancel, Error *error) {
+bool file_store_lock(FileStore *store, FileWait wait, Error *error) {
     if (store->journal.root >= 0) return true;
     List later = {0};
-    TRY(take_lock(store, cancel, error));
+    TRY(take_lock(store, wait, error));
     bool is_listed = journal_later(&store->journal, store->view->snapshot, &store->arena, &later, error);
     if (is_listed && later.count == 0) return true;
     unlock(store);

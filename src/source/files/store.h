@@ -8,8 +8,14 @@
 
 typedef struct FileStore FileStore;
 
+/* What ends the wait for another writer. */
+typedef struct FileWait {
+    const Cancel *cancel;
+    int64_t milliseconds; /* 0 for the default */
+} FileWait;
+
 /* A writer takes the lock first, and so sees every commit so far. */
-MUST_CHECK FileStore *file_store_begin(const char *root, bool will_write, const Cancel *cancel, Error *error);
+MUST_CHECK FileStore *file_store_begin(const char *root, bool will_write, FileWait wait, Error *error);
 
 /* Discards what was not committed. Accepts NULL. */
 void file_store_end(FileStore *store);
@@ -17,7 +23,7 @@ void file_store_end(FileStore *store);
 FileView *file_store_view(const FileStore *store);
 
 /* Comes before all that follows. Fails with 55P03 after a wait, and with 40001 if the view is no longer current. */
-MUST_CHECK bool file_store_lock(FileStore *store, const Cancel *cancel, Error *error);
+MUST_CHECK bool file_store_lock(FileStore *store, FileWait wait, Error *error);
 
 /* Replaces or adds a file, which is empty until the caller has written to the descriptor and closed it. */
 MUST_CHECK bool file_store_put(FileStore *store, const char *path, int *descriptor, Error *error);

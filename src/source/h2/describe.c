@@ -28,7 +28,7 @@ enum { LONGEST_VARCHAR = 10485760, OLD_UNBOUNDED_LENGTH = 1048576 };
 
 bool h2_set_up(Link *link, Error *error) {
     static const char sql[] =
-        "SET LAZY_QUERY_EXECUTION 1; SET TIME ZONE 'UTC';"
+        "SET LAZY_QUERY_EXECUTION 1; SET TIME ZONE 'UTC'; SET " H2_OWN_LOCK_TIMEOUT " = LOCK_TIMEOUT();"
         "SELECT current_schema, concat_ws(' ', 'version=' || regexp_substr(h2version(), '^\\d+\\.\\d+'),"
         " CASE WHEN coalesce(" SETTING("COLLATION") ", 'OFF') = 'OFF' THEN 'database_collation=none'"
                                                     "   ELSE 'database_collation=other' END)";

@@ -3,6 +3,9 @@
 
 #include "source/libpq/link.h"
 
+/* A variable of the session, with the value that it started with. */
+#define H2_OWN_LOCK_TIMEOUT "@weir_lock_timeout"
+
 /* Makes results stream, and learns the database's traits. */
 MUST_CHECK bool h2_set_up(Link *link, Error *error);
 

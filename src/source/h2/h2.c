@@ -1,6 +1,8 @@
 /* source/h2/h2.c: runs statements on H2. */
 #include "source/h2/h2.h"
 
+#include <stdio.h>
+
 #include "source/describe.h"
 #include "source/h2/describe.h"
 #include "source/h2/forms.h"
@@ -8,7 +10,7 @@
 #define SET_ISOLATION "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL "
 
 static const LinkServer h2_server = {
-    .needs_quick_acks = true, .has_own_sqlstates = true, .message_end = "; SQL statement:"};
+    .needs_quick_acks = true, .has_own_sqlstates = true, .message_end = "; SQL statement:", .keeps_cancels = true};
 
 static SourceConnection *h2_connect(Source *source, Environment *environment, Error *error) {
     return link_connect(source, environment, &h2_server, h2_set_up, error);
@@ -34,6 +36,13 @@ static void h2_rollback(SourceConnection *connection) {
     link_rollback((Link *)connection, "ROLLBACK; " SET_ISOLATION "READ COMMITTED");
 }
 
+static bool h2_send_lock_timeout(SourceConnection *connection, Error *error) {
+    char sql[64] = "SET LOCK_TIMEOUT " H2_OWN_LOCK_TIMEOUT;
+    if (connection->lock_timeout > 0)
+        snprintf(sql, sizeof sql, "SET LOCK_TIMEOUT %lld", (long long)connection->lock_timeout);
+    return link_execute(connection, sql, error);
+}
+
 static bool h2_write(SourceConnection *connection, WriteRequest *request, Error *error) {
     return link_write(connection, &h2_codec, request, error);
 }
@@ -56,6 +65,8 @@ const SourceOps h2_ops = {
     .connect = h2_connect,
     .disconnect = link_disconnect,
     .is_alive = link_is_alive,
+    .trusted_idle_time = LINK_TRUSTED_IDLE_TIME,
+    .send_lock_timeout = h2_send_lock_timeout,
     .list_schemas = h2_list_schemas,
     .list_names = h2_list_names,
     .list_referrers = h2_list_referrers,

@@ -50,6 +50,7 @@ static bool join_by(pthread_t thread, int64_t deadline) {
 bool link_send_cancel(Link *link, int64_t deadline) {
     Request *request = calloc(1, sizeof *request);
     if (request == NULL) return false;
+    link->was_cancelled = true;
     request->handle = PQgetCancel(link->pg);
     atomic_init(&request->references, 2);
     pthread_t thread;

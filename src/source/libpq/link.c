@@ -25,8 +25,11 @@ void link_set_blocking(Link *link, bool is_blocking) {
 
 bool link_wait(Link *link, short events, Error *error) {
     const Source *source = link->base.source;
-    while (!socket_is_ready(link, events, CANCEL_POLL_MILLISECONDS)) {
+    for (int64_t silent_since = 0; !socket_is_ready(link, events, CANCEL_POLL_MILLISECONDS);) {
         TRY(cancel_check(link->base.environment->cancel, error));
+        if (silent_since == 0) silent_since = clock_monotonic() - CANCEL_POLL_MILLISECONDS * INT64_C(1000);
+        if (link->base.patience > 0 && clock_monotonic() - silent_since >= link->base.patience * 1000)
+            return source_fail_silent(&link->base, error);
         if (link->deadline == 0 || clock_monotonic() < link->deadline) continue;
         link->base.is_broken = true;
         return error_set(error, SQLSTATE_UNABLE_TO_CONNECT,
@@ -70,6 +73,7 @@ void link_report_fault(Link *link, const LinkFault *fault, Error *error) {
     const char *end = link->server->message_end != NULL ? strstr(primary, link->server->message_end) : NULL;
     Text message = {primary, end != NULL ? (size_t)(end - primary) : strlen(primary)};
     code = translate_sqlstate(link, code);
+    if (text_starts_with(text_of(code), "08") && link->server->has_own_sqlstates) link->base.is_broken = true;
     if (code[0] == '2' && code[1] >= '1' && code[1] <= '3') {
         error_write(error, 0, code, "%.*s", TEXT_ARGS(message));
     } else {
@@ -145,12 +149,13 @@ static void recover(Link *link) {
 void link_abandon(Link *link) {
     if (!link->is_busy || link->base.is_broken) return;
     discard_until(link, clock_monotonic() + LINK_GRACE_TIME);
-    if (link->is_busy && !link->base.is_broken) {
-        /* An unconfirmed request could yet arrive, and stop some later statement. */
-        int64_t deadline = clock_monotonic() + LINK_CLEAN_UP_TIME;
-        bool is_confirmed = link_send_cancel(link, deadline);
-        if (is_confirmed) discard_until(link, deadline);
-        if (!is_confirmed || link->is_busy) link->base.is_broken = true;
+    /* A request that overtakes its statement has no effect, so it is repeated. An unconfirmed one could yet arrive,
+     * and stop some later statement. */
+    for (int64_t deadline = clock_monotonic() + LINK_CLEAN_UP_TIME; link->is_busy && !link->base.is_broken;) {
+        if (clock_monotonic() >= deadline || !link_send_cancel(link, deadline))
+            link->base.is_broken = true;
+        else
+            discard_until(link, MIN(deadline, clock_monotonic() + LINK_CLEAN_UP_TIME / 8));
     }
     recover(link);
 }

@@ -9,6 +9,9 @@
 
 #define LINK_GUARD "weir_scan"
 
+/* In milliseconds. A server's farewell shows on the socket, so only a silent loss needs a round trip. */
+enum { LINK_TRUSTED_IDLE_TIME = 1000 };
+
 /* In microseconds. A cancel request costs the server a process, so a statement first gets a moment to end by itself. */
 enum { LINK_GRACE_TIME = 2000, LINK_CLEAN_UP_TIME = 2000000 };
 
@@ -18,6 +21,7 @@ typedef struct LinkServer {
     bool has_own_sqlstates;  /* which the dialect translates */
     const char *message_end; /* what follows this in an error message is left out; or NULL */
     bool errors_abort;       /* an error fails the transaction, and skips the rest of a pipeline */
+    bool keeps_cancels;      /* one that comes too late may stop a later statement */
 } LinkServer;
 
 typedef struct Link {
@@ -27,6 +31,7 @@ typedef struct Link {
     bool is_busy;                     /* results of the last statement are still to come */
     bool in_load;                     /* and it waits for the rows of a COPY */
     size_t pending_syncs;             /* in a pipeline */
+    bool was_cancelled;               /* at any time */
     bool is_guarded, guard_has_locks; /* see link_guard */
     int64_t deadline;                 /* on clock_monotonic(), for the waits of connecting; else 0 */
     int64_t answered_at;              /* on clock_monotonic(): when a query last ended; or 0 */
@@ -41,6 +46,9 @@ typedef bool LinkSetup(Link *link, Error *error);
 
 MUST_CHECK bool link_parse_uri(const char *uri, Arena *arena, SourceAddress *out, Error *error);
 
+/* Empty if it is not set. */
+const char *link_option(const PQconninfoOption *options, const char *keyword);
+
 /* The same URI with the scheme that libpq wants. */
 MUST_CHECK const char *link_libpq_uri(const char *uri, Arena *arena, Error *error);
 
@@ -49,7 +57,8 @@ MUST_CHECK SourceConnection *link_connect(Source *source, Environment *environme
 void link_disconnect(SourceConnection *base);
 bool link_is_alive(SourceConnection *base);
 
-/* Waits until the socket is ready for one of poll's `events`. Only cancellation and the deadline fail it. */
+/* Waits until the socket is ready for one of poll's `events`. Only cancellation, the deadline and the end of
+ * its patience fail it. */
 MUST_CHECK bool link_wait(Link *link, short events, Error *error);
 
 /* A read from a blocking socket waits for up to CANCEL_POLL_MILLISECONDS, which spares a short statement a poll. */

@@ -39,10 +39,7 @@ bool link_commit(Link *link, const char *sql, Error *error) {
         return error_set(error, SQLSTATE_IN_FAILED_TRANSACTION, "the transaction has failed in source \"%s\"", name);
     }
     if (run(link, sql, error)) return true;
-    if (!link->base.is_broken && !error_is(error, SQLSTATE_QUERY_CANCELED)) return false;
-    error_write(error, 0, SQLSTATE_TRANSACTION_RESOLUTION_UNKNOWN, "COMMIT in source \"%s\" was not confirmed: %s",
-                name, error->message);
-    return error_hint(error, "It may have taken effect. Check the data before trying again.");
+    return source_fail_commit(&link->base, error);
 }
 
 void link_rollback(Link *link, const char *sql) {

@@ -1,4 +1,6 @@
 /* source/libpq/uri.c: checks a server's URI, and writes it without its secrets. */
+#include <stdlib.h>
+
 #include "source/libpq/link.h"
 
 /* libpq's own message would quote the URI. */
@@ -21,7 +23,7 @@ static bool has_stray_at_sign(const char *uri) {
     return rest[strcspn(rest, "@?")] == '@';
 }
 
-static const char *option_value(const PQconninfoOption *options, const char *keyword) {
+const char *link_option(const PQconninfoOption *options, const char *keyword) {
     for (; options->keyword != NULL; options++) {
         if (string_equal(options->keyword, keyword) && options->val != NULL) return options->val;
     }
@@ -29,13 +31,13 @@ static const char *option_value(const PQconninfoOption *options, const char *key
 }
 
 static void write_display(const char *uri, const PQconninfoOption *options, Buffer *out) {
-    const char *user = option_value(options, "user"), *host = option_value(options, "host");
-    const char *port = option_value(options, "port");
+    const char *user = link_option(options, "user"), *host = link_option(options, "host");
+    const char *port = link_option(options, "port");
     buffer_append(out, uri, (size_t)(after_scheme(uri) - uri));
     if (*user != '\0') buffer_printf(out, "%s@", user);
     buffer_printf(out, strpbrk(host, ":/") != NULL ? "[%s]" : "%s", host);
     if (*port != '\0') buffer_printf(out, ":%s", port);
-    buffer_printf(out, "/%s", option_value(options, "dbname"));
+    buffer_printf(out, "/%s", link_option(options, "dbname"));
 }
 
 bool link_parse_uri(const char *uri, Arena *arena, SourceAddress *out, Error *error) {
@@ -51,11 +53,13 @@ bool link_parse_uri(const char *uri, Arena *arena, SourceAddress *out, Error *er
                          "with % written as %25.",
                          error);
     }
-    const char *name = option_value(options, "dbname");
+    /* libpq ignores it when connecting without blocking. */
+    out->connect_timeout = MIN(strtoll(link_option(options, "connect_timeout"), NULL, 10), INT32_MAX);
+    const char *name = link_option(options, "dbname");
     Buffer display = {0};
     write_display(uri, options, &display);
     bool copied = (out->display_uri = buffer_finish_string(&display, arena, error)) &&
-                  (out->name = arena_strdup(arena, *name != '\0' ? name : option_value(options, "user"), error));
+                  (out->name = arena_strdup(arena, *name != '\0' ? name : link_option(options, "user"), error));
     PQconninfoFree(options);
     return copied;
 }

@@ -123,7 +123,14 @@ static bool set_up(OdbcConnection *connection, Error *error) {
     LIST_EACH (const List, row, traits) TRY(rows_words(row, 1, &connection->arena, &connection->traits, error));
     /* Not from SQL_GETDATA_EXTENSIONS: a driver that claims it there may still lose a block's second long value. */
     connection->rereads_in_blocks = traits_have(connection->traits, "rereads_in_blocks");
+    SQLULEN isolation = 0; /* some drivers write this much */
+    connection->manager.SQLGetConnectAttr(connection->handle, SQL_ATTR_TXN_ISOLATION, &isolation, 0, NULL);
+    connection->isolation = connection->own_isolation = (SQLUINTEGER)isolation;
     return !connection->has_schemas || read_default_schema(connection, error);
+}
+
+static SQLPOINTER in_seconds(int64_t milliseconds) {
+    return manager_number((uintptr_t)(milliseconds + MILLISECONDS_PER_SECOND - 1) / MILLISECONDS_PER_SECOND);
 }
 
 static bool open_handles(OdbcConnection *connection, Error *error) {
@@ -137,8 +144,12 @@ static bool open_handles(OdbcConnection *connection, Error *error) {
         !SQL_SUCCEEDED(manager->SQLAllocHandle(SQL_HANDLE_DBC, connection->environment, &connection->handle))) {
         return error_out_of_memory(error);
     }
-    int64_t seconds = (source->settings.connect_timeout + MILLISECONDS_PER_SECOND - 1) / MILLISECONDS_PER_SECOND;
-    manager->SQLSetConnectAttr(connection->handle, SQL_ATTR_LOGIN_TIMEOUT, manager_number((uintptr_t)seconds), 0);
+    manager->SQLSetConnectAttr(connection->handle, SQL_ATTR_LOGIN_TIMEOUT, in_seconds(source->settings.connect_timeout),
+                               0);
+    if (source->settings.response_timeout > 0) {
+        manager->SQLSetConnectAttr(connection->handle, SQL_ATTR_CONNECTION_TIMEOUT,
+                                   in_seconds(source->settings.response_timeout), 0);
+    }
     SQLRETURN result = manager->SQLDriverConnect(connection->handle, NULL, (SQLCHAR *)string, SQL_NTS, NULL, 0, NULL,
                                                  SQL_DRIVER_NOPROMPT);
     return connection->is_connected = odbc_check(connection, NULL, result, error);

@@ -14,10 +14,11 @@ typedef struct OdbcConnection {
     bool is_connected;
     bool rereads_in_blocks; /* SQLGetData works on a bound column of any row in a block */
     bool has_schemas;
-    SQLUINTEGER isolations; /* the SQL_TXN_* levels that it has; none without transactions */
-    const char *catalog;    /* the current one, or NULL */
-    List secrets;           /* of char */
-    List traits;            /* of char */
+    SQLUINTEGER isolations;               /* the SQL_TXN_* levels that it has; none without transactions */
+    SQLUINTEGER own_isolation, isolation; /* the one that it started with, and the current one; 0 if unknown */
+    const char *catalog;                  /* the current one, or NULL */
+    List secrets;                         /* of char */
+    List traits;                          /* of char */
     Watch watch;
     Arena arena;
 } OdbcConnection;
@@ -38,5 +39,6 @@ void odbc_statement_free(OdbcConnection *connection, SQLHSTMT statement); /* acc
 /* Lets a cancel interrupt the statement's calls, until watch_end. */
 static inline void odbc_watch(OdbcConnection *connection, SQLHSTMT statement) {
     const Environment *environment = connection->base.environment;
-    watch_begin(&connection->watch, statement, environment != NULL ? environment->cancel : NULL);
+    watch_begin(&connection->watch, statement, environment != NULL ? environment->cancel : NULL,
+                connection->base.patience);
 }

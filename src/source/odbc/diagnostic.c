@@ -40,9 +40,19 @@ static const char *tidy(char *message, List secrets) {
         at += utf8_valid_length((Text){message + at, length - at});
         if (at < length) message[at] = '?';
     }
-    for (char *at = message; (at = strchr(at, '\n')) != NULL;) *at = ' ';
+    for (char *at = message; (at = strpbrk(at, "\n\t")) != NULL;) *at = ' ';
     while (*message == '[' && strchr(message, ']') != NULL) message = strchr(message, ']') + 1;
     return message + strspn(message, " ");
+}
+
+/* ODBC has no code for a server that is full, so only the words tell. */
+static const char *refusal_sqlstate(const char *sqlstate, const char *message) {
+    static const char *const phrases[] = {"too many connections", "too many clients", "connection slots",
+                                          "max_user_connections"};
+    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
+        if (strcasestr(message, phrases[i]) != NULL) return SQLSTATE_TOO_MANY_CONNECTIONS;
+    }
+    return text_starts_with(text_of(sqlstate), "28") ? sqlstate : SQLSTATE_UNABLE_TO_CONNECT;
 }
 
 bool odbc_check(OdbcConnection *connection, SQLHSTMT statement, SQLRETURN result, Error *error) {
@@ -57,15 +67,22 @@ bool odbc_check(OdbcConnection *connection, SQLHSTMT statement, SQLRETURN result
     const char *sqlstate = translate(source->dialect, &diagnostic);
     const char *message = tidy(diagnostic.message, connection->secrets);
     if (!connection->is_connected) {
-        return error_set(error, text_starts_with(text_of(sqlstate), "28") ? sqlstate : "08001",
-                         "could not connect to source \"%s\": %s", source->name, message);
+        return error_set(error, refusal_sqlstate(sqlstate, message), "could not connect to source \"%s\": %s",
+                         source->name, message);
     }
     const Environment *environment = connection->base.environment;
     if (environment != NULL && !cancel_check(environment->cancel, error)) {
         connection->base.is_broken = true; /* some drivers cancel by dropping the connection */
         return false;
     }
+    if (connection->watch.has_lost_patience) {
+        connection->base.is_broken = true;
+        return source_fail_silent(&connection->base, error);
+    }
     error_write(error, 0, sqlstate, "source \"%s\": %s", source->name, message);
-    if (error_is(error, "08") || error_is(error, "57P")) connection->base.is_broken = true;
-    return false;
+    /* A driver may give a lost connection only the general HY000. */
+    if (!error_is(error, "08") && !error_is(error, "57P") && odbc_is_alive(&connection->base)) return false;
+    connection->base.is_broken = true;
+    return error_set(error, SQLSTATE_CONNECTION_FAILURE, "lost the connection to source \"%s\": %s", source->name,
+                     message);
 }

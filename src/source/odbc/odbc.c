@@ -5,17 +5,26 @@
 #include "source/odbc/catalog.h"
 #include "source/odbc/stream.h"
 
+/* In milliseconds. SQL_ATTR_CONNECTION_DEAD need only tell what the driver saw at its last call. */
+enum { TRUSTED_IDLE_TIME = 50 };
+
 static bool set_attribute(OdbcConnection *connection, SQLINTEGER attribute, SQLUINTEGER value, Error *error) {
     SQLRETURN result = connection->manager.SQLSetConnectAttr(connection->handle, attribute, manager_number(value), 0);
     return odbc_check(connection, NULL, result, error);
+}
+
+static bool use_level(OdbcConnection *connection, SQLUINTEGER level, Error *error) {
+    if (level == 0 || level == connection->isolation) return true;
+    TRY(set_attribute(connection, SQL_ATTR_TXN_ISOLATION, level, error));
+    connection->isolation = level;
+    return true;
 }
 
 /* The level asked for, or else the next stricter one that the driver has. */
 static bool set_isolation(OdbcConnection *connection, SourceIsolation isolation, Error *error) {
     static const SQLUINTEGER levels[] = {SQL_TXN_READ_COMMITTED, SQL_TXN_REPEATABLE_READ, SQL_TXN_SERIALIZABLE};
     for (size_t i = isolation; i < COUNT_OF(levels); i++) {
-        if (connection->isolations & levels[i])
-            return set_attribute(connection, SQL_ATTR_TXN_ISOLATION, levels[i], error);
+        if (connection->isolations & levels[i]) return use_level(connection, levels[i], error);
     }
     return true;
 }
@@ -30,15 +39,19 @@ static bool odbc_begin(SourceConnection *base, SourceTransactionMode mode, bool 
            set_attribute(connection, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_OFF, error);
 }
 
+/* Once the transaction has ended, a failure to restore the connection concerns only its next user. */
 static bool end_transaction(OdbcConnection *connection, SQLSMALLINT how, Error *error) {
     if (connection->isolations == 0) return true;
-    return odbc_check(connection, NULL, connection->manager.SQLEndTran(SQL_HANDLE_DBC, connection->handle, how),
-                      error) &&
-           set_attribute(connection, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_ON, error);
+    TRY(odbc_check(connection, NULL, connection->manager.SQLEndTran(SQL_HANDLE_DBC, connection->handle, how), error));
+    Error ignored;
+    if (!set_attribute(connection, SQL_ATTR_AUTOCOMMIT, SQL_AUTOCOMMIT_ON, &ignored) ||
+        !use_level(connection, connection->own_isolation, &ignored))
+        connection->base.is_broken = true;
+    return true;
 }
 
 static bool odbc_commit(SourceConnection *base, Error *error) {
-    return end_transaction((OdbcConnection *)base, SQL_COMMIT, error);
+    return end_transaction((OdbcConnection *)base, SQL_COMMIT, error) || source_fail_commit(base, error);
 }
 
 static void odbc_rollback(SourceConnection *base) {
@@ -68,7 +81,10 @@ static bool write_returning(OdbcConnection *connection, WriteRequest *request, s
 
 static bool write_counting(OdbcConnection *connection, SQLHSTMT statement, WriteRequest *request, Error *error) {
     const Manager *manager = &connection->manager;
-    TRY(odbc_check(connection, statement, manager->SQLPrepare(statement, (SQLCHAR *)request->sql, SQL_NTS), error));
+    odbc_watch(connection, statement);
+    SQLRETURN result = manager->SQLPrepare(statement, (SQLCHAR *)request->sql, SQL_NTS);
+    watch_end(&connection->watch);
+    TRY(odbc_check(connection, statement, result, error));
     for (size_t run = 0; run < request->run_count; run++) {
         SQLLEN count = 0;
         TRY(cancel_check(connection->base.environment->cancel, error));
@@ -102,6 +118,7 @@ const SourceOps odbc_ops = {
     .connect = odbc_connect,
     .disconnect = odbc_disconnect,
     .is_alive = odbc_is_alive,
+    .trusted_idle_time = TRUSTED_IDLE_TIME,
     .list_schemas = odbc_list_schemas,
     .list_names = odbc_list_names,
     .describe = odbc_describe,

@@ -36,6 +36,8 @@ static bool encode(TypeId type, Arena *arena, Bound *bound, Error *error) {
 
 static bool bind_all(OdbcConnection *connection, SQLHSTMT statement, OdbcParameters parameters, Arena *arena,
                      Error *error) {
+    if (parameters.count > INT16_MAX) /* ODBC counts them in a SQLSMALLINT */
+        return error_set(error, SQLSTATE_LIMIT_EXCEEDED, "an ODBC statement can have at most %d parameters", INT16_MAX);
     for (size_t i = 0; i < parameters.count; i++) {
         Bound *bound = arena_copy(arena, &(Bound){.value = parameters.values[i]}, sizeof *bound, error);
         TRY(bound && encode(parameters.types[i], arena, bound, error));

@@ -31,7 +31,10 @@ static void *watch_run(void *context) {
             continue;
         }
         wait_briefly(watch);
-        if (watch->statement != NULL && is_due(watch->cancel)) watch->manager->SQLCancel(watch->statement);
+        if (watch->statement == NULL) continue;
+        if (watch->deadline != 0 && clock_monotonic() >= watch->deadline) watch->has_lost_patience = true;
+        if (watch->has_lost_patience || (watch->cancel != NULL && is_due(watch->cancel)))
+            watch->manager->SQLCancel(watch->statement);
     }
     pthread_mutex_unlock(&watch->mutex);
     return NULL;
@@ -58,12 +61,18 @@ void watch_stop(Watch *watch) {
     pthread_join(watch->thread, NULL);
 }
 
-void watch_begin(Watch *watch, SQLHSTMT statement, const Cancel *cancel) {
+void watch_begin(Watch *watch, SQLHSTMT statement, const Cancel *cancel, int64_t patience) {
     pthread_mutex_lock(&watch->mutex);
-    watch->statement = cancel != NULL ? statement : NULL;
+    watch->statement = statement;
     watch->cancel = cancel;
-    if (watch->is_asleep && cancel != NULL) pthread_cond_signal(&watch->changed);
+    watch->deadline = patience > 0 ? clock_monotonic() + patience * 1000 : 0;
+    watch->has_lost_patience = false;
+    if (watch->is_asleep) pthread_cond_signal(&watch->changed);
     pthread_mutex_unlock(&watch->mutex);
 }
 
-void watch_end(Watch *watch) { watch_begin(watch, NULL, NULL); }
+void watch_end(Watch *watch) {
+    pthread_mutex_lock(&watch->mutex);
+    watch->statement = NULL;
+    pthread_mutex_unlock(&watch->mutex);
+}

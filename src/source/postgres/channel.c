@@ -41,8 +41,9 @@ static bool check_socket(Channel *channel, ssize_t result, Error *error) {
 
 static bool check_tls(Channel *channel, int result, Error *error) {
     int reason = result > 0 ? SSL_ERROR_NONE : SSL_get_error(channel->tls, result);
-    return result > 0 || reason == SSL_ERROR_WANT_READ || reason == SSL_ERROR_WANT_WRITE ||
-           lose(channel, "the TLS connection was closed unexpectedly", error);
+    if (result > 0 || reason == SSL_ERROR_WANT_READ || reason == SSL_ERROR_WANT_WRITE) return true;
+    ERR_clear_error(); /* the queue is the thread's, and would mislead the host program's own use of OpenSSL */
+    return lose(channel, "the TLS connection was closed unexpectedly", error);
 }
 
 static bool has_unsent(const Channel *channel) { return channel->sent < channel->output.length; }

@@ -37,6 +37,13 @@ static bool postgres_commit(SourceConnection *connection, Error *error) {
 
 static void postgres_rollback(SourceConnection *connection) { link_rollback((Link *)connection, "ROLLBACK"); }
 
+static bool postgres_send_lock_timeout(SourceConnection *connection, Error *error) {
+    char sql[64] = "RESET lock_timeout";
+    if (connection->lock_timeout > 0)
+        snprintf(sql, sizeof sql, "SET lock_timeout = %lld", (long long)connection->lock_timeout);
+    return link_execute(connection, sql, error);
+}
+
 static bool postgres_write(SourceConnection *connection, WriteRequest *request, Error *error) {
     return link_write(connection, &postgres_codec, request, error);
 }
@@ -62,6 +69,8 @@ const SourceOps postgres_ops = {
     .connect = postgres_connect,
     .disconnect = link_disconnect,
     .is_alive = link_is_alive,
+    .trusted_idle_time = LINK_TRUSTED_IDLE_TIME,
+    .send_lock_timeout = postgres_send_lock_timeout,
     .list_schemas = postgres_list_schemas,
     .list_names = postgres_list_names,
     .list_referrers = postgres_list_referrers,

@@ -7,7 +7,7 @@
 #include "source/sqlite/functions/functions.h"
 #include "source/sqlite/reuse.h"
 
-enum { BUSY_WAIT_SECONDS = 5, LONGEST_BUSY_SLEEP_MILLISECONDS = 20, STEPS_BETWEEN_CHECKS = 20000 };
+enum { BUSY_WAIT_MILLISECONDS = 5000, LONGEST_BUSY_SLEEP_MILLISECONDS = 20, STEPS_BETWEEN_CHECKS = 20000 };
 
 static const char *file_path(const Source *source) { return strchr(source->uri, ':') + 1; }
 
@@ -21,7 +21,8 @@ static int check_cancel(void *context) {
 
 static int wait_while_busy(void *context, int attempt) {
     SqliteConnection *connection = context;
-    if (attempt == 0) connection->busy_deadline = clock_monotonic() + BUSY_WAIT_SECONDS * INT64_C(1000000);
+    int64_t most = connection->base.lock_timeout > 0 ? connection->base.lock_timeout : BUSY_WAIT_MILLISECONDS;
+    if (attempt == 0) connection->busy_deadline = clock_monotonic() + most * 1000;
     if (check_cancel(connection) || clock_monotonic() >= connection->busy_deadline) return 0;
     sqlite3_sleep(MIN(attempt + 1, LONGEST_BUSY_SLEEP_MILLISECONDS));
     return 1;
@@ -90,6 +91,9 @@ static const char *sqlstate_of_code(int code) {
 void sqlite_report(SqliteConnection *connection, Error *error) {
     const char *message = sqlite3_errmsg(connection->database);
     const char *sqlstate = sqlstate_of_code(sqlite3_extended_errcode(connection->database));
+    /* Some faults make SQLite roll the whole transaction back, after which each statement would commit by itself. */
+    if (connection->base.in_transaction && sqlite3_get_autocommit(connection->database))
+        connection->base.is_broken = true;
     if (connection->has_failure) {
         connection->has_failure = false;
         *error = connection->failure;
