@@ -36,6 +36,7 @@ const char *feature_name(Feature feature) {
         [FEATURE_WITH] = "with",
         [FEATURE_RECURSIVE] = "with_recursive",
         [FEATURE_SHARED_SETTINGS] = "shared_settings",
+        [FEATURE_SLOW_ARITHMETIC] = "slow_arithmetic",
         [FEATURE_BACKSLASH_ESCAPES] = "backslash_escapes",
         [FEATURE_TRANSACTIONAL_DDL] = "transactional_ddl",
         [FEATURE_INDEX_EXPRESSION] = "index_expression",

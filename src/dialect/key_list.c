@@ -57,10 +57,34 @@ static bool add_condition(Writer *writer, const Expr *condition, const Select **
     return true;
 }
 
+static Writer draft_writer(Builder *builder, Environment *environment, const RemoteDraft *draft) {
+    return (Writer){draft->dialect, builder, environment, .table = draft->table, .alias_count = draft->alias_count};
+}
+
+bool remote_restrict(Builder *builder, Environment *environment, const Plan *remote, const Expr *condition,
+                     RemoteQuery *out) {
+    Writer writer = draft_writer(builder, environment, remote->remote.draft);
+    List remainder = {0};
+    *out = (RemoteQuery){.source = remote->remote.query.source};
+    TRY(condition);
+    const Select *select = select_filter(&writer, remote->remote.draft->select, condition, &remainder);
+    if (!select_check(&writer, select)) return writer_forget(&writer);
+    return remainder.count > 0 || select_finish(&writer, select, out);
+}
+
+bool remote_sort(Builder *builder, Environment *environment, Plan *remote, Plan *sort) {
+    Writer writer = draft_writer(builder, environment, remote->remote.draft);
+    const Select *select = select_sort(&writer, sort, remote->remote.draft->select);
+    if (!select_check(&writer, select)) return writer_forget(&writer);
+    remote->remote.fragment = sort;
+    remote->remote.query = (RemoteQuery){.source = remote->remote.query.source};
+    return select_finish(&writer, select, &remote->remote.query) && key_list_allow(&writer, select, remote);
+}
+
 bool key_list_narrow(Builder *builder, Environment *environment, const Plan *remote, List lists, RemoteQuery *out) {
     const RemoteDraft *draft = remote->remote.draft;
     const Select *select = draft->select;
-    Writer writer = {draft->dialect, builder, environment, .table = draft->table, .alias_count = draft->alias_count};
+    Writer writer = draft_writer(builder, environment, draft);
     LIST_EACH (KeyList, list, lists) {
         const Function *equals = array_equality(builder, list);
         list->is_sent = false;

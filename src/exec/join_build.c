@@ -88,7 +88,7 @@ static bool choose_parts(Join *join, Error *error) {
     Operator *op = join->op;
     bool is_divisible = join->kind == JOIN_INNER || (join->builds_left && join->kind != JOIN_FULL);
     if (!is_divisible || op->repeats || join->build_input->plan->estimated_rows <= BATCH_CAPACITY ||
-        !operator_is_limited(op)) {
+        (op->plan->join.enough_rows == 0 && !operator_is_limited(op))) {
         return true;
     }
     Source *source = key_feed_lookup_source(join->probe_input->plan, op->plan);

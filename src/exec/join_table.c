@@ -1,5 +1,6 @@
 /* exec/join_table.c: fills a hash join's table: with the whole build side, or with one piece of it after another. */
 #include "exec/join.h"
+#include "exec/key_feed.h"
 #include "plan/expr_walk.h"
 
 enum {
@@ -135,7 +136,7 @@ bool join_build(Join *join, Error *error) {
 bool join_advance(Join *join, bool *found, Error *error) {
     Overflow *overflow = join->overflow;
     size_t count = join->table->store->count;
-    *found = overflow->is_reading || !join->build_input->has_ended;
+    *found = overflow->is_reading || (!join->build_input->has_ended && !key_feed_has_enough(join->op));
     if (!*found) return true;
     empty_table(join);
     if (join->has_more_chunks) {

@@ -174,6 +174,13 @@ bool key_feed_choose(Operator *scan, List *chosen, bool *is_hopeless, Error *err
     return true;
 }
 
+bool key_feed_has_enough(const Operator *join) {
+    const Operator *op = join;
+    if (join->plan->join.enough_rows == 0) return false;
+    while (op->parent->plan->kind != PLAN_SORT) op = op->parent;
+    return op->statistics.rows >= (uint64_t)join->plan->join.enough_rows;
+}
+
 Source *key_feed_lookup_source(const Plan *input, const Plan *join) {
     const Plan *plan = input;
     if (plan_is_volatile(plan)) return NULL;

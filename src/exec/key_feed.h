@@ -16,6 +16,9 @@ typedef struct FedKeys {
  * its limit, and then the scan can be split by it. If `is_hopeless` is set, no row of the scan can have a match. */
 MUST_CHECK bool key_feed_choose(Operator *scan, List *chosen, bool *is_hopeless, Error *error);
 
+/* Whether a join with `enough_rows`, which has finished a part of its build side, need not read on. */
+bool key_feed_has_enough(const Operator *join);
+
 /* The source of a join's input, if that is a remote scan, filters and projections aside, which can find the join's
  * keys by an index and may run once for each part of them. Otherwise NULL. */
 Source *key_feed_lookup_source(const Plan *input, const Plan *join);

@@ -11,13 +11,29 @@
 static const Rule *const folding_rules[] = {&rule_simplify_expressions, NULL};
 
 static const Rule *const rewriting_rules[] = {
-    &rule_simplify_expressions, &rule_remove_empty,           &rule_merge_filters,
-    &rule_remove_contradiction, &rule_merge_projects,         &rule_outer_join_to_inner,
-    &rule_mark_join_to_semi,    &rule_filter_through_project, &rule_filter_through_groups,
-    &rule_filter_through_rows,  &rule_keys_through_barrier,   &rule_filter_into_union,
-    &rule_filter_into_join,     &rule_join_with_one_row,      &rule_join_condition_into_inputs,
-    &rule_project_above_join,   &rule_not_distinct_to_equals, &rule_semi_join_to_inner,
-    &rule_remove_needless_sort, &rule_limit_through_project,  NULL,
+    &rule_simplify_expressions,
+    &rule_remove_empty,
+    &rule_merge_filters,
+    &rule_remove_contradiction,
+    &rule_merge_projects,
+    &rule_outer_join_to_inner,
+    &rule_mark_join_to_semi,
+    &rule_filter_through_project,
+    &rule_filter_through_groups,
+    &rule_filter_through_rows,
+    &rule_keys_through_barrier,
+    &rule_filter_into_union,
+    &rule_filter_into_join,
+    &rule_join_with_one_row,
+    &rule_join_condition_into_inputs,
+    &rule_project_above_join,
+    &rule_not_distinct_to_equals,
+    &rule_semi_join_to_inner,
+    &rule_remove_needless_sort,
+    &rule_limit_through_project,
+    &rule_mark_test_to_condition,
+    &rule_set_operation_to_join,
+    NULL,
 };
 
 /* These look at which source a join's tables are in, so they wait for the join order. */
@@ -64,7 +80,7 @@ bool optimizer_run(Optimizer *optimizer, Query *query) {
     TRY(partitions_push(optimizer, root));
     TRY(cut_plan(optimizer, root, needed) && prune_columns(builder, root, needed, false));
     TRY(estimate_plan(builder, *root) && choose_algorithms(optimizer, *root));
-    if (optimizer->pushdown) TRY(share_repeats(optimizer, root));
+    if (optimizer->pushdown) TRY(share_repeats(optimizer, root) && slice_scans(optimizer, *root));
     return prune_columns(builder, root, needed, true) && feed_scans(optimizer, *root);
 }
 

@@ -23,6 +23,13 @@ MUST_CHECK bool infer_filters(Optimizer *optimizer, const Rule *const *sinking, 
 /* joins/graph.c: reorders each tree of inner joins. */
 MUST_CHECK bool order_joins(Optimizer *optimizer, Plan **root);
 
+/* ordered_lookup.c: for a PLAN_SORT with a `top`, over joins whose build sides are chosen. Where one source can give
+ * its rows in that order, they are looked up in the other only until there are enough. */
+MUST_CHECK bool look_up_in_order(Optimizer *optimizer, Plan *sort, int64_t wanted);
+
+/* slices.c: gives a PLAN_REMOTE `slices`, if its source would do long work on one core. */
+MUST_CHECK bool slice_scans(Optimizer *optimizer, Plan *plan);
+
 /* repeats.c: makes a CTE of what the plan would fetch or compute several times, where that is cheaper. It runs after
  * choose_algorithms, as a CTE cannot be narrowed to a join's keys. */
 MUST_CHECK bool share_repeats(Optimizer *optimizer, Plan **root);

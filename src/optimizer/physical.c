@@ -46,7 +46,10 @@ static bool choose(Optimizer *optimizer, Plan *plan, const Cte *recursion, bool 
         TRY(choose(optimizer, input, plan->kind == PLAN_RECURSIVE && input_at == 1 ? plan->cte : recursion,
                    order_shows || plan->kind == PLAN_WITH, narrowings_of_input(plan, input_at, &keys)));
     }
-    return true;
+    int64_t wanted;
+    bool looks_up = optimizer->pushdown && recursion == NULL && sort != NULL && sort->top.count != NULL &&
+                    plan_limit_cap(plan, &wanted);
+    return !looks_up || look_up_in_order(optimizer, sort, wanted);
 }
 
 bool choose_algorithms(Optimizer *optimizer, Plan *plan) {

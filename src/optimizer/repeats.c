@@ -100,7 +100,9 @@ static bool covers(Matcher *matcher, const Plan *wide, const Plan *narrow) {
         return wide->remote.query.source == narrow->remote.query.source &&
                covers(matcher, wide->remote.fragment, narrow->remote.fragment);
     case PLAN_JOIN:
-        if (wide->join.kind != narrow->join.kind || wide->join.kind == JOIN_MARK) return false;
+        if (wide->join.kind != narrow->join.kind || wide->join.kind == JOIN_MARK || wide->join.enough_rows > 0 ||
+            narrow->join.enough_rows > 0)
+            return false;
         return same_expr(matcher, wide->condition, narrow->condition);
     case PLAN_FILTER: return same_expr(matcher, wide->condition, narrow->condition);
     case PLAN_PROJECT: return covers_assignments(matcher, wide->assignments, narrow->assignments);

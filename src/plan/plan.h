@@ -102,6 +102,7 @@ typedef struct RemoteQuery {
     List columns;    /* of Column, one for each that it selects */
     double rows;     /* an estimate; negative for none */
     bool has_filler; /* it selects one more, to be ignored */
+    bool joins;      /* it reads several tables */
 } RemoteQuery;
 
 /* A join above a scan that reads its build side first, and then discards every row of the scan whose `targets` do not
@@ -159,6 +160,9 @@ struct Plan {
             bool is_lateral;  /* the right input may name the left's columns; gone after decorrelation */
             bool builds_left; /* hold the left input in memory, not the right: it is expected to be smaller */
             const Expr *test; /* JOIN_MARK */
+            /* Unless 0, the build side comes in the order of the PLAN_SORT above. The join may then leave out the rest
+             * of that side, once all the earlier rows are joined and the sort has been given so many. */
+            int64_t enough_rows;
         } join;
         /* Of Bitset, over positions in `groups`; empty for plain grouping. A group outside a row's set is NULL, so with
          * sets no group passes its column through. An empty set gives a row even for no input. */

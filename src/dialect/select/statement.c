@@ -157,6 +157,7 @@ bool select_finish(Writer *writer, const Select *select, RemoteQuery *out) {
         TRY(builder_push(writer->builder, &out->columns, column_for_reader(writer->builder, binding)));
     out->rows = select->rows;
     out->has_filler = select->columns.count == 0 || needs_aggregate(select);
+    out->joins = select->table_count > 1;
     Composer composer = {writer};
     composer.has_failed = !compose_statement(&composer, select);
     return (out->sql = sql_finish(writer, compose_finish_unlimited(&composer, false), &out->parameters)) != NULL;

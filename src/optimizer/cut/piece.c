@@ -7,8 +7,11 @@
 
 #include "base/stack.h"
 #include "optimizer/estimate.h"
-#include "plan/plan_walk.h"
+#include "optimizer/properties.h"
 #include "source/source.h"
+
+/* With fewer, slow arithmetic loses less than a tenth of a second. */
+static const double MANY_SLOW_ROWS = 100000;
 
 /* Merging projections repeats expressions, so that without a bound they could double each time. */
 enum { MOST_MERGED_PROJECTIONS = 4 };
@@ -78,8 +81,23 @@ static const Select *write_join(Piece *piece) {
     return right != NULL ? select_join(&piece->target->writer, join, left, right, &piece->recheck) : NULL;
 }
 
+static bool computes_decimal_or_time(const Expr *expr, const void *context) {
+    if (expr->kind != EXPR_CALL || expr->args.count == 0 || expr_is_fixed(expr) || expr_is_comparison(expr))
+        return false;
+    TypeId operand = expr_arg(expr, 0)->type.id;
+    return expr->type.id == TYPE_NUMERIC || operand == TYPE_NUMERIC ||
+           (operand >= TYPE_DATE && operand <= TYPE_INTERVAL);
+}
+
+static bool has_arithmetic(const Expr *expr, const void *context) {
+    return expr_any(expr, computes_decimal_or_time, NULL);
+}
+
 static const Select *write_aggregate_node(Piece *piece) {
     Writer *writer = &piece->target->writer;
+    if (dialect_has(writer->dialect, FEATURE_SLOW_ARITHMETIC) && piece_input(piece, 0)->rows >= MANY_SLOW_ROWS &&
+        plan_any_expr(piece->plan, has_arithmetic, NULL))
+        TRY(writer_refuse(writer, "the source returns these rows sooner than it computes on them"));
     const Select *select = select_aggregate(writer, piece->plan, piece_input(piece, 0)->select, &piece->pending);
     TRY(select &&
         builder_push(writer->builder, &piece->pending_reasons, "it finishes an aggregate that was sent in parts"));

@@ -39,6 +39,14 @@ const Column *expr_stored_column(const Expr *expr) {
 
 static const TableColumn *stored(const Column *column) { return &column->table->columns[column->position]; }
 
+bool column_leads_an_index(const Column *column) {
+    LIST_EACH (const TableIndex, index, column->table->indexes) {
+        const IndexPart *part = index->parts.count > 0 ? index->parts.items[0] : NULL;
+        if (part != NULL && part->column == (int)column->position && index->predicate == NULL) return true;
+    }
+    return false;
+}
+
 double column_distinct(const Column *column) {
     double rows = table_rows(column->table);
     if (stored(column)->distinct_values > 0) return fmax(stored(column)->distinct_values, 1);

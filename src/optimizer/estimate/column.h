@@ -17,6 +17,8 @@ const Column *expr_plain_column(const Expr *expr);
 /* The same if it is a table's. The functions below take only such columns. */
 const Column *expr_stored_column(const Expr *expr);
 
+bool column_leads_an_index(const Column *column);
+
 /* These two guess where there are no statistics. */
 double column_distinct(const Column *column);
 double column_null_share(const Column *column);

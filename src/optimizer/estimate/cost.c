@@ -127,17 +127,9 @@ Narrowings narrowings_of_input(const Plan *plan, size_t input, const Narrowings 
     return is_probed ? narrowings_of_second(plan, 1 - input, given) : narrowings_below(plan, input, given);
 }
 
-static bool leads_an_index(const Column *column) {
-    LIST_EACH (const TableIndex, index, column->table->indexes) {
-        const IndexPart *part = index->parts.count > 0 ? index->parts.items[0] : NULL;
-        if (part != NULL && part->column == (int)column->position && index->predicate == NULL) return true;
-    }
-    return false;
-}
-
 /* Of reading a share of a table through an index on the column. */
 static double index_cost(const Column *column, double searches, double share) {
-    if (column == NULL || column->table == NULL || !leads_an_index(column)) return INFINITY;
+    if (column == NULL || column->table == NULL || !column_leads_an_index(column)) return INFINITY;
     const ColumnSummary *summary = column->table->columns[column->position].summary;
     double adjacent = summary != NULL ? summary->correlation * summary->correlation : 0;
     double row = adjacent * ADJACENT_ROW + (1 - adjacent) * SCATTERED_ROW;
@@ -158,7 +150,7 @@ static double best_index_cost(const Plan *filter) {
     double best = INFINITY;
     LIST_EACH (Expr, term, terms) {
         const Column *column = searched_column(term);
-        if (column == NULL || !leads_an_index(column)) continue;
+        if (column == NULL || !column_leads_an_index(column)) continue;
         Expr searched = {.kind = EXPR_AND, .args = {(void *[2]){term}, 1}};
         if (term_at + 1 < terms.count && searched_column(terms.items[term_at + 1]) == column)
             searched.args.items[searched.args.count++] = terms.items[term_at + 1];

@@ -13,8 +13,8 @@ enum { MOST_PARTS = 12, MOST_PAIRS = 1200 };
  * estimates. So a plan with one more statement must be cheaper by this factor. */
 static const double RISK_OF_A_STATEMENT = 1.3;
 
-/* A plan must be so much cheaper to replace one that was found earlier, so that rounding decides nothing. */
-static const double LEAST_GAIN = 0.999;
+/* Costs that are so close count as equal. */
+static const double NEARLY = 0.995;
 
 typedef unsigned PartSet; /* a bit for each of the graph's parts */
 
@@ -58,6 +58,16 @@ static bool count_pair(Search *search, PartSet left, PartSet right) {
     return true;
 }
 
+static double smaller_input(const JoinPart *part) {
+    return fmin(plan_input(part->plan, 0)->estimated_rows, plan_input(part->plan, 1)->estimated_rows);
+}
+
+/* Of equals, the one that ends with the smallest table: that is read first, and the rest can stream past it. */
+static bool is_better(const JoinPart *part, double cost, const Best *best) {
+    if (best->part == NULL || cost < NEARLY * best->cost) return true;
+    return NEARLY * cost < best->cost && smaller_input(part) < smaller_input(best->part);
+}
+
 static bool try_pair(Search *search, PartSet left, PartSet right) {
     TRY(cancel_check(search->graph->optimizer->environment->cancel, search->trials.error));
     JoinPart *part = graph_join(search->graph, &search->trials, search->best[left].part, search->best[right].part);
@@ -66,8 +76,7 @@ static bool try_pair(Search *search, PartSet left, PartSet right) {
     int statements = part->plan->home != NULL ? 1 : search->best[left].statements + search->best[right].statements;
     double cost = cost_to_fetch(part->plan, &(Narrowings){0}) * pow(RISK_OF_A_STATEMENT, statements);
     Best *both = &search->best[left | right];
-    if (both->part == NULL || cost < LEAST_GAIN * both->cost)
-        *both = (Best){both->neighbours, left, true, part, cost, statements};
+    if (is_better(part, cost, both)) *both = (Best){both->neighbours, left, true, part, cost, statements};
     return true;
 }
 

@@ -1,5 +1,8 @@
 /* optimizer/rules/mark_join_to_semi.c: a filter on a mark join's mark makes it a semi join, and one on NOT mark an
- * anti join. The second is unsound if the test can be NULL, as then NOT IN is NULL too. */
+ * anti join. The second is unsound if the test can be NULL, as then NOT IN is NULL too.
+ *
+ * Any other mark join whose test is never NULL has it as its condition instead, which gives the join keys to ship. */
+#include "optimizer/estimate.h"
 #include "optimizer/rules/rules.h"
 
 static bool test_is_never_null(const Plan *join) {
@@ -35,4 +38,14 @@ static Plan *apply(Optimizer *optimizer, Plan *filter) {
     return rule_declined();
 }
 
+static Plan *move_test(Optimizer *optimizer, Plan *join) {
+    if (join->join.kind != JOIN_MARK || join->join.test == NULL || !test_is_never_null(join) ||
+        plan_sole_source(join) != NULL)
+        return rule_declined();
+    TRY(join->condition = expr_and(optimizer->builder, join->condition, join->join.test));
+    join->join.test = NULL;
+    return join;
+}
+
+const Rule rule_mark_test_to_condition = {"mark_test_to_condition", RULE_ON(PLAN_JOIN), move_test};
 const Rule rule_mark_join_to_semi = {"mark_join_to_semi", RULE_ON(PLAN_FILTER), apply};

@@ -12,6 +12,7 @@ typedef struct SqliteConnection {
     sqlite3_stmt *idle[32]; /* see reuse.h; the one that was used last is at the end */
     size_t idle_count;
     int64_t busy_deadline;
+    bool has_large_cache;
     bool has_failure; /* a callback stopped the statement, for the reason in `failure` */
     Error failure;
 } SqliteConnection;

@@ -39,8 +39,17 @@ static void sqlite_close(SourceStream *base) {
     free(stream);
 }
 
+/* A join jumps about in its tables, and with the default of 2 MB spends most of its time reading pages again. */
+static bool enlarge_cache(SqliteConnection *connection, Arena *arena, Error *error) {
+    sqlite3_stmt *pragma = sqlite_prepare(connection, "PRAGMA cache_size = -32768", arena, error);
+    TRY(pragma && (sqlite3_step(pragma) == SQLITE_DONE || sqlite_failed(connection, error)));
+    connection->has_large_cache = true;
+    return true;
+}
+
 static bool start_stream(SqliteStream *stream, const RemoteQuery *query, Error *error) {
     SqliteConnection *connection = (SqliteConnection *)stream->base.connection;
+    if (query->joins && !connection->has_large_cache) TRY(enlarge_cache(connection, &stream->arena, error));
     TRY(stream->statement = sqlite_prepare_reusable(connection, query->sql, &stream->arena, error));
     if (query->columns.count > (size_t)sqlite3_column_count(stream->statement)) {
         return error_set(error, SQLSTATE_DATATYPE_MISMATCH, "source \"%s\" returned too few columns",
