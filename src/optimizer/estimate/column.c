@@ -89,10 +89,50 @@ typedef struct Probe {
     double place;
 } Probe;
 
-static bool needs_more_than_the_clock(const Expr *expr, const void *context) {
-    if (expr->kind == EXPR_PARAMETER || expr->kind == EXPR_SUBQUERY) return true;
-    if (expr->function == NULL || !(expr->function->flags & (FUNCTION_STABLE | FUNCTION_VOLATILE))) return false;
-    return !is_moment(expr->type.id) && expr->type.id != TYPE_BOOL;
+/* Estimates run only cheap functions of simple types, none of which needs a connection. */
+static bool is_unfit_to_run(const Expr *expr, const void *context) {
+    static const char *const cheap[] = {"=",
+                                        "<>",
+                                        "<",
+                                        "<=",
+                                        ">",
+                                        ">=",
+                                        "+",
+                                        "-",
+                                        "*",
+                                        "/",
+                                        "%",
+                                        "&",
+                                        "mod",
+                                        "abs",
+                                        "~~",
+                                        "!~~",
+                                        "~~*",
+                                        "!~~*",
+                                        "^@",
+                                        "starts_with",
+                                        "lower",
+                                        "upper",
+                                        "length",
+                                        "left",
+                                        "right",
+                                        "substr",
+                                        "substring",
+                                        "btrim",
+                                        "extract",
+                                        "date_part",
+                                        "date_trunc",
+                                        "now",
+                                        "current_date",
+                                        "current_timestamp",
+                                        "localtimestamp"};
+    if (expr->kind == EXPR_PARAMETER || expr->kind == EXPR_SUBQUERY || expr->type.id > TYPE_INTERVAL) return true;
+    if (expr->function == NULL) return false;
+    if (expr->function->flags & FUNCTION_VOLATILE) return true;
+    for (size_t i = 0; i < COUNT_OF(cheap); i++) {
+        if (string_equal(expr->function->name, cheap[i])) return false;
+    }
+    return !function_is_cast(expr->function);
 }
 
 static Environment environment_of_now(void) {
@@ -102,8 +142,7 @@ static Environment environment_of_now(void) {
 
 /* Such as now() - interval '1 day'. */
 static bool find_moment(const Expr *expr, Value *out) {
-    if (!is_moment(expr->type.id) || expr_is_volatile(expr) || expr_any(expr, needs_more_than_the_clock, NULL))
-        return false;
+    if (!is_moment(expr->type.id) || expr_any(expr, is_unfit_to_run, NULL)) return false;
     Environment environment = environment_of_now();
     Arena scratch = {0};
     Error ignored;
@@ -203,27 +242,11 @@ static bool run_on_summary(const Column *column, const Expr *condition, Environm
     return true;
 }
 
-/* Only PostgreSQL's own functions that are immutable and cheap: the others may need a connection, or take long. */
-static bool is_unfit_to_run(const Expr *expr, const void *context) {
-    static const char *const cheap[] = {
-        "~~",          "!~~",   "~~*",    "!~~*",      "~",     "!~",      "~*",        "!~*",       "^@",
-        "starts_with", "=",     "<>",     "<",         "<=",    ">",       ">=",        "+",         "-",
-        "*",           "/",     "%",      "mod",       "&",     "abs",     "lower",     "upper",     "length",
-        "left",        "right", "substr", "substring", "btrim", "extract", "date_part", "date_trunc"};
-    if (expr->kind == EXPR_PARAMETER || expr->kind == EXPR_SUBQUERY) return true;
-    if (expr->function == NULL) return false;
-    if (expr->function->flags & (FUNCTION_STABLE | FUNCTION_VOLATILE)) return true;
-    for (size_t i = 0; i < COUNT_OF(cheap); i++) {
-        if (string_equal(expr->function->name, cheap[i])) return false;
-    }
-    return !function_is_cast(expr->function) || type_is_array(expr->type.id);
-}
-
 double column_share_passing(const Column *column, const Expr *condition) {
     if (stored(column)->summary == NULL || column->type.id != stored(column)->type.id ||
         expr_any(condition, is_unfit_to_run, NULL))
         return -1;
-    Environment environment = {0};
+    Environment environment = environment_of_now();
     Arena scratch = {0};
     double share;
     bool ran = run_on_summary(column, condition, &environment, &scratch, &share);

@@ -186,9 +186,11 @@ double cost_most_useful_keys(const Plan *remote, const Expr *target, double doma
     Narrowings list = {{{expr_first_column(target), domain, 1, expr_plain_column(target) != NULL}}, 1};
     Narrowing *tried = list.items;
     double whole = node_cost(remote, &none);
-    for (tried->keys = LARGEST_SHARE * domain; tried->keys > FEW_KEYS; tried->keys *= 0.8) {
+    tried->keys = LARGEST_SHARE * domain;
+    while (tried->keys > FEW_KEYS) {
         tried->share = tried->keys / domain;
         if (node_cost(remote, &list) < whole) return tried->keys;
+        tried->keys *= 0.8;
     }
     return FEW_KEYS;
 }
