@@ -57,9 +57,9 @@ class SkippingTest(CommandTest):
     def test_only_files_that_may_match_are_opened(self):
         for condition, count, files in [
                 ("id = 12", 1, [1]), ("id = 7", 0, []), ("id > 24", 5, [3]), ("14 >= id", 10, [0, 1]),
-                ("id IN (34, NULL, 17, 0)", 2, [0, 3]), ("id < 1 OR id BETWEEN 21 AND 22", 3, [0, 2]), ("id IS NULL", 0, []),
-                ("id > 33.5", 1, [3]), ("id < 20 AND part = 1", 5, [1]), ("id % 10 = 1", 4, range(4)),
-                ("id IN (SELECT id + 20 FROM shop.orders)", 2, [2])]:
+                ("id IN (34, NULL, 17, 0)", 2, [0, 3]), ("id < 1 OR id BETWEEN 21 AND 22", 3, [0, 2]),
+                ("id IS NULL", 0, []), ("id > 33.5", 1, [3]), ("id < 20 AND part = 1", 5, [1]),
+                ("id % 10 = 1", 4, range(4)), ("id IN (SELECT id + 20 FROM shop.orders)", 2, [2])]:
             self.check(f"SELECT count(*) FROM sales WHERE {condition}", count, files)
         self.check("SELECT count(*) FROM one WHERE id > 5", 0, [])
         self.check("SELECT count(*) FROM one WHERE id >= 5", 1, ["one"])
