@@ -105,7 +105,7 @@ def prepare(folder: Path) -> Cluster:
                          check=True, capture_output=True).stdout
     (folder / "keystore.pem").write_bytes(key + cluster.certificate.read_bytes())
     salt = os.urandom(8)
-    digest = hashlib.pbkdf2_hmac("sha256", PASSWORD.encode(), salt, 1000)
+    digest = hashlib.pbkdf2_hmac("sha1", PASSWORD.encode(), salt, 1000)
     (folder / "passwords").write_text(f"{USER}:1000:{salt.hex()}:{digest.hex()}\n")
     write_properties(folder / "coordinator/etc/password-authenticator.properties",
                      {"password-authenticator.name": "file", "file.password-file": folder / "passwords"})

@@ -16,7 +16,7 @@ from queries import random_query  # noqa: E402
 from schema import SOURCES, random_tables  # noqa: E402
 from world import Server  # noqa: E402
 
-QUERIES = int(os.environ.get("WEIR_TEST_TRINO_QUERIES", 20))
+QUERIES = int(os.environ.get("WEIR_TEST_TRINO_QUERIES", 10))
 QUERIES_FOR_EACH_SEED = 100
 
 

@@ -159,26 +159,43 @@ static bool keep_next_path(TrinoQuery *query, const char *uri, Error *error) {
     return buffer_string(&query->next_path, error) != NULL;
 }
 
-/* A coordinator that has lost its workers would hold the query for minutes. */
+static bool is_object(Text json) {
+    Error invalid;
+    return utf8_valid_length(json) == json.length && json_validate(json, &invalid) && json_kind(json) == JSON_OBJECT;
+}
+
+/* A cluster that will not tell is taken to be busy. */
+static bool ask_if_starved(TrinoQuery *query, const char *id, bool *out, Error *error) {
+    HttpRequest request = {"GET", arena_printf(&query->page, error, "/v1/query/%s", id), NULL, STOP_PATIENCE,
+                           query->connection->base.environment->cancel};
+    HttpReply reply = {0};
+    JsonMembers report = {0};
+    bool is_read = request.path != NULL && http_send(query->connection->http, &request, &reply, error) &&
+                   (reply.status != STATUS_OK || !is_object(buffer_text(&reply.body)) ||
+                    read_members(query, buffer_text(&reply.body), &report, error));
+    *out = is_read && text_is(find_member(report, "state", JSON_STRING), "\"WAITING_FOR_RESOURCES\"");
+    buffer_free(&reply.body);
+    return is_read;
+}
+
+/* A coordinator without workers would hold the query for minutes, and its pages only say that it is queued. */
 static bool check_workers(TrinoQuery *query, JsonMembers page, Error *error) {
     JsonMembers statistics;
     TRY(read_members(query, find_member(page, "stats", JSON_OBJECT), &statistics, error));
-    if (!text_is(find_member(statistics, "state", JSON_STRING), "\"WAITING_FOR_RESOURCES\"")) {
-        query->starved_since = 0;
+    if (!text_is(find_member(statistics, "state", JSON_STRING), "\"QUEUED\"") || clock_monotonic() < query->next_check)
         return true;
-    }
-    if (query->starved_since == 0) query->starved_since = clock_monotonic();
-    return clock_monotonic() - query->starved_since < source_of(query)->settings.connect_timeout * 1000 ||
-           error_set(error, SQLSTATE_UNABLE_TO_CONNECT, "source \"%s\" has no workers to run the query",
-                     source_of(query)->name);
+    bool is_starved = false;
+    const char *id = read_string(query, page, "id", error);
+    TRY(id && (query->next_check == 0 || ask_if_starved(query, id, &is_starved, error)));
+    query->next_check = clock_monotonic() + source_of(query)->settings.connect_timeout * 1000;
+    return !is_starved || error_set(error, SQLSTATE_UNABLE_TO_CONNECT, "source \"%s\" has no workers to run the query",
+                                    source_of(query)->name);
 }
 
 static bool read_page(TrinoQuery *query, Error *error) {
     Text json = buffer_text(&query->reply.body);
     JsonMembers page, failure;
-    Error invalid;
-    if (utf8_valid_length(json) < json.length || !json_validate(json, &invalid) || json_kind(json) != JSON_OBJECT)
-        return fail_protocol(query, error);
+    if (!is_object(json)) return fail_protocol(query, error);
     TRY(read_members(query, json, &page, error));
     if (find_member(page, "id", JSON_STRING).length == 0 || find_member(page, "data", JSON_OBJECT).length > 0)
         return fail_protocol(query, error);

@@ -21,8 +21,8 @@ typedef struct TrinoQuery {
     Arena page;       /* for what is read from the reply */
     JsonMembers rows; /* the page's */
     size_t next_row;
-    JsonMembers cells;     /* the current row's */
-    int64_t starved_since; /* on clock_monotonic(), while the cluster has no workers; else 0 */
+    JsonMembers cells;  /* the current row's */
+    int64_t next_check; /* on clock_monotonic(): when to ask why it is still queued; 0 before the first page */
 } TrinoQuery;
 
 /* Reaches no server. */
