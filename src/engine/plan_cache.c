@@ -204,7 +204,9 @@ static Statement *prepare_from_template(PlanCache *cache, Connection *connection
 }
 
 static Statement *prepare(Connection *connection, PlanKey key, Error *error) {
-    if (key.sql.length > LONGEST_TEXT) return prepare_anew(connection, key, error);
+    /* In a failed transaction, it is preparing that fails. */
+    if (key.sql.length > LONGEST_TEXT || connection->transaction.has_failed)
+        return prepare_anew(connection, key, error);
     if (connection->plans == NULL) TRY(connection->plans = memory_alloc(1, sizeof(PlanCache), error));
     PlanCache *cache = connection->plans;
     if (key.declared.count > 0 || extensions_read_literals(connection->extensions))

@@ -129,21 +129,13 @@ static bool reads_as_parameter(TypeId type) {
            type == TYPE_BYTEA || type == TYPE_UUID || type == TYPE_JSON || type == TYPE_JSONB;
 }
 
-/* The values pick a table's partitions. */
-static bool needs_values(const Binding *binding) {
-    LIST_EACH (const RelationUse, use, binding->binder.uses) {
-        if (use->relation.table != NULL && use->relation.table->partitioning != NULL) return true;
-    }
-    return binding->target != NULL && binding->target->partitioning != NULL;
-}
-
 bool template_suits(Statement *template, const Statement *original) {
     for (size_t i = 0; i < template->parameters.count; i++) {
         if (!reads_as_parameter(template->parameters.types[i])) return false;
     }
     Binding *binding = template->binding;
     if (template->ast->kind == STATEMENT_EXECUTE) return true; /* its plan never knew the values */
-    if (needs_values(binding) || !template_plan(template)) return false;
+    if (!template_plan(template)) return false;
     if (binding->write != NULL) return same_write(binding->write, original->binding->write);
     if (!same_query(binding, binding->query.plan, original->binding->query.plan)) return false;
     if (!is_lookup_by_key(template)) forget_estimate(binding->query.plan);
