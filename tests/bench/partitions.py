@@ -3,7 +3,8 @@
 
 Two tables of folder partitions, each with a catalog file of its own, differ only in having 100 and 100,000 of them.
 A new process runs a query on one partition of each: by the first key, the last, both, and an expression. It passes if
-time and peak memory grow by at most 1.2 times. A query on every partition must grow in step with their number.
+time, CPU time and peak memory grow by at most 1.2 times. A query on every partition must grow in step with
+their number.
 """
 
 import statistics
@@ -49,12 +50,13 @@ def peak_megabytes(command: list[str]) -> float:
 def compare_one_partition(name: str, commands: list[list[str]], runs: int) -> bool:
     for command in commands:
         assert output_of(command) == "count,sum\n10,50.00\n"
-    samples = [[run_once(command).seconds for command in commands] for _ in range(runs * SAMPLES_PER_RUN)]
-    few, many = (statistics.median(seconds) for seconds in zip(*samples))
+    samples = list(zip(*([run_once(command) for command in commands] for _ in range(runs * SAMPLES_PER_RUN))))
+    few, many = (statistics.median(cost.seconds for cost in costs) for costs in samples)
+    few_cpu, many_cpu = (statistics.median(cost.cpu_seconds for cost in costs) for costs in samples)
     small, large = (statistics.median(peak_megabytes(command) for _ in range(runs)) for command in commands)
-    passed = many / few <= MOST_GROWTH and large / small <= MOST_GROWTH
-    print(f"{name:12} {few * 1000:5.1f} ms, {many * 1000:5.1f} ms: {many / few:.2f}   "
-          f"{small:5.1f} MB, {large:5.1f} MB: {large / small:.2f}   {verdict(passed)}")
+    passed = max(many / few, many_cpu / few_cpu, large / small) <= MOST_GROWTH
+    print(f"{name:12} time {many / few:.2f} times {few * 1000:.1f} ms, CPU time {many_cpu / few_cpu:.2f} times "
+          f"{few_cpu * 1000:.1f} ms, memory {large / small:.2f} times {small:.1f} MB   {verdict(passed)}")
     return passed
 
 
