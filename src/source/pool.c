@@ -1,9 +1,10 @@
 #include "source/pool.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <time.h>
 
-enum { POOL_WAIT_SECONDS = 30, NO_SPARES_SECONDS = 60, NO_ROOM_SECONDS = 1 };
+enum { POOL_WAIT_SECONDS = 30, NO_SPARES_SECONDS = 60, NO_ROOM_SECONDS = 1, MOST_LONE_ATTEMPTS = 5 };
 
 typedef struct Waiter {
     pthread_cond_t signal;
@@ -166,7 +167,8 @@ static bool still_answers(SourcePool *pool, SourceConnection *connection) {
 SourceConnection *pool_take_at_once(SourcePool *pool, Environment *environment, Error *error) {
     const SourceOps *ops = pool->source->ops;
     SourceConnection *connection;
-    while ((connection = pop_idle(pool, environment)) != NULL && !ops->is_alive(connection)) pool_discard(pool, connection);
+    while ((connection = pop_idle(pool, environment)) != NULL && !ops->is_alive(connection))
+        pool_discard(pool, connection);
     if (connection != NULL) {
         connection->environment = environment;
         if (still_answers(pool, connection)) return connection;
@@ -199,12 +201,17 @@ static bool wait_for_another(SourcePool *pool, int64_t deadline, const Cancel *c
     return has_traded;
 }
 
+/* Attempts that overlap can all be refused, and a server needs a moment to free the slot of one. So a pool without any
+ * connection tries a few times. */
 SourceConnection *pool_take(SourcePool *pool, Environment *environment, Error *error) {
-    for (int64_t deadline = 0;;) {
+    for (int64_t deadline = 0, lone_attempts = 0;;) {
         SourceConnection *connection = pool_take_at_once(pool, environment, error);
         if (connection != NULL || !error_is(error, SQLSTATE_TOO_MANY_CONNECTIONS)) return connection;
         if (deadline == 0) deadline = seconds_from_now(POOL_WAIT_SECONDS);
-        TRY(clock_monotonic() < deadline && wait_for_another(pool, deadline, environment->cancel, error));
+        if (wait_for_another(pool, deadline, environment->cancel, error) && clock_monotonic() < deadline) continue;
+        TRY(cancel_check(environment->cancel, error) && clock_monotonic() < deadline &&
+            ++lone_attempts < MOST_LONE_ATTEMPTS);
+        poll(NULL, 0, CANCEL_POLL_MILLISECONDS);
     }
 }
 

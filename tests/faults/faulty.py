@@ -30,7 +30,7 @@ class FaultTest(GatewayTest):
 
     def rows(self, sql, client=None):
         replies = (client or self.user).query(sql)
-        self.assertEqual(replies.error, {}, sql)
+        self.assertFalse(replies.error, sql)
         return [tuple(cell and cell.decode() for cell in row) for row in replies.rows]
 
     def assert_fails(self, sql, sqlstate, text="", client=None):

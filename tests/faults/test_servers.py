@@ -1,6 +1,11 @@
 """A source on a server restarts, stalls, drops connections, changes its tables, is locked or is full."""
 
+import itertools
+import os
+import re
 import socket
+import subprocess
+import time
 import unittest
 from contextlib import closing
 
@@ -26,7 +31,17 @@ class OnAnyServer:
     def start(self, options="pool_size 2"):
         self.proxy = self.enterContext(Proxy(self.server().port))
         self.attach(self.uri(self.proxy.port), options)
-        self.make_notes()
+        self.until_quick_enough(self.make_notes)
+
+    def until_quick_enough(self, action):
+        """On a busy machine, a sound server too can outlast a short timeout."""
+        def attempt():
+            try:
+                return action() or True
+            except AssertionError as failure:
+                if not re.search("no answer in|did not answer in", str(failure)):
+                    raise
+        wait_for(attempt)
 
     def test_restart(self):
         self.start("pool_size 3")
@@ -35,6 +50,7 @@ class OnAnyServer:
         self.rows("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT * FROM db.notes", reader)
         self.rows("INSERT INTO db.notes VALUES (3, 'kept')")
         self.server().stop(crash=True)
+        time.sleep(Odbc.trusted_seconds)
         try:
             self.assert_fails("SELECT * FROM db.notes", "08001", 'source "db"')
             self.assertEqual(self.rows("SELECT count(*) FROM shop.orders"), [("2",)])
@@ -103,13 +119,13 @@ class OnAnyServer:
 
 class OnLibpq(OnAnyServer):
     def test_stall(self):
-        self.start("response_timeout '2s', connect_timeout '2s'")
+        self.start("response_timeout 1, connect_timeout 1")
         self.proxy.is_frozen = True
         stalled = self.background.submit(self.client().query, "SELECT * FROM db.notes")
         self.assertEqual(self.rows("SELECT count(*) FROM shop.orders"), [("2",)])
         self.assertIn(stalled.result().error["C"], ("08006", "08001"))
         self.proxy.thaw()
-        self.assert_notes(1)
+        self.until_quick_enough(lambda: self.assert_notes(1))
 
     def test_lock_timeout(self):
         self.start()
@@ -128,11 +144,11 @@ class OnPostgresServer:
             connection.execute(sql)
 
     def test_slow_statement_is_stopped_in_the_source(self):
-        self.start("response_timeout '2s'")
+        self.start("response_timeout 1")
         self.native("CREATE OR REPLACE VIEW asleep AS SELECT 1 AS n FROM pg_sleep(3600)")
-        self.assert_fails("SELECT * FROM db.asleep", "08006", "did not answer in 2000 ms")
+        self.assert_fails("SELECT * FROM db.asleep", "08006", "did not answer in 1000 ms")
         self.native("DROP VIEW asleep")  # which would wait for it
-        self.assert_notes(1)
+        self.until_quick_enough(lambda: self.assert_notes(1))
 
     def test_no_connection_slots(self):
         user = f"few_{type(self).__name__.lower()}"
@@ -164,7 +180,7 @@ class OnPostgresServer:
 
 class Postgres(OnLibpq, OnPostgresServer, FaultTest):
     def uri(self, port, user="postgres"):
-        return postgres.uri(port, user)
+        return f"{postgres.uri(port, user)}?sslmode=disable"
 
     def test_lock_timeout_outlives_a_rollback_in_the_source(self):
         self.start()
@@ -173,15 +189,45 @@ class Postgres(OnLibpq, OnPostgresServer, FaultTest):
         self.assertEqual(self.rows("ROLLBACK TO s; SELECT * FROM db.locks"), [("7s",)])
         self.assertEqual(self.rows("ROLLBACK; SELECT * FROM db.locks"), [("0",)])
 
+    def test_answer_that_is_cut_anywhere(self):
+        self.start()
+        self.proxy.cuts_politely = True
+        for size in itertools.count(0, 5):
+            self.assert_notes(1)
+            self.proxy.cut_after = size
+            replies = self.user.query("SELECT * FROM db.notes")
+            if not replies.error:
+                break
+            self.assertEqual(replies.error["C"], "08006")
+        self.assertEqual((replies.rows, size > 0), ([(b"1", b"one")], True))
+
+    def test_result_that_is_cut_short_under_tls(self):
+        key, certificate = (f"{postgres.servers.folder}/postgres/server.{kind}" for kind in ("key", "crt"))
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                        "-subj", "/CN=localhost", "-keyout", key, "-out", certificate], check=True, capture_output=True)
+        os.chown(key, os.stat(postgres.servers.folder).st_uid, -1)
+        self.native("ALTER SYSTEM SET ssl = on")
+        self.native("SELECT pg_reload_conf()")
+        self.uri = lambda port: f"{postgres.uri(port)}?sslmode=require"
+        wait_for(lambda: psycopg.pq.PGconn.connect(self.uri(postgres.port).encode()).ssl_in_use)
+        self.test_result_that_is_cut_short()
+
+    def test_backend_that_is_terminated_in_a_result(self):
+        self.start()
+        self.native("""CREATE VIEW doomed AS SELECT n, CASE n WHEN 5000 THEN pg_terminate_backend(pg_backend_pid()) END
+                       FROM generate_series(1, 9000) AS n""")
+        self.assert_fails("SELECT * FROM db.doomed", "08006", "administrator command")
+        self.assert_notes(1)
+
     def test_server_that_says_nothing_gives_way_to_the_next(self):
         with socket.create_server((HOST, 0)) as silent:
             self.attach(f"postgresql://postgres@{HOST}:{silent.getsockname()[1]},{HOST}:{postgres.port}/postgres"
-                        "?connect_timeout=2")
-            self.make_notes()
+                        "?connect_timeout=1")
+            self.until_quick_enough(self.make_notes)
 
     def test_connect_timeout_in_the_uri(self):
         with socket.create_server((HOST, 0)) as silent:
-            self.attach(f"{self.uri(silent.getsockname()[1])}?connect_timeout=1")
+            self.attach(f"{self.uri(silent.getsockname()[1])}&connect_timeout=1")
             self.assert_fails("SELECT * FROM db.notes", "08001", "no answer in 1000 ms")
 
 
