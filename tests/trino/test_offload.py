@@ -61,6 +61,8 @@ class OffloadTest(TrinoTest):
                 REPORT,
                 f"SELECT count(DISTINCT 1), count(DISTINCT c.code) {JOINED}",
                 "SELECT min(name), max(name), count(*) FROM crm.customers WHERE name > 'B'",
+                f"""SELECT o.id {JOINED} ORDER BY CASE o.id % 3 WHEN 0 THEN 'NaN' ELSE - (0 * o.id)::float8 END
+                    NULLS FIRST, 1 LIMIT 5""",
                 f"SELECT c.code, extract(year FROM day), count(*) {JOINED} GROUP BY ROLLUP (1, 2) ORDER BY 1, 2",
                 "SELECT count(*) FROM shop.orders WHERE customer NOT IN (SELECT id FROM crm.customers)",
                 """SELECT c.id, o.id FROM crm.customers c LEFT JOIN shop.orders o ON o.customer = c.id
