@@ -10,6 +10,7 @@ enum {
     MAX_HINTED_KEYS = 10000,  /* in the condition of a table that is read without SQL */
     FEW_KEYS = 1000,          /* so few cost next to nothing, and guard against a scan that was underestimated */
     ROWS_PER_KEY = 1,         /* a source spends as long on reading and planning for one key as on shipping so many */
+    ROWS_PER_SEEK = 125,      /* by its default costs, PostgreSQL would as soon read so many in order as find one */
     MAX_UNINDEXED_BATCHES = 4 /* each reads the whole table, which takes about a sixth as long as shipping it */
 };
 
@@ -52,6 +53,13 @@ static bool orders_or_limits(const Plan *plan, const void *context) {
 static bool can_split(const Plan *scan) {
     const Plan *fragment = scan->kind == PLAN_REMOTE ? scan->remote.fragment : NULL;
     return fragment != NULL && !plan_any(fragment, orders_or_limits, NULL) && !plan_is_volatile(fragment);
+}
+
+/* Whether the source would use an index for so many keys. If not, each slice of them would read the whole table. */
+static bool will_seek(const Expr *target, size_t key_count) {
+    if (find_index(target) == NULL) return false;
+    const Table *table = stored_column(target)->table;
+    return traits_have(table->traits, "cheap_seeks") || (double)key_count * ROWS_PER_SEEK < table->rows;
 }
 
 static double scan_rows(const Plan *scan) {
@@ -126,13 +134,14 @@ static bool offer(Operator *scan, Operator *join, const KeyFeed *feed, size_t at
         MIN(most_useful_keys(scan->plan, target, feed->worth[at]), most_sendable_keys(scan->plan, target, limit));
     bool are_distinct = table->key_count == 1 && table->next == NULL;
     if (are_distinct && (double)table->store->count > most + 1) return true; /* one may be NULL */
-    FedKeys fed = {{target, type}, join, limit, .can_slice = can_split(scan->plan) && find_index(target) != NULL};
+    FedKeys fed = {{target, type}, join, limit};
     Arena scratch = {0};
     RowStore *keys = collect(table->store, column, type, most, scan, &scratch, error);
     bool is_useful = keys != NULL && (double)keys->count <= most;
     bool ok = keys != NULL && (!is_useful || list_keys(scan, keys, &fed.list, error));
     arena_free(&scratch);
     if (!ok || !is_useful) return ok;
+    fed.can_slice = can_split(scan->plan) && will_seek(target, fed.list.count);
     fed.share = MIN((double)fed.list.count / MAX(feed->worth[at].domain, 1), 1);
     TRY(list_push_made(&scan->arena, candidates, arena_copy(&scan->arena, &fed, sizeof fed, error), error));
     void **items = candidates->items;

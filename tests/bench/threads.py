@@ -18,7 +18,8 @@ TABLES = """
     CREATE UNLOGGED TABLE facts AS
     SELECT i::int AS id, (i * 7919 % 100000)::int AS k, (i % 100000 / 100.0)::numeric(12, 2) AS total
     FROM generate_series(1, {rows}::bigint) AS i;
-    ALTER TABLE facts ADD PRIMARY KEY (id)
+    ALTER TABLE facts ADD PRIMARY KEY (id);
+    ALTER DATABASE postgres SET random_page_cost = 1.1
 """
 LOCAL = """
     CREATE TEMP TABLE copied AS SELECT * FROM facts;
@@ -28,7 +29,7 @@ QUERIES = {
     "local aggregate": "SELECT k % 1000, count(*), sum(total * 1.2), avg(total * total) FROM copied GROUP BY 1",
     "local join": "SELECT count(*), sum(b.total) FROM copied a JOIN copied b USING (id)",
     "list of keys": "SELECT sum(total * w.id) FROM wanted w JOIN facts USING (id)",
-    "whole table": "SELECT max(width_bucket(total, 0, 1000, id) + k * random()) FROM facts",
+    "whole table": "SELECT max(f.total + f.id + w.id) FROM facts f LEFT JOIN wanted w ON w.id = f.k",
 }
 
 
@@ -45,11 +46,13 @@ def main() -> int:
     finally:
         servers.stop()
     times = [float(time) for time in re.findall(r"Execution Time: ([\d.]+) ms", output)]
+    plans = output.split("Execution Time")
     print(f"{'milliseconds':16} {'alone':>6} {'shared':>6}  gain")
     for at, name in enumerate(QUERIES):
         own = times[at * 2 * chosen.runs:(at + 1) * 2 * chosen.runs]
         alone, shared = min(own[0::2]), min(own[1::2])
-        print(f"{name:16} {alone:6.0f} {shared:6.0f} {alone / shared:5.2f}")
+        used = re.findall(r"(?:Threads|Connections): \d+", plans[(at + 1) * 2 * chosen.runs - 1])
+        print(f"{name:16} {alone:6.0f} {shared:6.0f} {alone / shared:5.2f}", *used)
     return 0
 
 

@@ -52,6 +52,14 @@ class Slices(CommandTest):
         self.check_join(False, "BEGIN ISOLATION LEVEL REPEATABLE READ")
         self.check_join(False, "BEGIN", "UPDATE facts SET digit = digit WHERE id = 3")
 
+    def test_nor_where_each_slice_would_read_the_whole_table(self):
+        self.admin.execute("UPDATE pg_class SET reltuples = 5e5 WHERE relname = 'facts'")
+        self.addCleanup(self.admin.execute, "UPDATE pg_class SET reltuples = 1e7 WHERE relname = 'facts'")
+        self.check_join(False)
+        self.admin.execute(f"ALTER DATABASE {DATABASE} SET random_page_cost = 1.1")
+        self.addCleanup(self.admin.execute, f"ALTER DATABASE {DATABASE} RESET random_page_cost")
+        self.check_join(True)
+
     def test_nor_without_room(self):
         self.check_join(False, options="WITH (pool_size = 2)")
         self.check_join(False, "SET weir.threads = 1")

@@ -31,7 +31,8 @@ static const char settings_sql[] =
     " CASE d.encoding WHEN pg_char_to_encoding('UTF8') THEN 'encoding=utf8' ELSE 'encoding=other' END,"         \
     " CASE WHEN d.datcollate IN ('C', 'POSIX') AND " uses_libc " THEN 'database_collation=c'"                   \
     "   ELSE 'database_collation=other' END, (SELECT 'has_c_utf8' FROM pg_catalog.pg_collation"                 \
-    "   WHERE collname = 'C.utf8' AND collencoding IN (d.encoding, -1) LIMIT 1))"                               \
+    "   WHERE collname = 'C.utf8' AND collencoding IN (d.encoding, -1) LIMIT 1),"                               \
+    " CASE WHEN current_setting('random_page_cost')::float8 <= 1.5 THEN 'cheap_seeks' END)"                     \
     " FROM pg_catalog.pg_database d WHERE d.datname = current_database()"
 
 bool postgres_set_up(Link *link, Error *error) {
