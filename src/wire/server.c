@@ -1,5 +1,6 @@
 /* wire/server.c: accepts clients, starts and joins their threads, and watches over them. */
 #include <errno.h>
+#include <malloc.h>
 #include <openssl/crypto.h>
 #include <openssl/sha.h>
 #include <poll.h>
@@ -7,6 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -18,6 +20,7 @@ enum {
     THREAD_STACK_SIZE = 8 * 1024 * 1024, /* address space; only the pages in use cost memory */
     WATCH_MILLISECONDS = 100,
     LEAST_LOGINS_AT_ONCE = 256,
+    TRIM_SECONDS = 5,
     LOG_LINE_SIZE = 2048,
 };
 
@@ -129,6 +132,8 @@ static int start_session(Server *server, int socket, const Address *peer) {
     session->server = server;
     session->peer = *peer;
     session->transport.socket = socket;
+    struct timeval idle_time = {.tv_sec = TRANSPORT_IDLE_SECONDS};
+    (void)setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &idle_time, sizeof idle_time);
     session->transport.deadline = clock_monotonic() + server->options.login_timeout * 1000;
     session->next = server->sessions;
     pthread_mutex_lock(&server->lock);
@@ -205,6 +210,9 @@ static void take_turn(Server *server, int64_t *next_look) {
     if (now < *next_look) return;
     *next_look = now + (int64_t)WATCH_MILLISECONDS * 1000;
     cancel_unwanted_work(server);
+    if (now < server->next_trim || !atomic_exchange(&server->has_spare_memory, false)) return;
+    (void)malloc_trim(0); /* free() keeps what lies between blocks that are in use */
+    server->next_trim = now + TRIM_SECONDS * INT64_C(1000000);
 }
 
 void server_run(Server *server) {

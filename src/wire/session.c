@@ -2,6 +2,7 @@
 #include "wire/session.h"
 
 #include "base/utf8.h"
+#include "engine/plan_cache.h"
 #include "engine/secret.h"
 
 #define SQLSTATE_IDLE_IN_TRANSACTION_TIMEOUT "25P03"
@@ -86,6 +87,14 @@ static bool check_patience(void *context, int64_t waited, Error *error) {
     return error_hint(error, "The source's hold_timeout is %lld ms.", (long long)source->settings.hold_timeout);
 }
 
+/* Planning once more is nothing beside so long a pause, and most clients of a server are idle. */
+static void shed_memory(void *context) {
+    Session *session = context;
+    if (atomic_load(&session->state) != SESSION_IDLE) return;
+    plan_cache_free(session->connection);
+    atomic_store(&session->server->has_spare_memory, true);
+}
+
 /* Without a reason to watch the time, a plain read does, which saves a system call. */
 static bool receive_request(Session *session, SessionState state, Message *message, Error *error) {
     bool is_timed = idle_timeout(session, state) > 0 || session->connection->session.leases != NULL;
@@ -105,7 +114,8 @@ static bool greet(Session *session, Error *error) {
     connection->notice_context = session;
     connection->copy = copy_channel_to(session);
     session->transport.deadline = 0;
-    session->transport.patience_context = session;
+    session->transport.on_idle = shed_memory;
+    session->transport.context = session;
 
     write_changed_settings(session);
     size_t start = message_begin(out, SERVER_BACKEND_KEY);

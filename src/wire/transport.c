@@ -41,10 +41,16 @@ static bool check_buffer(Transport *transport, const Buffer *buffer, Error *erro
     return buffer_check(buffer, error) || break_stream(transport);
 }
 
+static void note_idle(const Transport *transport) {
+    if (transport->on_idle != NULL) transport->on_idle(transport->context);
+}
+
 /* Returns the events that came, or 0 on failure. */
 static int await(Transport *transport, short events, const Cancel *cancel, Error *error) {
+    bool was_idle = false;
     for (int64_t started = clock_monotonic();;) {
         int64_t waited = (clock_monotonic() - started) / 1000;
+        if (!was_idle && (was_idle = waited >= TRANSPORT_IDLE_SECONDS * INT64_C(1000))) note_idle(transport);
         if (atomic_load(&transport->is_interrupted)) return lose_connection(transport, "closed by the server", error);
         if (transport->deadline != 0 && clock_monotonic() >= transport->deadline)
             return error_set(error, SQLSTATE_QUERY_CANCELED, "canceling authentication due to timeout") ||
@@ -57,7 +63,7 @@ static int await(Transport *transport, short events, const Cancel *cancel, Error
                          CANCEL_POLL_MILLISECONDS + (is_idle ? (int)MIN(waited / 16, LONGEST_NAP_MILLISECONDS) : 0));
         if (ready > 0) return watched.revents;
         if (ready == 0 && transport->patience != NULL &&
-            !transport->patience(transport->patience_context, (clock_monotonic() - started) / 1000, error))
+            !transport->patience(transport->context, (clock_monotonic() - started) / 1000, error))
             return break_stream(transport);
         if (ready < 0 && errno != EINTR) return lose_connection(transport, strerrordesc_np(errno), error);
     }
@@ -78,7 +84,10 @@ static size_t receive(Transport *transport, char *room, size_t size, const Cance
         ssize_t received = recv(transport->socket, room, size, 0);
         if (received > 0) return (size_t)received;
         if (received == 0) return lose_connection(transport, "closed by the client", error);
-        if (errno != EINTR) return lose_connection(transport, strerrordesc_np(errno), error);
+        if (errno == EINTR) continue;
+        if (errno != EAGAIN) return lose_connection(transport, strerrordesc_np(errno), error);
+        note_idle(transport);
+        (void)poll(&(struct pollfd){.fd = transport->socket, .events = POLLIN}, 1, -1);
     }
 }
 
@@ -235,6 +244,7 @@ bool transport_peer_has_left(const Transport *transport) {
 void transport_finish(Transport *transport) {
     Error ignored;
     transport->patience = NULL;
+    transport->on_idle = NULL;
     transport->deadline = clock_monotonic() + FAREWELL_MICROSECONDS;
     bool sent = transport_flush(transport, NULL, &ignored);
     if (transport->tls != NULL) {

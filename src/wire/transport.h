@@ -11,6 +11,8 @@
 /* Output is worth a system call at this size. */
 enum { TRANSPORT_FLUSH_SIZE = 64 * 1024 };
 
+enum { TRANSPORT_IDLE_SECONDS = 10 };
+
 /* Bytes that are used up from the front. */
 typedef struct ByteQueue {
     Buffer buffer;
@@ -20,13 +22,14 @@ typedef struct ByteQueue {
 /* Asked now and then while the client keeps its thread waiting. A failure breaks the stream. */
 typedef bool TransportPatience(void *context, int64_t waited_milliseconds, Error *error);
 
-/* Start as {.socket = ...}. */
+/* Start as {.socket = ...}, with TRANSPORT_IDLE_SECONDS as its SO_RCVTIMEO. */
 typedef struct Transport {
     int socket;
     SSL *tls;
-    int64_t deadline;            /* for every wait, on clock_monotonic(); 0 for none */
-    TransportPatience *patience; /* optional */
-    void *patience_context;
+    int64_t deadline;               /* for every wait, on clock_monotonic(); 0 for none */
+    TransportPatience *patience;    /* optional */
+    void (*on_idle)(void *context); /* optional: once in a wait that has lasted TRANSPORT_IDLE_SECONDS */
+    void *context;
     bool is_broken;
     atomic_bool is_interrupted;
 

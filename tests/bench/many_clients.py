@@ -4,6 +4,7 @@
 import argparse
 import resource
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from gateway import Gateway  # noqa: E402
 from protocol import Client, query  # noqa: E402
 from proxy import Proxy  # noqa: E402
 
-POOL_SIZE, MOST_KILOBYTES = 8, 200
+POOL_SIZE, MOST_KILOBYTES, IDLE_SECONDS = 8, 200, 17
 
 
 def ask_all(clients, sql, wanted):
@@ -45,7 +46,9 @@ def measure(gateway, count):
     ask_all(clients, lambda n: f"""SELECT sum(a.twice + b.twice + c.twice) FROM pg.t a JOIN h2.t b USING (id)
                                    JOIN shop.t c USING (id) WHERE id BETWEEN {n} AND {n + 99}""",
             lambda n: 600 * n + 29700)
-    costs["after a join of the three"] = (gateway.kilobytes() - before) / count
+    print(f"a client, straight after a join of the three: {(gateway.kilobytes() - before) / count:.0f} KB")
+    time.sleep(IDLE_SECONDS)
+    costs[f"{IDLE_SECONDS} s after that join"] = (gateway.kilobytes() - before) / count
     for client in clients:
         client.close()
     return costs

@@ -25,7 +25,7 @@ from protocol import PATIENCE_SECONDS, SYNC, Client, bind, execute, parse, query
 
 ROWS = 3000
 POOL_SIZE = 4
-OUTAGE_CODES = ("08001", "08006", "08007")
+OUTAGE_CODES = ("08001", "08006", "08007", "57014")  # H2 cancels its statements as it shuts down
 CONFLICT_CODES = ("40001", "55P03")
 CANCELED, UNCONFIRMED = "57014", "08007"
 LEAST_SECONDS_FOR_TRENDS = 120
@@ -234,7 +234,7 @@ class Soak:
         self.sources = [Source("files", f"csv:{folder}/files", committed={0}), Source("lite", f"{folder}/lite.db"),
                         Source("pg", postgres.uri(), self.outages[postgres]), Source("h2", h2.uri(), self.outages[h2]),
                         Source("odbc", odbc_postgres_uri(postgres.port, "template1"), self.outages[postgres])]
-        self.gateway = stack.enter_context(Gateway(weir=Path(options.weir).resolve()))
+        self.gateway = stack.enter_context(Gateway("--log-slow", "-1", weir=Path(options.weir).resolve()))
         with closing(self.gateway.connect()) as db:
             for source in self.sources:
                 self.make_tables(db, source)

@@ -8,7 +8,7 @@ import psycopg
 
 from faulty import FaultTest
 from gateway import POSTGRES
-from protocol import query
+from protocol import SYNC, bind, execute, query, run
 
 
 class Clients(FaultTest):
@@ -32,6 +32,18 @@ class Clients(FaultTest):
         self.rows("BEGIN; SET idle_session_timeout = 1", busy)
         self.assert_fatal(self.client(idle_session_timeout="200").receive(), "57P05", "idle-session timeout")
         self.rows("ROLLBACK", busy)
+
+    def test_client_goes_on_after_it_has_given_up_its_plans(self):
+        in_transaction = self.start()
+        self.rows("BEGIN; INSERT INTO db.notes VALUES (2)", in_transaction)
+        lookup = "SELECT remark FROM shop.orders WHERE id = 1"
+        for _ in range(3):
+            self.user.ask(run(lookup), SYNC)
+        self.assert_fatal(self.client(idle_session_timeout="11s").receive(), "57P05")  # to pass the time
+        self.assertEqual(self.user.ask(bind(), execute(), SYNC).rows, [(b"gift",)])
+        self.assertEqual(self.rows(lookup), [("gift",)])
+        self.rows("COMMIT", in_transaction)
+        self.assert_notes(1, 2)
 
     def test_idle_holder_stays_while_nobody_waits(self):
         idler = self.start()

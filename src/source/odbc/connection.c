@@ -1,13 +1,15 @@
 /* source/odbc/connection.c: connects, and lets the database's name choose the dialect that sets the session up. */
 #include "source/odbc/connection.h"
 
+#include <poll.h>
+
 #include "base/memory.h"
 #include "dialect/entry.h"
 #include "source/odbc/address.h"
 #include "source/odbc/odbc.h"
 #include "source/odbc/rows.h"
 
-enum { MOST_INFO_BYTES = 512, MILLISECONDS_PER_SECOND = 1000 };
+enum { MOST_INFO_BYTES = 512, MILLISECONDS_PER_SECOND = 1000, TURN_POLL_MILLISECONDS = 2 };
 
 /* NULL if the line has another key. */
 static const char *line_value(const char *line, const char *key) {
@@ -129,6 +131,27 @@ static bool set_up(OdbcConnection *connection, Error *error) {
     return !connection->has_schemas || read_default_schema(connection, error);
 }
 
+bool odbc_prepare(Source *source, Error *error) {
+    return (source->context = arena_alloc(&source->arena, sizeof(atomic_bool), error)) != NULL;
+}
+
+/* Some drivers call setlocale here, which two threads must not do at once. So a source's connections open in turn,
+ * unless one is stuck. */
+static bool log_in(OdbcConnection *connection, const char *string, Error *error) {
+    const Source *source = connection->base.source;
+    atomic_bool *is_busy = source->context;
+    int64_t deadline = clock_monotonic() + source->settings.connect_timeout * 1000;
+    bool has_turn;
+    while (!(has_turn = !atomic_exchange(is_busy, true)) && clock_monotonic() < deadline) {
+        TRY(cancel_check(connection->base.environment->cancel, error));
+        poll(NULL, 0, TURN_POLL_MILLISECONDS);
+    }
+    SQLRETURN result = connection->manager.SQLDriverConnect(connection->handle, NULL, (SQLCHAR *)string, SQL_NTS, NULL,
+                                                            0, NULL, SQL_DRIVER_NOPROMPT);
+    if (has_turn) atomic_store(is_busy, false);
+    return connection->is_connected = odbc_check(connection, NULL, result, error);
+}
+
 static SQLPOINTER in_seconds(int64_t milliseconds) {
     return manager_number((uintptr_t)(milliseconds + MILLISECONDS_PER_SECOND - 1) / MILLISECONDS_PER_SECOND);
 }
@@ -150,9 +173,7 @@ static bool open_handles(OdbcConnection *connection, Error *error) {
         manager->SQLSetConnectAttr(connection->handle, SQL_ATTR_CONNECTION_TIMEOUT,
                                    in_seconds(source->settings.response_timeout), 0);
     }
-    SQLRETURN result = manager->SQLDriverConnect(connection->handle, NULL, (SQLCHAR *)string, SQL_NTS, NULL, 0, NULL,
-                                                 SQL_DRIVER_NOPROMPT);
-    return connection->is_connected = odbc_check(connection, NULL, result, error);
+    return log_in(connection, string, error);
 }
 
 SourceConnection *odbc_connect(Source *source, Environment *environment, Error *error) {

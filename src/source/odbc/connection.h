@@ -23,6 +23,7 @@ typedef struct OdbcConnection {
     Arena arena;
 } OdbcConnection;
 
+MUST_CHECK bool odbc_prepare(Source *source, Error *error);
 MUST_CHECK SourceConnection *odbc_connect(Source *source, Environment *environment, Error *error);
 void odbc_disconnect(SourceConnection *base);
 bool odbc_is_alive(SourceConnection *base);

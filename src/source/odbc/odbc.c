@@ -114,6 +114,7 @@ static void odbc_write_placeholder(size_t number, const TableColumn *column, Buf
 const SourceOps odbc_ops = {
     .kind = "odbc",
     .dialect = "ansi",
+    .prepare = odbc_prepare,
     .parse_uri = odbc_parse_uri,
     .connect = odbc_connect,
     .disconnect = odbc_disconnect,
