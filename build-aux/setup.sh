@@ -7,7 +7,7 @@ readonly BUILD_PACKAGES=(gcc libc6-dev binutils make autoconf automake libtool p
     unixodbc-dev zlib1g-dev libcurl4-openssl-dev)
 # shellcheck disable=SC2034
 readonly TEST_PACKAGES=(libcmocka-dev python3 python3-pexpect python3-pyodbc python3-psycopg openssl libecpg-dev
-    unixodbc odbc-postgresql libsqliteodbc odbc-mariadb mariadb-server haproxy
+    unixodbc odbc-postgresql libsqliteodbc odbc-mariadb mariadb-server haproxy sqlsmith
     postgresql-15 libh2-java default-jre-headless)
 
 is_installed() {

@@ -27,6 +27,7 @@ char *arena_bytes_slow(Arena *arena, size_t size, Error *error) {
     if (arena->pager != NULL) usual = MAX(usual, arena->size / 32); /* a process may have only so many mappings */
     size_t capacity = MAX(size, usual);
     if (size > SIZE_MAX / 4) TRY(error_out_of_memory(error));
+    if (arena->may_grow != NULL) TRY(arena->may_grow(arena->owner, arena->size + capacity, error));
     ArenaChunk *chunk = pager_resize(arena->pager, NULL, 1, sizeof *chunk + capacity, error);
     TRY(chunk);
     chunk->size = capacity;
@@ -117,6 +118,10 @@ bool arena_defer(Arena *arena, void (*release)(void *), void *object, Error *err
     return true;
 }
 
+static void forget_chunks(Arena *arena) {
+    *arena = (Arena){.pager = arena->pager, .may_grow = arena->may_grow, .owner = arena->owner};
+}
+
 void arena_reset(Arena *arena) {
     for (ArenaCleanup *cleanup = arena->cleanups; cleanup != NULL; cleanup = cleanup->next) {
         cleanup->release(cleanup->object);
@@ -130,15 +135,17 @@ void arena_reset(Arena *arena) {
             pager_free(arena->pager, chunk);
         }
     }
-    *arena = (Arena){.pager = arena->pager};
+    forget_chunks(arena);
     if (kept == NULL) return;
     kept->next = NULL;
-    *arena = (Arena){
-        .next = kept->data, .end = kept->data + kept->size, .chunks = kept, .size = kept->size, .pager = arena->pager};
+    arena->chunks = kept;
+    arena->size = kept->size;
+    arena->next = kept->data;
+    arena->end = kept->data + kept->size;
 }
 
 void arena_free(Arena *arena) {
     arena_reset(arena);
     pager_free(arena->pager, arena->chunks);
-    *arena = (Arena){.pager = arena->pager};
+    forget_chunks(arena);
 }

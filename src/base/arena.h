@@ -10,6 +10,9 @@ typedef struct Arena {
     struct ArenaCleanup *cleanups;
     size_t size;         /* bytes held, for memory accounting */
     struct Pager *pager; /* optional: where its chunks come from */
+    /* Optional: asked before it grows to `size` bytes. A refusal fails the allocation. */
+    bool (*may_grow)(void *owner, size_t size, Error *error);
+    void *owner;
 } Arena;
 
 /* Zeroed, and aligned for any type. */

@@ -3,20 +3,23 @@
 
 #include "base/arena.h"
 
+/* It stores only the words from its least member to its greatest, so a few large numbers cost little. */
 typedef struct Bitset {
     uint64_t *words;
-    size_t word_count;
+    uint32_t first_word, word_count;
 } Bitset;
 
 #define BITSET_EACH(member, set) \
     for (size_t member = bitset_next(set, 0); (member) != SIZE_MAX; (member) = bitset_next(set, (member) + 1))
 
 static inline bool bitset_has(Bitset set, size_t member) {
-    return member / 64 < set.word_count && (set.words[member / 64] >> (member % 64) & 1);
+    size_t at = member / 64 - set.first_word;
+    return at < set.word_count && (set.words[at] >> (member % 64) & 1);
 }
 
 static inline void bitset_remove(Bitset *set, size_t member) {
-    if (member / 64 < set->word_count) set->words[member / 64] &= ~(1ULL << (member % 64));
+    size_t at = member / 64 - set->first_word;
+    if (at < set->word_count) set->words[at] &= ~(1ULL << (member % 64));
 }
 
 MUST_CHECK bool bitset_add(Arena *arena, Bitset *set, size_t member, Error *error);

@@ -43,7 +43,8 @@ static bool add_keys(GroupBy *clause, const AstExpr *ast, Bitset *set) {
     ptrdiff_t index = exprs_find(scope, clause->keys, target->expr);
     if (index < 0) {
         index = (ptrdiff_t)clause->keys.count;
-        TRY(scope_push(scope, &clause->keys, target->expr));
+        TRY(scope_push(scope, &clause->keys, target->expr) &&
+            targets_check_count(scope, clause->keys.count, target->position));
     }
     return bitset_add(scope->builder->arena, set, (size_t)index, scope->builder->error);
 }

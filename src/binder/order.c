@@ -70,6 +70,7 @@ Field *selection_find(Scope *scope, Selection *selection, const AstExpr *ast, bo
 static Field *find_or_add(Scope *scope, Selection *selection, const AstExpr *ast) {
     Field *target = selection_find(scope, selection, ast, false);
     TRY(target && list_push_unique(scope->builder->arena, &selection->targets, target, scope->builder->error));
+    TRY(targets_check_count(scope, selection->targets.count, target->position));
     return target;
 }
 

@@ -72,6 +72,9 @@ MUST_CHECK bool values_bind(Scope *scope, const AstQuery *ast, BoundQuery *out);
 /* Appends a Field for each item of a select list, with stars expanded. */
 MUST_CHECK bool targets_bind(Scope *scope, List asts, List *targets);
 
+/* Fails with 54011. As in PostgreSQL, keys of ORDER BY and GROUP BY count too. */
+MUST_CHECK bool targets_check_count(const Scope *scope, size_t count, int position);
+
 /* The name that PostgreSQL gives the expression's column. */
 const char *target_name(const AstExpr *ast, const Expr *bound);
 

@@ -76,13 +76,17 @@ static bool bind_target(Scope *scope, const AstTarget *ast, List *targets) {
     return fields_add(scope, targets, target, expr);
 }
 
+bool targets_check_count(const Scope *scope, size_t count, int position) {
+    if (count <= MAX_TARGETS) return true;
+    return scope_fail(scope, position, SQLSTATE_TOO_MANY_COLUMNS, "target lists can have at most %d entries",
+                      MAX_TARGETS);
+}
+
 bool targets_bind(Scope *scope, List asts, List *targets) {
     LIST_EACH (const AstTarget, ast, asts) {
         bool is_star = ast->expr->kind == AST_STAR || ast->expr->kind == AST_ALL_FIELDS;
         TRY(is_star ? fields_expand(scope, ast->expr, targets) : bind_target(scope, ast, targets));
-        if (targets->count > MAX_TARGETS)
-            return scope_fail(scope, ast->position, SQLSTATE_TOO_MANY_COLUMNS,
-                              "target lists can have at most %d entries", MAX_TARGETS);
+        TRY(targets_check_count(scope, targets->count, ast->position));
     }
     return true;
 }

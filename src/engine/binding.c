@@ -7,6 +7,7 @@
 #include "engine/extension/extension.h"
 #include "engine/names.h"
 #include "engine/offload/offload.h"
+#include "engine/planning.h"
 #include "engine/relations/store.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/properties.h"
@@ -52,6 +53,7 @@ Binding *binding_create(Connection *connection, ParameterTypes parameters, Error
     TRY(binding);
     binding->connection = connection;
     binding->references = 1;
+    planning_limit_arena(connection, &binding->arena);
     binding->extensions = connection->extensions;
     binding->catalog_version = version;
     binding->connection_version = connection->version;
@@ -84,8 +86,10 @@ bool binding_bind(Binding *binding, const AstStatement *ast, Error *error) {
     TRY(command && command_check_transaction(command, binding->connection, error));
     binding->command = command;
     binding->ast = ast;
-    if (binding->extensions != NULL) return extensions_bind(binding, ast, error);
-    return command->bind == NULL || command->bind(binding, ast, error);
+    PlanningTimer timer = planning_start_timer(binding->connection);
+    bool ok = binding->extensions != NULL ? extensions_bind(binding, ast, error)
+                                          : command->bind == NULL || command->bind(binding, ast, error);
+    return planning_stop_timer(binding->connection, timer, ok, error);
 }
 
 bool binding_bind_query(Binding *binding, const AstQuery *ast) {
@@ -138,7 +142,7 @@ bool binding_optimize_query(Binding *binding, Query *query, List *fired) {
                            .environment = &binding->connection->environment,
                            .pushdown = !binding->connection->settings.without_pushdown};
     TRY(list_copy(&binding->arena, *fired, &optimizer.fired, binding->builder.error) &&
-        extensions_optimize(binding, NULL, &optimizer, query));
+        planning_optimize(binding, NULL, &optimizer, query));
     *fired = optimizer.fired;
     return true;
 }

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/utf8.h"
-#include "engine/extension/extension.h"
+#include "engine/planning.h"
 #include "engine/secret.h"
 
 static bool bind(Statement *statement, Error *error) {
@@ -35,7 +35,7 @@ static bool keep_parameter_types(Statement *statement, Error *error) {
 
 static bool parse(Statement *statement, Text sql, Error *error) {
     List parsed = {0};
-    TRY(extensions_parse(statement->connection, &statement->arena, sql, &parsed, error));
+    TRY(planning_parse(statement->connection, &statement->arena, sql, &parsed, error));
     if (parsed.count > 1)
         return error_at(error, ((const AstStatement *)parsed.items[1])->position, SQLSTATE_SYNTAX_ERROR,
                         "cannot insert multiple commands into a prepared statement");

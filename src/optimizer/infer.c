@@ -7,7 +7,8 @@
 #include "optimizer/simplify.h"
 #include "plan/join_keys.h"
 
-enum { MOST_FACTS = 256 };
+/* Every join looks below itself, so a deep plan would cost its size squared if it looked all the way. */
+enum { MOST_FACTS = 256, DEEPEST_LOOK = 32 };
 
 /* The operand of a test against fixed values, which equal values pass or fail alike. NULL for any other term. */
 static const Expr *fact_operand(const Expr *term) {
@@ -60,15 +61,16 @@ static bool carry_over(Builder *builder, const Plan *join, size_t side, List *fa
 static bool joins_both_ways(const Plan *join) { return join->join.kind == JOIN_INNER || join->join.kind == JOIN_SEMI; }
 
 /* What holds for every row of the plan. Without `implied`, only what its filters state. */
-static bool gather(Builder *builder, const Plan *plan, bool implied, List *facts) {
+static bool gather(Builder *builder, const Plan *plan, bool implied, int depth, List *facts) {
+    if (depth++ == DEEPEST_LOOK) return true;
     TRY(stack_check(builder->error));
     switch (plan->kind) {
     case PLAN_FILTER: TRY(add_facts(builder, plan->condition, facts)); break;
     case PLAN_JOIN:
         if (plan->join.kind == JOIN_FULL) return true;
         if (!joins_both_ways(plan)) break;
-        TRY(gather(builder, plan_input(plan, 0), implied, facts) &&
-            gather(builder, plan_input(plan, 1), implied, facts));
+        TRY(gather(builder, plan_input(plan, 0), implied, depth, facts) &&
+            gather(builder, plan_input(plan, 1), implied, depth, facts));
         return !implied || (carry_over(builder, plan, 0, facts) && carry_over(builder, plan, 1, facts));
     case PLAN_AGGREGATE:
     case PLAN_PROJECT:
@@ -77,7 +79,7 @@ static bool gather(Builder *builder, const Plan *plan, bool implied, List *facts
     case PLAN_WINDOW: break;
     default: return true;
     }
-    return gather(builder, plan_input(plan, 0), implied, facts);
+    return gather(builder, plan_input(plan, 0), implied, depth, facts);
 }
 
 /* Appends what the ORs among a join's terms imply for each of the tables below one of its inputs. */
@@ -100,10 +102,10 @@ static bool filter_join_inputs(Optimizer *optimizer, Plan *join) {
     for (size_t side = 0; side < 2; side++) {
         if (!join_filters_input(join, side)) continue;
         List facts = {0}, stated = {0}, added = {0};
-        TRY(gather(builder, plan_input(join, 1 - side), true, &facts));
+        TRY(gather(builder, plan_input(join, 1 - side), true, 0, &facts));
         size_t given = facts.count;
         TRY(carry_over(builder, join, side, &facts));
-        if (facts.count > given) TRY(gather(builder, plan_input(join, side), false, &stated));
+        if (facts.count > given) TRY(gather(builder, plan_input(join, side), false, 0, &stated));
         for (size_t i = given; i < facts.count; i++) {
             if (!exprs_contain(stated, facts.items[i])) TRY(builder_push(builder, &added, facts.items[i]));
         }
@@ -117,7 +119,8 @@ static bool filter_join_inputs(Optimizer *optimizer, Plan *join) {
 /* A new filter is sunk before the joins below it are looked at, so that they pass it on. */
 bool infer_filters(Optimizer *optimizer, const Rule *const *sinking, Plan **root) {
     Plan *plan = *root;
-    TRY(stack_check(optimizer->builder->error));
+    TRY(stack_check(optimizer->builder->error) &&
+        cancel_check(optimizer->environment->cancel, optimizer->builder->error));
     if (plan->kind == PLAN_JOIN) {
         const Plan *before[] = {plan_input(plan, 0), plan_input(plan, 1)};
         TRY(filter_join_inputs(optimizer, plan));

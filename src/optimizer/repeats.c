@@ -40,11 +40,16 @@ static bool pair_columns(Matcher *matcher, const Column *wide, const Column *nar
     return !matcher->has_failed;
 }
 
+/* Both are usually in one order, so each search starts where the last ended. */
 static bool covers_assignments(Matcher *matcher, List wide, List narrow) {
+    size_t next = 0;
     LIST_EACH (const Assignment, wanted, narrow) {
+        const Expr *expr = expr_substitute(matcher->builder, wanted->expr, &matcher->same);
+        matcher->has_failed |= expr == NULL;
         const Assignment *found = NULL;
-        LIST_EACH (const Assignment, offered, wide) {
-            if (found == NULL && same_expr(matcher, offered->expr, wanted->expr)) found = offered;
+        for (size_t tried = 0; expr != NULL && found == NULL && tried < wide.count; tried++) {
+            const Assignment *offered = wide.items[next++ % wide.count];
+            if (expr_equal(offered->expr, expr)) found = offered;
         }
         if (found == NULL || !pair_columns(matcher, found->column, wanted->column)) return false;
     }
@@ -172,9 +177,11 @@ static bool share(Optimizer *optimizer, List candidates, Candidate *widest, List
     Plan *definition = *widest->slot;
     List readers = {0};
     double apart = 0;
+    size_t at = (size_t)list_find(candidates, widest);
+    TRY(cancel_check(optimizer->environment->cancel, builder->error));
     LIST_EACH (Candidate, other, candidates) {
-        bool matches = false;
-        if (!other->is_gone && (*other->slot)->kind == definition->kind)
+        bool matches = false, is_nested = other != widest && other_at < widest->end && at < other->end;
+        if (!other->is_gone && !is_nested && (*other->slot)->kind == definition->kind)
             TRY(match(builder, definition, other, &matches));
         if (matches) TRY(builder_push(builder, &readers, other));
         if (matches) apart += other->cost;

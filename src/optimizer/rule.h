@@ -34,4 +34,4 @@ MUST_CHECK Plan *filter_input(Builder *builder, Plan *plan, size_t input, List c
 
 /* Whether a projection can be written into the expressions of the node above it without computing anything twice that
  * is volatile or large. */
-bool project_can_inline(const Plan *project, const Plan *above);
+MUST_CHECK bool project_can_inline(Builder *builder, const Plan *project, const Plan *above, bool *out);

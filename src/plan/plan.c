@@ -49,17 +49,41 @@ static bool push_assigned(Builder *builder, List *columns, List assignments) {
     return true;
 }
 
+static bool continues_with(List columns, size_t *at, List more) {
+    if (more.count == 0) return true;
+    if (more.count > columns.count - *at) return false;
+    *at += more.count;
+    return lists_equal((List){columns.items + *at - more.count, more.count}, more);
+}
+
+static bool continues_with_assigned(List columns, size_t *at, List assignments) {
+    LIST_EACH (const Assignment, assignment, assignments) {
+        if (*at == columns.count || columns.items[(*at)++] != assignment->column) return false;
+    }
+    return true;
+}
+
+/* Most refreshes change nothing, and a new list each time would add up in a wide or deep plan. */
+static bool has_columns(const Plan *plan, List first, List second) {
+    List columns = plan->columns;
+    size_t at = 0;
+    TRY(continues_with(columns, &at, first) && continues_with(columns, &at, second));
+    TRY(continues_with_assigned(columns, &at, plan->groups) &&
+        continues_with_assigned(columns, &at, plan->assignments));
+    return plan->mark == NULL ? at == columns.count : at + 1 == columns.count && columns.items[at] == plan->mark;
+}
+
 Plan *plan_refresh(Builder *builder, Plan *plan) {
     TRY(plan);
     if (plan->inputs.count == 0 || plan->branches.count > 0) return plan;
-    List columns = {0};
+    List columns = {0}, right = {0};
     if (plan->kind != PLAN_PROJECT && plan->kind != PLAN_AGGREGATE) {
         columns = plan_input(plan, plan->kind == PLAN_WITH ? 1 : 0)->columns;
         columns.capacity = columns.count; /* shared until something is added */
     }
-    if (plan->kind == PLAN_JOIN && plan->join.kind <= JOIN_FULL) {
-        TRY(list_extend(builder->arena, &columns, plan_input(plan, 1)->columns, builder->error));
-    }
+    if (plan->kind == PLAN_JOIN && plan->join.kind <= JOIN_FULL) right = plan_input(plan, 1)->columns;
+    if (has_columns(plan, columns, right)) return plan;
+    TRY(list_extend(builder->arena, &columns, right, builder->error));
     TRY(push_assigned(builder, &columns, plan->groups) && push_assigned(builder, &columns, plan->assignments));
     if (plan->mark != NULL) TRY(builder_push(builder, &columns, plan->mark));
     plan->columns = columns;

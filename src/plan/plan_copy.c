@@ -57,7 +57,8 @@ static const Expr *copy_expr(Builder *builder, const Expr *expr, void *context) 
 
 static bool copy_cte(Copier *copier, Plan *copy) {
     if (copy->kind == PLAN_CTE_SCAN) {
-        ptrdiff_t at = list_find(copier->old_ctes, copy->cte);
+        ptrdiff_t at = (ptrdiff_t)copier->old_ctes.count - 1; /* the latest, as a subquery may be met twice */
+        while (at >= 0 && copier->old_ctes.items[at] != copy->cte) at--;
         if (at < 0) return true;
         copy->cte = copier->new_ctes.items[at];
         return copy_columns(copier, &copy->cte_columns, false);

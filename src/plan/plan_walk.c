@@ -128,11 +128,13 @@ static bool gather_columns(Builder *builder, Plan *plan, Bitset *named, Bitset *
 
 bool plan_free_columns(Builder *builder, Plan *plan, Bitset *out) {
     Bitset named = {0}, made = {0};
-    TRY(gather_columns(builder, plan, &named, &made));
-    BITSET_EACH (id, named) {
-        if (!bitset_has(made, id)) TRY(bitset_add(builder->arena, out, id, builder->error));
-    }
-    return true;
+    Arena scratch = {0};
+    Builder gatherer = *builder;
+    gatherer.arena = &scratch;
+    bool ok = gather_columns(&gatherer, plan, &named, &made);
+    BITSET_EACH (id, named) ok = ok && (bitset_has(made, id) || bitset_add(builder->arena, out, id, builder->error));
+    arena_free(&scratch);
+    return ok;
 }
 
 bool plan_any(const Plan *plan, bool (*test)(const Plan *plan, const void *context), const void *context) {

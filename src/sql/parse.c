@@ -17,7 +17,8 @@ static bool feed(Parser *parser, void *engine, int start_code) {
         if (parser->failed) return false;
         if (token.code == 0) return true;
         if (grammar_StackPeak(engine) > MAX_DEPTH) {
-            return error_at(parser->error, token.position, SQLSTATE_TOO_COMPLEX, "statement is nested too deeply");
+            return error_at(parser->error, token.position, SQLSTATE_TOO_COMPLEX,
+                            "statement is nested too deeply: the parser's limit is %d levels", MAX_DEPTH);
         }
         TRY(parser_next_token(parser, &token));
     }

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/utf8.h"
-#include "engine/extension/extension.h"
 #include "engine/plan_cache.h"
+#include "engine/planning.h"
 #include "sql/parse.h"
 #include "wire/rows.h"
 #include "wire/session.h"
@@ -123,7 +123,7 @@ static bool run_plain(Session *session, Text sql, bool is_last, Error *error) {
 static bool run_script(Session *session, Text sql, Error *error) {
     Connection *connection = session->connection;
     List statements = {0};
-    TRY(extensions_parse(connection, &session->request, sql, &statements, error));
+    TRY(planning_parse(connection, &session->request, sql, &statements, error));
     if (statements.count <= 1) return run_plain(session, sql, true, error);
     LIST_EACH (const AstStatement, ast, statements) {
         /* A cancel that came between two statements is meant for the script. */

@@ -1,6 +1,6 @@
 #include "engine/write/prepared.h"
 
-#include "engine/extension/extension.h"
+#include "engine/planning.h"
 #include "engine/write/target.h"
 
 static void release_binding(void *binding) { binding_release(binding); }
@@ -22,7 +22,7 @@ static bool optimize(PreparedWrite *write, Query *query) {
     Connection *connection = binding->connection;
     Optimizer optimizer = {&binding->builder, &connection->environment, !connection->settings.without_pushdown,
                            binding->rules_fired};
-    TRY(query->plan == NULL || extensions_optimize(binding, write, &optimizer, query));
+    TRY(query->plan == NULL || planning_optimize(binding, write, &optimizer, query));
     binding->rules_fired = optimizer.fired;
     return true;
 }

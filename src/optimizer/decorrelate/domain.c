@@ -18,6 +18,7 @@ typedef struct Domain {
     bool may_widen;
     /* The left input, once something reads the domain. */
     Plan *left, *definition;
+    const Plan *scan; /* of the CTE, at the bottom of `left` */
     const Cte *cte;
     List widened; /* of Widened */
 } Domain;
@@ -82,15 +83,46 @@ static bool share_left(Domain *domain) {
     LIST_EACH (const Column, column, scan->columns) {
         TRY(builder_push(builder, &scan->cte_columns, substitution_get(&renamed, column)->column));
     }
-    domain->left = scan;
+    domain->scan = domain->left = scan;
+    return true;
+}
+
+/* Whether every row of its first input reaches its output. */
+static bool keeps_every_row(const Plan *plan) {
+    if (plan->kind != PLAN_JOIN) return plan->kind == PLAN_PROJECT;
+    if (plan->join.kind == JOIN_LEFT || plan->join.kind == JOIN_MARK) return true;
+    return plan->join.kind == JOIN_INNER && expr_is_true(plan->condition) &&
+           plan_is_scalar_aggregate(plan_input(plan, 1));
+}
+
+/* Subqueries side by side have one domain. So if an earlier one has shared the rows, this one reads the same CTE, whose
+ * WITH moves up to cover both. Otherwise each would copy and store all those before it. */
+static bool reuse_shared_left(Domain *domain) {
+    Builder *builder = domain->builder;
+    Plan **slot = &domain->left;
+    while (keeps_every_row(*slot)) slot = plan_slot(*slot, 0);
+    Plan *with = *slot;
+    if (with->kind != PLAN_WITH || with->cte->materialization != MATERIALIZE_ALWAYS) return true;
+    const Plan *scan = plan_input(with, 1);
+    while (keeps_every_row(scan)) scan = plan_input(scan, 0);
+    if (scan->kind != PLAN_CTE_SCAN || scan->cte != with->cte) return true;
+    Bitset needed = {0}, given = {0};
+    TRY(columns_to_set(builder, domain->outer, &needed) && columns_to_set(builder, scan->columns, &given));
+    if (domain->guard != NULL) TRY(expr_columns(builder, domain->guard, &needed));
+    if (!bitset_is_subset(needed, given)) return true;
+    domain->cte = with->cte;
+    domain->definition = plan_input(with, 0);
+    domain->scan = scan;
+    *slot = plan_input(with, 1);
     return true;
 }
 
 static Plan *read_domain(Domain *domain, List *carried) {
     Builder *builder = domain->builder;
+    if (domain->cte == NULL) TRY(reuse_shared_left(domain));
     if (domain->cte == NULL) TRY(share_left(domain));
     Substitution renamed = {0};
-    Plan *plan = plan_copy(builder, domain->left, &renamed);
+    Plan *plan = plan_copy(builder, domain->scan, &renamed);
     TRY(plan);
     if (domain->guard != NULL) plan = plan_filter(builder, plan, expr_substitute(builder, domain->guard, &renamed));
     *carried = (List){0};

@@ -9,18 +9,16 @@ typedef struct Extraction {
     const Expr *guard; /* the rows that reach this part of the expression; NULL for all */
 } Extraction;
 
-/* A copy, as the binder may have put one subquery in several places. */
+static bool decorrelate(Builder *builder, Plan **root);
+
 static Plan *take_subquery(Builder *builder, const Expr *subquery, const Expr **value) {
-    Substitution renamed = {0};
-    Plan *plan = plan_copy(builder, subquery->subquery.plan, &renamed);
-    TRY(plan && decorrelate_plan(builder, &plan));
+    Plan *plan = subquery->subquery.plan;
+    TRY(decorrelate(builder, &plan));
     if (subquery->subquery.kind == SUBQUERY_EXISTS) {
         *value = NULL;
         return plan;
     }
-    bool is_any = subquery->subquery.kind == SUBQUERY_ANY;
-    *value =
-        expr_substitute(builder, is_any ? expr_arg(subquery, 0) : expr_column(builder, subquery->column), &renamed);
+    *value = subquery->subquery.kind == SUBQUERY_ANY ? expr_arg(subquery, 0) : expr_column(builder, subquery->column);
     return *value != NULL ? plan : NULL;
 }
 
@@ -296,7 +294,7 @@ static Plan *decorrelate_node(Builder *builder, Plan *plan) {
     return plan->kind == PLAN_LIMIT ? limit_by_row_number(builder, plan, (List){0}) : plan_refresh(builder, plan);
 }
 
-bool decorrelate_plan(Builder *builder, Plan **root) {
+static bool decorrelate(Builder *builder, Plan **root) {
     TRY(stack_check(builder->error));
     Plan *plan = *root;
     if (plan->kind == PLAN_VALUES && plan_any_expr(plan, is_open, NULL))
@@ -304,6 +302,32 @@ bool decorrelate_plan(Builder *builder, Plan **root) {
     if (plan->kind == PLAN_FILTER && plan_input(plan, 0)->kind == PLAN_JOIN && plan_any(plan, is_lateral_join, NULL)) {
         TRY(sink_below_lateral(builder, plan));
     }
-    for (size_t i = 0; i < plan->inputs.count; i++) TRY(decorrelate_plan(builder, plan_slot(plan, i)));
+    for (size_t i = 0; i < plan->inputs.count; i++) TRY(decorrelate(builder, plan_slot(plan, i)));
     return (*root = decorrelate_node(builder, plan)) != NULL;
+}
+
+static const Expr *copy_subquery(Builder *builder, const Expr *expr, void *context) {
+    if (expr->kind != EXPR_SUBQUERY) return expr;
+    Substitution renamed = {0};
+    Expr *copy = arena_copy(builder->arena, expr, sizeof *expr, builder->error);
+    TRY(copy && (copy->subquery.plan = plan_copy(builder, expr->subquery.plan, &renamed)));
+    const Expr *column = expr->column != NULL ? substitution_get(&renamed, expr->column) : NULL;
+    if (column != NULL) copy->column = column->column;
+    return expr_substitute(builder, copy, &renamed);
+}
+
+static const Expr *copy_subqueries_in(Builder *builder, const Expr *expr, void *context) {
+    return expr_rewrite(builder, expr, copy_subquery, NULL);
+}
+
+/* The binder may have put one subquery in several places. A copy includes the subqueries inside it, so only the
+ * outermost need one. */
+static bool copy_subqueries(Builder *builder, Plan *plan) {
+    TRY(stack_check(builder->error));
+    LIST_EACH (Plan, input, plan->inputs) TRY(copy_subqueries(builder, input));
+    return plan_map_exprs(builder, plan, copy_subqueries_in, NULL);
+}
+
+bool decorrelate_plan(Builder *builder, Plan **root) {
+    return copy_subqueries(builder, *root) && decorrelate(builder, root);
 }

@@ -7,7 +7,8 @@ static Plan *apply(Optimizer *optimizer, Plan *filter) {
     Plan *project = plan_input(filter, 0);
     if (project->kind != PLAN_PROJECT) return rule_declined();
     List usable = {0}, moved = {0}, kept = {0};
-    bool can_inline = project_can_inline(project, filter);
+    bool can_inline;
+    TRY(project_can_inline(builder, project, filter, &can_inline));
     LIST_EACH (const Assignment, assignment, project->assignments) {
         if (can_inline || assignment->expr->kind == EXPR_COLUMN)
             TRY(builder_push(builder, &usable, assignment->column));

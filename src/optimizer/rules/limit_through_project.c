@@ -12,7 +12,9 @@ static Plan *apply(Optimizer *optimizer, Plan *limit) {
     Plan *project = plan_input(parent, 0);
     if (project->kind != PLAN_PROJECT) return rule_declined();
     bool reads_first_rows = parent == limit && limit->order.count == 0 && limit->limit.offset == NULL;
-    if (!reads_first_rows && !project_can_inline(project, parent)) return rule_declined();
+    bool can_move = reads_first_rows;
+    if (!can_move) TRY(project_can_inline(optimizer->builder, project, parent, &can_move));
+    if (!can_move) return rule_declined();
     Substitution computed = {0};
     TRY(assignments_substitution(builder, project->assignments, &computed));
     *plan_slot(parent, 0) = plan_input(project, 0);

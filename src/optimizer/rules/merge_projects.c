@@ -4,7 +4,9 @@
 static Plan *apply(Optimizer *optimizer, Plan *plan) {
     Builder *builder = optimizer->builder;
     Plan *below = plan_input(plan, 0);
-    if (below->kind != PLAN_PROJECT || !project_can_inline(below, plan)) return rule_declined();
+    bool can_inline = false;
+    if (below->kind == PLAN_PROJECT) TRY(project_can_inline(builder, below, plan, &can_inline));
+    if (!can_inline) return rule_declined();
     Substitution computed = {0};
     TRY(assignments_substitution(builder, below->assignments, &computed) && plan_substitute(builder, plan, &computed));
     *plan_slot(plan, 0) = plan_input(below, 0);

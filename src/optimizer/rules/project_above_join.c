@@ -32,7 +32,9 @@ static Plan *lift(Builder *builder, Plan *join, size_t side) {
 static Plan *apply(Optimizer *optimizer, Plan *join) {
     for (size_t side = 0; side < 2; side++) {
         const Plan *project = plan_input(join, side);
-        if (project->kind != PLAN_PROJECT || !project_can_inline(project, join)) continue;
+        bool can_inline = false;
+        if (project->kind == PLAN_PROJECT) TRY(project_can_inline(optimizer->builder, project, join, &can_inline));
+        if (!can_inline) continue;
         bool is_sound = true;
         if (join->join.kind == JOIN_FULL || (join->join.kind == JOIN_LEFT && side == 1)) {
             TRY(is_null_when_missing(optimizer->builder, project, &is_sound));

@@ -53,10 +53,23 @@ static bool emit_type(SystemRow *row, TypeId type) {
     return info->oid == 0 || row_emit(row);
 }
 
+/* No value has this type, but tools that read the signatures of functions expect to find it. */
+static bool emit_internal_type(SystemRow *row) {
+    static const char *const absent[] = {"typelem", "typarray", "typinput", "typoutput", "typreceive", "typsend"};
+    row_put_int(row, "oid", 2281);
+    row_put_text(row, "typname", "internal");
+    row_put_int(row, "typtype", 'p');
+    row_put_int(row, "typcategory", 'P');
+    row_put_bool(row, "typispreferred", false);
+    for (size_t i = 0; i < sizeof absent / sizeof *absent; i++) row_put_int(row, absent[i], 0);
+    put_type_layout(row, TYPE_INT8);
+    return row_emit(row);
+}
+
 static bool fill_types(SystemScan *scan, Error *error) {
     for (TypeId type = TYPE_UNKNOWN; type < TYPE_ID_COUNT; type++)
         TRY(emit_type(&scan->row, type) && emit_type(&scan->row, ARRAY_OF(type)));
-    return true;
+    return emit_internal_type(&scan->row);
 }
 
 const SystemTable type_tables[] = {
