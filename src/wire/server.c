@@ -210,7 +210,7 @@ static void take_turn(Server *server, int64_t *next_look) {
     if (now < *next_look) return;
     *next_look = now + (int64_t)WATCH_MILLISECONDS * 1000;
     cancel_unwanted_work(server);
-    if (now < server->next_trim || !atomic_exchange(&server->has_spare_memory, false)) return;
+    if (now < server->next_trim) return;
     (void)malloc_trim(0); /* free() keeps what lies between blocks that are in use */
     server->next_trim = now + TRIM_SECONDS * INT64_C(1000000);
 }

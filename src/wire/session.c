@@ -90,9 +90,7 @@ static bool check_patience(void *context, int64_t waited, Error *error) {
 /* Planning once more is nothing beside so long a pause, and most clients of a server are idle. */
 static void shed_memory(void *context) {
     Session *session = context;
-    if (atomic_load(&session->state) != SESSION_IDLE) return;
-    plan_cache_free(session->connection);
-    atomic_store(&session->server->has_spare_memory, true);
+    if (atomic_load(&session->state) == SESSION_IDLE) plan_cache_free(session->connection);
 }
 
 /* Without a reason to watch the time, a plain read does, which saves a system call. */

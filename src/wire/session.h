@@ -50,8 +50,7 @@ struct Server {
     unsigned char mock_secret[SCRAM_KEY_SIZE]; /* from which users that do not exist get their salts */
     int wakeup;                                /* an eventfd, for the accepting thread */
     atomic_int stop_requests;
-    atomic_bool has_spare_memory; /* which the accepting thread gives back to the system */
-    int64_t next_trim;            /* when it may next do so, on clock_monotonic() */
+    int64_t next_trim; /* when the accepting thread next gives free memory back, on clock_monotonic() */
 
     pthread_mutex_t lock;
     Session *sessions; /* chained, newest first */

@@ -8,6 +8,10 @@
 #include "source/h2/forms.h"
 
 #define SET_ISOLATION "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL "
+/* A server that shuts down rolls its sessions back, and after H2's own BEGIN their next statement would commit alone.
+ */
+#define BEGIN "SET AUTOCOMMIT FALSE"
+#define RESTORE "SET AUTOCOMMIT TRUE; " SET_ISOLATION "READ COMMITTED"
 
 static const LinkServer h2_server = {
     .needs_quick_acks = true, .has_own_sqlstates = true, .message_end = "; SQL statement:", .keeps_cancels = true};
@@ -23,18 +27,16 @@ static SourceStream *h2_open(SourceConnection *connection, const RemoteQuery *qu
 
 /* H2's own REPEATABLE READ allows phantoms. */
 static bool h2_begin(SourceConnection *connection, SourceTransactionMode mode, bool will_write, Error *error) {
-    static const char *const statements[] = {"BEGIN", SET_ISOLATION "SNAPSHOT; BEGIN",
-                                             SET_ISOLATION "SERIALIZABLE; BEGIN"};
+    static const char *const statements[] = {BEGIN, SET_ISOLATION "SNAPSHOT; " BEGIN,
+                                             SET_ISOLATION "SERIALIZABLE; " BEGIN};
     return link_begin((Link *)connection, statements[mode.isolation], error);
 }
 
 static bool h2_commit(SourceConnection *connection, Error *error) {
-    return link_commit((Link *)connection, "COMMIT; " SET_ISOLATION "READ COMMITTED", error);
+    return link_commit((Link *)connection, "COMMIT; " RESTORE, error);
 }
 
-static void h2_rollback(SourceConnection *connection) {
-    link_rollback((Link *)connection, "ROLLBACK; " SET_ISOLATION "READ COMMITTED");
-}
+static void h2_rollback(SourceConnection *connection) { link_rollback((Link *)connection, "ROLLBACK; " RESTORE); }
 
 static bool h2_send_lock_timeout(SourceConnection *connection, Error *error) {
     char sql[64] = "SET LOCK_TIMEOUT " H2_OWN_LOCK_TIMEOUT;
