@@ -7,7 +7,6 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AM_PROG_AR
-AC_PROG_RANLIB
 # libweir.a has a rule of its own, which hides its internal names.
 LT_INIT([disable-static])
 AC_CHECK_TOOL([OBJCOPY], [objcopy])

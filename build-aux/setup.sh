@@ -38,7 +38,7 @@ make_in() {
 configure_in() {
     local folder=$1 top=$PWD
     shift
-    [ -x configure ] || autoreconf --install 2> >(grep -v -e ' installing ' -e '^libtoolize: ' >&2)
+    [ -x configure ] || autoreconf --install >/dev/null 2> >(grep -v ' installing ' >&2)
     mkdir -p "$folder"
     [ -f "$folder/Makefile" ] || (cd "$folder" && "$(realpath --relative-to=. "$top")/configure" --quiet "$@")
 }

@@ -7,7 +7,6 @@ import tempfile
 import unittest
 from contextlib import closing
 from pathlib import Path
-from unittest import mock
 
 from shared import BUILD, TOP, Gateway
 from test_examples import STRICT, build_flags, output
@@ -61,7 +60,7 @@ class HostsTest(unittest.TestCase):
                                                  "-c", sql).partition("\n")[2])
 
     def test_server(self):
-        with mock.patch("gateway.WEIR", self.weir), Gateway() as gateway, gateway.connect() as client:
+        with Gateway(weir=self.weir) as gateway, gateway.connect() as client:
             def run(name, sql):
                 client.execute(f"LOAD '{name}'")
                 return "".join(f"{row[0]}\n" for row in client.execute(sql))
