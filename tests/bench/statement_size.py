@@ -9,6 +9,7 @@ import argparse
 import sqlite3
 import sys
 import tempfile
+from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -21,12 +22,12 @@ ALLOWED_GROWTH = 25
 LEAST_SECONDS, LEAST_MEGABYTES = 0.005, 1  # less than these is noise
 
 
-def cost_of(weir: str, folder: Path, sql: str, answer: object, runs: int) -> Cost:
+def cost_of(launcher: Executor, weir: str, folder: Path, sql: str, answer: object, runs: int) -> Cost:
     (folder / "query.sql").write_text(sql.replace("{t}", "s.t"))
     command = [weir, "--format", "csv", f"s={folder}/s.db", "-f", f"{folder}/query.sql"]
     if output_of(command).split()[-1] != str(answer):
         sys.exit(f"wrong answer to {sql[:100]}")
-    return measure(command, runs)
+    return launcher.submit(measure, command, runs).result()
 
 
 def main() -> int:
@@ -36,15 +37,16 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=3, help="each figure is the best of so many (default %(default)s)")
     chosen = parser.parse_args()
     all_passed = True
-    with tempfile.TemporaryDirectory(prefix="weir-bench-") as scratch:
+    # A command's peak memory starts at its parent's, so the parent must not be the process that builds the SQL.
+    with tempfile.TemporaryDirectory(prefix="weir-bench-") as scratch, ProcessPoolExecutor(1) as launcher:
         folder = Path(scratch)
         with closing(sqlite3.connect(folder / "s.db")) as database:
             database.executescript(TABLE)
-        start = cost_of(chosen.weir, folder, "SELECT count(*) FROM {t}", 11, chosen.runs)
+        start = cost_of(launcher, chosen.weir, folder, "SELECT count(*) FROM {t}", 11, chosen.runs)
         print(f"{'':26} {'size':>10} {'CPU s':>6} {'growth':>6} {'MB':>6} {'growth':>6}  (at most {ALLOWED_GROWTH})")
         for name in chosen.shapes:
             shape = SHAPES[name]
-            small, large = (cost_of(chosen.weir, folder, shape.sql(size), shape.answer(size), chosen.runs)
+            small, large = (cost_of(launcher, chosen.weir, folder, shape.sql(size), shape.answer(size), chosen.runs)
                             for size in (shape.size // 10, shape.size))
             time = (large.cpu_seconds - start.cpu_seconds) / max(small.cpu_seconds - start.cpu_seconds, LEAST_SECONDS)
             memory = (large.peak_megabytes - start.peak_megabytes) / max(

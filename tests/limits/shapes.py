@@ -62,6 +62,9 @@ SHAPES = {
                          listed("LEFT JOIN {t} t# ON t#.id = t1.id", n, " "), lambda n: 10),
     "subqueries side by side": Shape(200, lambda n: "SELECT count(s) FROM (SELECT " + listed(
         "(SELECT max(name) FROM {t} b WHERE b.id = a.id + #) AS c#", n) + " FROM {t} a) s", lambda n: 11),
+    "the same on a numeric": Shape(200, lambda n: "SELECT count(s) FROM (SELECT " + listed(
+        "(SELECT max(name) FROM {t} b WHERE b.id = a.d + #) AS c#", n) +
+        " FROM (SELECT id::numeric AS d FROM {t}) a) s", lambda n: 11),
     "parentheses": deep(lambda n: f"SELECT max({nested('(', 'id', ')', n)}) FROM {{t}}", lambda n: 10),
     "a chain of operators": deep(lambda n: f"SELECT max(id{' + id' * n}) FROM {{t}}", lambda n: 10 * n + 10),
     "nested calls": deep(lambda n: f"SELECT max({nested('abs(', 'id', ')', n)}) FROM {{t}}", lambda n: 10),

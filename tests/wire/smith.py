@@ -1,12 +1,13 @@
 #!/usr/bin/python3
 """Runs sqlsmith's statements against a `weir serve` of its own, and reports crashes, hangs and internal errors.
 
-The sources are small: SQLite, a CSV folder and, if WEIR_TEST_POSTGRES is set, a new database there. sqlsmith reads their
-tables and Weir's functions through the gateway. Each statement is rolled back. One seed gives the same statements.
+The sources are small: SQLite, a CSV folder and, if WEIR_TEST_POSTGRES is set, a new database there. sqlsmith reads
+their tables and the functions through the gateway. Each statement is rolled back. A seed repeats its statements.
 """
 
 import argparse
 import os
+import re
 import select
 import subprocess
 import sys
@@ -53,6 +54,20 @@ def sources() -> Iterator[list[str]]:
         yield found
 
 
+def as_casts(sql: str, results: dict[str, str]) -> str:
+    """pg_proc lists the types' input and output functions, which cannot be called. They would spoil a third of the
+    statements, so each call becomes a cast through text."""
+    closers = []
+
+    def replace(match: re.Match) -> str:
+        if match[0] == ")":
+            return closers.pop() if closers else ")"
+        result = results.get(match[1])
+        closers.append(f" AS text) AS {result})" if result else ")")
+        return "CAST(CAST(" if result else match[0]
+    return re.sub(r"(?:pg_catalog\.(\w+))?\(|\)", replace, sql)
+
+
 def generate(gateway: Gateway, seed: int, count: int) -> list[str]:
     """A dry run, since sqlsmith's own report has neither the SQLSTATE nor the statement of a failure."""
     result = subprocess.run(
@@ -61,7 +76,10 @@ def generate(gateway: Gateway, seed: int, count: int) -> list[str]:
         env={**os.environ, "PGPASSWORD": PASSWORD}, capture_output=True, text=True)
     if result.returncode != 0:
         sys.exit(f"sqlsmith failed:\n{result.stderr}")
-    return [sql for sql in result.stdout.split(";\n") if sql.strip()]
+    with gateway.connect() as connection:
+        results = dict(connection.execute("""SELECT proname, prorettype::regtype::text FROM pg_proc p JOIN pg_type
+                                             ON p.oid IN (typinput, typoutput, typreceive, typsend)""").fetchall())
+    return [as_casts(sql, results) for sql in result.stdout.split(";\n") if sql.strip()]
 
 
 def outcome(gateway: Gateway, connection: psycopg.Connection, sql: str) -> tuple[str, str]:
@@ -79,7 +97,7 @@ def outcome(gateway: Gateway, connection: psycopg.Connection, sql: str) -> tuple
             try:
                 link.consume_input()
             except psycopg.OperationalError as error:
-                return "lost", str(error)
+                return "57P01" if "administrator command" in str(error) else "lost", str(error)
         if (result := link.get_result()) is None:
             break
         if result.status == psycopg.pq.ExecStatus.FATAL_ERROR:
@@ -104,7 +122,7 @@ def run_seed(weir: str, attached: list[str], seed: int, count: int, states: Coun
                     states[state] += 1
                     if is_fault(state):
                         print(f"-- seed {seed}, {state}: {message}\n{sql};\n", flush=True)
-                    if state == "lost":
+                    if state in ("lost", "57P01"):  # a statement may call pg_terminate_backend on itself
                         connection.close()
         except AssertionError as error:
             if pending is None:

@@ -11,6 +11,7 @@
 typedef struct Domain {
     Builder *builder;
     List outer; /* of Column */
+    List texts; /* of Assignment: those of `outer` that are another column's text */
     Bitset outer_set;
     const Expr *guard;
     /* A filter that equates each outer column with its own rows' can stand in for the domain. It then has rows for
@@ -18,7 +19,7 @@ typedef struct Domain {
     bool may_widen;
     /* The left input, once something reads the domain. */
     Plan *left, *definition;
-    const Plan *scan; /* of the CTE, at the bottom of `left` */
+    const Plan *scan; /* gives `outer` from the CTE; only copies of it are used */
     const Cte *cte;
     List widened; /* of Widened */
 } Domain;
@@ -103,10 +104,12 @@ static bool reuse_shared_left(Domain *domain) {
     while (keeps_every_row(*slot)) slot = plan_slot(*slot, 0);
     Plan *with = *slot;
     if (with->kind != PLAN_WITH || with->cte->materialization != MATERIALIZE_ALWAYS) return true;
-    const Plan *scan = plan_input(with, 1);
+    Plan *scan = plan_input(with, 1);
     while (keeps_every_row(scan)) scan = plan_input(scan, 0);
     if (scan->kind != PLAN_CTE_SCAN || scan->cte != with->cte) return true;
     Bitset needed = {0}, given = {0};
+    if (domain->texts.count > 0) TRY(scan = plan_extend(builder, scan, domain->texts));
+    LIST_EACH (const Assignment, text, domain->texts) TRY(expr_columns(builder, text->expr, &needed));
     TRY(columns_to_set(builder, domain->outer, &needed) && columns_to_set(builder, scan->columns, &given));
     if (domain->guard != NULL) TRY(expr_columns(builder, domain->guard, &needed));
     if (!bitset_is_subset(needed, given)) return true;
@@ -356,22 +359,21 @@ static bool number_left_rows(Domain *domain) {
 static bool choose_outer_columns(Domain *domain, Plan *right) {
     Builder *builder = domain->builder;
     Bitset named = {0};
-    List texts = {0};
     Substitution from_text = {0};
     TRY(plan_free_columns(builder, right, &named));
     LIST_EACH (const Column, column, domain->left->columns) {
         if (!bitset_has(named, column->id)) continue;
         const Column *key = column;
         if (domain_type(column->type) != column->type.id) {
-            key = assignments_add(builder, &texts, column->name,
+            key = assignments_add(builder, &domain->texts, column->name,
                                   expr_cast(builder, expr_column(builder, column), TYPE_TEXT));
             const Expr *restored = expr_cast(builder, expr_column(builder, key), column->type.id);
             TRY(substitution_add(builder, &from_text, column, restored));
         }
         TRY(builder_push(builder, &domain->outer, key));
     }
-    if (texts.count > 0) {
-        TRY((domain->left = plan_extend(builder, domain->left, texts)) &&
+    if (domain->texts.count > 0) {
+        TRY((domain->left = plan_extend(builder, domain->left, domain->texts)) &&
             substitute_throughout(builder, right, &from_text));
     }
     if (domain->outer.count > 0 && plan_is_volatile(right)) TRY(number_left_rows(domain));
