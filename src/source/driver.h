@@ -16,8 +16,8 @@ typedef struct SourceConnection {
     uintptr_t last_user;        /* the address of the environment that it had last */
     int64_t lock_timeout;       /* the session's */
     /* The pool sets these. */
-    int64_t patience;   /* for how many milliseconds the source may say nothing; 0 for ever */
-    int64_t idle_since; /* on clock_monotonic() */
+    int64_t patience; /* for how many milliseconds the source may say nothing; 0 for ever */
+    int64_t taken_at; /* on clock_monotonic() */
     struct SourceConnection *next_idle;
     /* Only without a pool. */
     SourceSession *session;
@@ -152,7 +152,8 @@ struct SourceOps {
     SourceConnection *(*connect)(Source *source, Environment *environment, Error *error);
     void (*disconnect)(SourceConnection *connection);
     bool (*is_alive)(SourceConnection *connection); /* of an idle one, without a round trip */
-    /* After so many idle milliseconds, the pool also tries a connection out through `execute`; 0 for never. */
+    /* So many milliseconds after its last turn began, the pool also tries a connection out through `execute`; 0 for
+     * never. */
     int64_t trusted_idle_time;
     /* Optional: tells the source the connection's lock_timeout. A rollback may undo that. */
     bool (*send_lock_timeout)(SourceConnection *connection, Error *error);

@@ -154,8 +154,10 @@ bool pool_has_waiters(SourcePool *pool) {
  * An error is an answer too, so the question need not suit every database. */
 static bool still_answers(SourcePool *pool, SourceConnection *connection) {
     const Source *source = pool->source;
-    int64_t trusted = source->ops->trusted_idle_time * 1000, since = connection->idle_since;
-    if (trusted == 0 || (since > pool->last_loss && clock_monotonic() - since < trusted)) return true;
+    int64_t trusted = source->ops->trusted_idle_time * 1000, since = connection->taken_at;
+    if (trusted == 0) return true;
+    connection->taken_at = clock_monotonic(); /* not when it comes back, as its holder need not notice a loss */
+    if (since > pool->last_loss && connection->taken_at - since < trusted) return true;
     Error ignored;
     int64_t usual = connection->patience, most = source->settings.connect_timeout;
     connection->patience = usual > 0 ? MIN(usual, most) : most;
@@ -178,10 +180,10 @@ SourceConnection *pool_take_at_once(SourcePool *pool, Environment *environment, 
     }
     pool->connections++;
     connection = ops->connect(pool->source, environment, error);
-    if (connection != NULL)
-        connection->patience = pool->source->settings.response_timeout;
-    else
-        pool->connections--;
+    if (connection == NULL) pool->connections--;
+    TRY(connection);
+    connection->patience = pool->source->settings.response_timeout;
+    connection->taken_at = clock_monotonic();
     return connection;
 }
 
@@ -224,7 +226,6 @@ void pool_release(SourcePool *pool, SourceConnection *connection) {
     if (connection != NULL) {
         connection->last_user = (uintptr_t)connection->environment;
         connection->environment = NULL;
-        connection->idle_since = clock_monotonic();
         connection->next_idle = pool->idle;
         pool->idle = connection;
     }
