@@ -82,8 +82,8 @@ static bool set_connection(Connection *connection, SQLINTEGER attribute, StringI
     case SQL_ATTR_METADATA_ID: connection->metadata_id = value != SQL_FALSE; return true;
     case SQL_ATTR_QUIET_MODE: return true;
     case SQL_ATTR_CONNECTION_TIMEOUT:
-    case SQL_ATTR_PACKET_SIZE:
-    case SQL_ATTR_ASYNC_ENABLE: return value == 0 || substitute(&connection->handle);
+    case SQL_ATTR_PACKET_SIZE: return value == 0 || substitute(&connection->handle);
+    case SQL_ATTR_ASYNC_ENABLE: connection->is_async = value != SQL_ASYNC_ENABLE_OFF; return true;
     default: return unknown_attribute(attribute, error);
     }
 }
@@ -110,8 +110,8 @@ static bool get_connection(Connection *connection, SQLINTEGER attribute, StringO
                     connection->weir == NULL || weir_transaction_status(connection->weir) == WEIR_DISCONNECTED);
     case SQL_ATTR_CONNECTION_TIMEOUT:
     case SQL_ATTR_PACKET_SIZE:
-    case SQL_ATTR_ASYNC_ENABLE:
     case SQL_ATTR_AUTO_IPD: return give(out, size, 0);
+    case SQL_ATTR_ASYNC_ENABLE: return give(out, size, connection->is_async);
     default: return unknown_attribute(attribute, error);
     }
 }
@@ -154,6 +154,7 @@ static HeaderField header_field(Statement *statement, SQLINTEGER attribute) {
 /* The attributes that take any number. */
 static SQLULEN *plain_attribute(Statement *statement, SQLINTEGER attribute) {
     switch (attribute) {
+    case SQL_ATTR_ASYNC_ENABLE: return &statement->async.is_enabled;
     case SQL_ATTR_MAX_ROWS: return &statement->max_rows;
     case SQL_ATTR_NOSCAN: return &statement->no_scan;
     case SQL_ATTR_QUERY_TIMEOUT: return &statement->timeout;
@@ -169,7 +170,6 @@ static SQLLEN fixed_attribute(SQLINTEGER attribute) {
     switch (attribute) {
     case SQL_ATTR_CONCURRENCY: return SQL_CONCUR_READ_ONLY;
     case SQL_ATTR_CURSOR_SENSITIVITY: return SQL_UNSPECIFIED;
-    case SQL_ATTR_ASYNC_ENABLE:
     case SQL_ATTR_ENABLE_AUTO_IPD:
     case SQL_ATTR_FETCH_BOOKMARK_PTR:
     case SQL_ATTR_KEYSET_SIZE:

@@ -1,4 +1,5 @@
 /* odbc/execute.c: running a statement: its parameters, arrays of them, data at execution, batches and cancelling. */
+#include "odbc/async.h"
 #include "odbc/connection.h"
 #include "odbc/descriptor.h"
 #include "odbc/diagnostics.h"
@@ -193,14 +194,28 @@ static bool execute_prepared(Statement *statement, Error *error) {
     return statement_check_closed(statement, error) && execute(statement, error);
 }
 
-SQLRETURN SQLExecute(SQLHSTMT handle) { ON_STATEMENT(handle, execute_prepared(statement, error)); }
+SQLRETURN SQLExecute(SQLHSTMT handle) { return async_call(handle, execute_prepared); }
+
+static SQLRETURN take_text(SQLHSTMT handle, StringIn text) {
+    ON_STATEMENT(handle, statement_set_text(statement, text, error));
+}
+
+/* A driver manager's copy of the text lasts only for the first call, so no other thread may read it. */
+static SQLRETURN execute_directly(SQLHSTMT handle, StringIn text) {
+    const Statement *target = (Statement *)handle_check(SQL_HANDLE_STMT, handle);
+    if (target == NULL || !target->async.is_enabled) {
+        ON_STATEMENT(handle, statement_set_text(statement, text, error) && execute(statement, error));
+    }
+    if (target->async.work == NULL && take_text(handle, text) == SQL_ERROR) return SQL_ERROR;
+    return async_call(handle, execute);
+}
 
 SQLRETURN SQLExecDirect(SQLHSTMT handle, SQLCHAR *text, SQLINTEGER length) {
-    ON_STATEMENT(handle, statement_set_text(statement, NARROW_IN(text, length), error) && execute(statement, error));
+    return execute_directly(handle, NARROW_IN(text, length));
 }
 
 SQLRETURN SQLExecDirectW(SQLHSTMT handle, SQLWCHAR *text, SQLINTEGER length) {
-    ON_STATEMENT(handle, statement_set_text(statement, WIDE_IN(text, length), error) && execute(statement, error));
+    return execute_directly(handle, WIDE_IN(text, length));
 }
 
 static bool finish_put(Statement *statement, Error *error) {
@@ -277,6 +292,7 @@ static bool next_result(Statement *statement, Error *error) {
     return close_unless(run_ahead(statement, error), statement);
 }
 
+/* Never asynchronous: polling it fails under unixODBC 2.3. */
 SQLRETURN SQLMoreResults(SQLHSTMT handle) { ON_STATEMENT(handle, next_result(statement, error)); }
 
 static bool count_rows(const Statement *statement, SQLLEN *count) {

@@ -2,6 +2,7 @@
 #include "odbc/handles.h"
 
 #include "base/memory.h"
+#include "odbc/async.h"
 #include "odbc/descriptor.h"
 #include "odbc/diagnostics.h"
 #include "odbc/statement.h"
@@ -108,6 +109,7 @@ static void statement_start(Statement *statement, Connection *connection) {
     statement->rowset_size = 1;
     statement->retrieve_data = SQL_RD_ON;
     statement->metadata_id = connection->metadata_id;
+    statement->async.is_enabled = connection->is_async;
 }
 
 static bool new_child(Connection *connection, SQLSMALLINT kind, SQLHANDLE *out, Error *error) {
@@ -136,6 +138,7 @@ SQLRETURN SQLAllocHandle(SQLSMALLINT kind, SQLHANDLE parent, SQLHANDLE *out) {
 }
 
 static void statement_end(Statement *statement) {
+    async_join(statement);
     statement_discard(statement);
     buffer_free(&statement->piece.converted);
     buffer_free(&statement->bound);

@@ -49,7 +49,7 @@ struct Connection {
     const char *data_source, *server, *user;
     const char *browsed; /* the keys that SQLBrowseConnect has gathered, or NULL */
     TypeRules types;
-    bool autocommit, read_only, metadata_id;
+    bool autocommit, read_only, metadata_id, is_async;
     SQLUINTEGER isolation, login_timeout, conformance;
     _Atomic(Statement *) running; /* the statement on which a call is in progress */
 };
@@ -122,6 +122,17 @@ typedef struct Arguments {
     Buffer put;
 } Arguments;
 
+typedef bool StatementWork(Statement *statement, Error *error);
+
+/* See odbc/async.h. */
+typedef struct AsyncCall {
+    SQLULEN is_enabled;
+    StatementWork *work; /* NULL unless one is pending */
+    pthread_t thread;
+    atomic_bool is_finished;
+    SQLRETURN outcome; /* once the thread is joined */
+} AsyncCall;
+
 struct Statement {
     Handle handle;
     Connection *connection;
@@ -150,6 +161,7 @@ struct Statement {
     double deadline;
     bool timed_out;
     atomic_bool cancelled;
+    AsyncCall async;
 };
 
 /* NULL unless `pointer` is a live handle of that kind. */

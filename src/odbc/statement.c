@@ -10,6 +10,8 @@
 #include "odbc/escapes.h"
 
 bool statement_check_idle(const Statement *statement, Error *error) {
+    if (statement->async.is_finished)
+        return error_set(error, ODBC_SEQUENCE, "an asynchronous call has not been polled to its end");
     return !statement->arguments.needed ||
            error_set(error, ODBC_SEQUENCE, "the statement is waiting for parameter data");
 }

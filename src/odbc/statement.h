@@ -3,7 +3,7 @@
 
 #include "odbc/odbc_strings.h"
 
-/* Fails while the statement waits for data at execution. */
+/* Fails while the statement waits for data at execution, or to be polled. */
 MUST_CHECK bool statement_check_idle(const Statement *statement, Error *error);
 
 /* Fails also while a cursor is open. */
