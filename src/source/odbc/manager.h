@@ -23,7 +23,6 @@ typedef struct Manager {
 #undef MANAGER_MEMBER
 } Manager;
 
-/* The library stays loaded, as drivers leave thread and exit handlers behind. */
 MUST_CHECK bool manager_load(Manager *out, Error *error);
 
 /* ODBC passes an attribute's number in place of a pointer. */

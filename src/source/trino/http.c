@@ -4,8 +4,9 @@
 
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
-#include <dlfcn.h>
 #include <stdio.h>
+
+#include "source/library.h"
 
 /* clang-format off */
 #define CURL_FUNCTIONS(X) \
@@ -33,31 +34,18 @@ struct Http {
 
 bool http_require_support(Error *error) { return true; }
 
-/* The library stays loaded and initialized, as the host program may use it too. */
+/* The library stays initialized, as the host program may use it too. */
 static bool load_curl(Curl *out, Error *error) {
-    static const struct {
-        const char *name;
-        size_t offset;
-    } functions[] = {
+    static const LibraryFunction functions[] = {
 #define CURL_ROW(name) {"curl_" #name, offsetof(Curl, name)},
         CURL_FUNCTIONS(CURL_ROW)
 #undef CURL_ROW
     };
-    void *library = dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    bool is_complete = library != NULL;
-    for (size_t i = 0; is_complete && i < COUNT_OF(functions); i++) {
-        void *address = dlsym(library, functions[i].name);
-        memcpy((char *)out + functions[i].offset, (void *)&address, sizeof address);
-        is_complete = address != NULL;
-    }
-    if (!is_complete) {
-        error_write(error, 0, SQLSTATE_NOT_SUPPORTED, "could not load libcurl, which Trino sources need: %s",
-                    dlerror());
-        error_write_hint(error, "Install libcurl 7.84 or later.");
-    }
-    if (library != NULL) dlclose(library);
-    return is_complete && (out->global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK ||
-                           error_set(error, SQLSTATE_SYSTEM_ERROR, "could not initialize libcurl"));
+    Library library = {"libcurl.so.4", "libcurl, which Trino sources need", "Install libcurl 7.84 or later.", functions,
+                       COUNT_OF(functions)};
+    TRY(library_load(&library, out, error));
+    return out->global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK ||
+           error_set(error, SQLSTATE_SYSTEM_ERROR, "could not initialize libcurl");
 }
 
 static void close_http(void *object) {
