@@ -146,3 +146,16 @@ Destination *destination_for_keys(PartitionTarget *target, const Value *keys, Er
     TRY(name && (destination = find_or_make(target, keys, name, error)));
     return map_put(&target->arena, &target->by_keys, bytes, destination, error) ? destination : NULL;
 }
+
+static bool share_source(const Partition *a, const Partition *b) {
+    if (a->folder != NULL || b->folder != NULL) return a->folder != NULL && b->folder != NULL;
+    const char *left = a->member.schema, *right = b->member.schema;
+    return text_equal((Text){left, strcspn(left, ".")}, (Text){right, strcspn(right, ".")});
+}
+
+bool partitions_share_source(List partitions) {
+    LIST_EACH (const Partition, partition, partitions) {
+        if (!share_source(partitions.items[0], partition)) return false;
+    }
+    return true;
+}

@@ -8,7 +8,7 @@
 typedef struct Destination {
     Partition *partition;
     uint32_t number; /* in the order in which they were met */
-    bool is_draft, is_cleared;
+    bool is_draft, is_locked, is_cleared;
     int64_t growth;          /* in rows */
     Member member;           /* has no table for a folder */
     const Table *identified; /* the member with its rows' identity, once that is needed */
@@ -22,6 +22,7 @@ typedef struct PartitionTarget {
     Map by_name, by_keys; /* of Destination */
     List destinations;
     Buffer key_bytes;
+    size_t locked_count; /* of members */
     bool replaces_partitions;
 
     /* The write is to one of these two. */
@@ -43,6 +44,9 @@ MUST_CHECK Destination *destination_for_keys(PartitionTarget *target, const Valu
 MUST_CHECK Destination *destination_named(PartitionTarget *target, Text name, Error *error);
 MUST_CHECK Destination *destination_of(PartitionTarget *target, const Partition *partition, Error *error);
 
+/* Whether one write can change them all. */
+bool partitions_share_source(List partitions);
+
 /* Fails with 40001, for rows that were read before the write could lock them. */
 bool destination_refuse_stale(const PartitionTarget *target, Error *error);
 
@@ -58,3 +62,8 @@ typedef struct Parcel {
 /* ---- member_change.c ---- */
 
 MUST_CHECK bool member_change(PartitionTarget *target, const Parcel *parcel, Error *error);
+
+/* ---- replace.c ---- */
+
+/* Takes the locks of an overwrite that do not depend on its query's rows. */
+MUST_CHECK bool replace_reserve(PartitionTarget *target, const Overwrite *overwrite, Error *error);

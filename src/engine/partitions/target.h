@@ -17,5 +17,11 @@ MUST_CHECK bool partition_target_reserve(Target *target, const WritePlan *plan, 
 /* Whether a List of ColumnValue is of keys alone, so that it picks whole partitions. */
 bool partition_keys_only(const Table *table, List columns);
 
+/* Keeps other writers from the partitions that have the keys, and tells whether that took a lock that it lacked. */
+MUST_CHECK bool partition_target_lock(Target *target, List columns, List keys, bool *has_more, Error *error);
+
+/* For plan_any, with a Target that has taken a lock: whether the node may read what that guards. */
+bool partition_target_is_read_by(const Plan *plan, const void *target);
+
 /* Empties those partitions, as write_clear does. They stay in the table. */
 MUST_CHECK bool partition_target_clear(Target *target, List columns, List keys, Error *error);

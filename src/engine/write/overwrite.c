@@ -2,8 +2,10 @@
  *
  * They are deleted, not truncated: the table keeps all else that it has, and its readers see the old rows, without
  * waiting, until the commit. Other writers are kept out from before the read, or their changes would be lost. */
+#include "engine/partitions/target.h"
 #include "engine/write/run.h"
 #include "exec/key_table.h"
+#include "plan/plan_walk.h"
 
 struct Replacement {
     Target *target;
@@ -35,14 +37,13 @@ bool replacement_note(Replacement *replacement, const Batch *rows, Error *error)
     return key_table_keep_new(replacement->seen, replacement->vectors, &added, replacement->room, error);
 }
 
-bool replacement_clear(Replacement *replacement, Error *error) {
+/* As write_clear takes them. */
+static bool list_keys(const Replacement *replacement, List *columns, List *keys, Error *error) {
     Portal *portal = replacement->target->portal;
     Arena *arena = &portal->arena;
     const Overwrite *overwrite = replacement->plan->overwrite;
-    List columns = {0}, keys = {0};
-    TRY(list_extend(arena, &columns, overwrite->fixed, error) &&
-        list_extend(arena, &columns, overwrite->varying, error));
-    Value *key = arena_array(arena, columns.count, sizeof *key, error);
+    TRY(list_extend(arena, columns, overwrite->fixed, error) && list_extend(arena, columns, overwrite->varying, error));
+    Value *key = arena_array(arena, columns->count, sizeof *key, error);
     TRY(key);
     LIST_EACH (const ColumnValue, fixed, overwrite->fixed)
         TRY(eval_constant(&portal->context, fixed->value, arena, &key[fixed_at], error));
@@ -50,7 +51,24 @@ bool replacement_clear(Replacement *replacement, Error *error) {
     for (size_t row = 0; row < count; row++) {
         for (size_t i = 0; i < overwrite->varying.count; i++)
             key[overwrite->fixed.count + i] = row_store_get(replacement->seen->store, row, i);
-        TRY(list_push_made(arena, &keys, arena_copy(arena, key, columns.count * sizeof *key, error), error));
+        TRY(list_push_made(arena, keys, arena_copy(arena, key, columns->count * sizeof *key, error), error));
     }
-    return write_clear(replacement->target, columns, keys, error);
+    return true;
+}
+
+bool replacement_lock(Replacement *replacement, bool *is_stale, Error *error) {
+    Target *target = replacement->target;
+    List columns = {0}, keys = {0};
+    *is_stale = false;
+    if (target->partitions == NULL) return true;
+    TRY(list_keys(replacement, &columns, &keys, error) &&
+        partition_target_lock(target, columns, keys, is_stale, error));
+    *is_stale = *is_stale && plan_any(replacement->plan->rows.plan, partition_target_is_read_by, target);
+    if (*is_stale) key_table_clear(replacement->seen);
+    return true;
+}
+
+bool replacement_clear(Replacement *replacement, Error *error) {
+    List columns = {0}, keys = {0};
+    return list_keys(replacement, &columns, &keys, error) && write_clear(replacement->target, columns, keys, error);
 }

@@ -22,6 +22,7 @@ typedef struct Router {
     WriteRun *run;
     const WritePlan *plan;
     Arena *arena;
+    Arena ahead; /* holds the rows that were read ahead */
     SeenKeys *seen;
     RowIndex kept[BATCH_CAPACITY], chosen[BATCH_CAPACITY];
     RowId ids[BATCH_CAPACITY];
@@ -143,16 +144,36 @@ static bool may_read_target(const Plan *plan, const void *context) {
            plan->scan.table->oid == target->oid;
 }
 
+static bool start_query(WriteRun *run, Error *error) {
+    Portal *portal = run->target->portal;
+    ExecOptions options = {
+        .context = portal->context, .session = &portal->connection->session, .measures_time = run->measures_time};
+    return (run->execution = exec_start(&run->write->plan->rows, &options, error)) != NULL;
+}
+
 static SpoolReader *read_ahead(Router *router, Replacement *replacement, Error *error) {
-    Spool *spool = spool_create(router->plan->columns, router->arena, error);
+    Spool *spool = spool_create(router->plan->columns, &router->ahead, error);
     TRY(spool);
     spool_charge(spool, &router->run->target->portal->connection->budget);
     for (;;) {
         Batch batch;
         TRY(exec_next(router->run->execution, &batch, error));
-        if (batch.row_count == 0) return spool_open(spool, router->arena, error);
+        if (batch.row_count == 0) return spool_open(spool, &router->ahead, error);
         TRY(spool_add_batch(spool, &batch, error) &&
             (replacement == NULL || replacement_note(replacement, &batch, error)));
+    }
+}
+
+/* Each further run has more partitions locked, so they come to an end. */
+static SpoolReader *read_under_locks(Router *router, Replacement *replacement, Error *error) {
+    for (;;) {
+        SpoolReader *rows = read_ahead(router, replacement, error);
+        bool is_stale;
+        TRY(rows && replacement_lock(replacement, &is_stale, error));
+        if (!is_stale) return rows;
+        arena_free(&router->ahead);
+        exec_close(router->run->execution);
+        TRY(start_query(router->run, error));
     }
 }
 
@@ -162,9 +183,10 @@ static bool route_all(Router *router, Error *error) {
     SpoolReader *ahead = NULL;
     TRY(router->seen = arena_array(router->arena, plan->keys.count, sizeof *router->seen, error));
     if (plan->overwrite != NULL) TRY(replacement = replacement_begin(router->run->target, plan, error));
-    bool needs_keys = plan->overwrite != NULL && plan->overwrite->varying.count > 0;
-    if (needs_keys || plan_any(plan->rows.plan, may_read_target, plan->table))
-        TRY(ahead = read_ahead(router, needs_keys ? replacement : NULL, error));
+    if (plan->overwrite != NULL && plan->overwrite->varying.count > 0)
+        TRY(ahead = read_under_locks(router, replacement, error));
+    else if (plan_any(plan->rows.plan, may_read_target, plan->table))
+        TRY(ahead = read_ahead(router, NULL, error));
     if (replacement != NULL) TRY(replacement_clear(replacement, error));
     for (;;) {
         Batch batch;
@@ -179,13 +201,12 @@ static void close_execution(void *execution) { exec_close(execution); }
 static bool run_by_row(WriteRun *run, Error *error) {
     Portal *portal = run->target->portal;
     const WritePlan *plan = run->write->plan;
-    ExecOptions options = {
-        .context = portal->context, .session = &portal->connection->session, .measures_time = run->measures_time};
     if (run->target->partitions != NULL) TRY(partition_target_reserve(run->target, plan, error));
-    TRY(run->execution = exec_start(&plan->rows, &options, error));
+    TRY(start_query(run, error));
     Arena arena = {0};
     Router router = {run, plan, &arena};
     bool done = route_all(&router, error);
+    arena_free(&router.ahead);
     arena_free(&arena);
     if (done) return arena_defer(&portal->arena, close_execution, run->execution, error);
     exec_close(run->execution);

@@ -36,6 +36,10 @@ MUST_CHECK Replacement *replacement_begin(Target *target, const WritePlan *plan,
 /* With every new row, if the overwrite has varying columns. */
 MUST_CHECK bool replacement_note(Replacement *replacement, const Batch *rows, Error *error);
 
+/* After the last of those, which show what partitions to lock. If another writer may have changed what the query read
+ * before that, the rows are forgotten, and the query must run again. */
+MUST_CHECK bool replacement_lock(Replacement *replacement, bool *is_stale, Error *error);
+
 /* Deletes the rows that are replaced. */
 MUST_CHECK bool replacement_clear(Replacement *replacement, Error *error);
 
