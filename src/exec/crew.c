@@ -266,7 +266,7 @@ bool crew_feed(Crew *crew, Batch *out, Error *error) {
         TRY(cancel_check(operator_cancel(crew->feeder), error) && operator_produce(crew->feeder, out, error));
         pthread_mutex_lock(&crew->lock);
         bool ends = out->row_count == 0 || crew->must_end;
-        bool is_wide = crew->feeder->most_rows[0] > 0;
+        bool is_wide = crew->feeder->most_rows > 0;
         bool has_room = !ends && !is_wide && crew->queued_count < PARCELS_PER_LANE * MAX(crew->lanes.count, 1);
         Parcel *parcel = has_room ? crew->spare : NULL;
         if (parcel != NULL) crew->spare = parcel->next;

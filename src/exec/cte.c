@@ -4,15 +4,15 @@
 #include "exec/projection.h"
 
 /* The state of every provider starts with one. */
-typedef struct Spool {
+typedef struct KeptRows {
     Operator *owner;
     Operator *source; /* pulled only as far as a reader needs; NULL if the owner fills the store */
     List columns;
     RowStore *store;
-} Spool;
+} KeptRows;
 
 typedef struct Reader {
-    Spool *spool;
+    KeptRows *kept;
     size_t *positions;
     BatchBuffer output;
     size_t done;
@@ -24,32 +24,32 @@ static RowStore *store_for(Operator *op, List columns, Error *error) {
     return operator_paged_store(op, like.vectors, like.count, error);
 }
 
-static bool spool_open(Spool *spool, Operator *owner, Operator *source, List columns, Error *error) {
-    *spool = (Spool){owner, source, columns, store_for(owner, columns, error)};
-    return spool->store != NULL;
+static bool kept_rows_open(KeptRows *kept, Operator *owner, Operator *source, List columns, Error *error) {
+    *kept = (KeptRows){owner, source, columns, store_for(owner, columns, error)};
+    return kept->store != NULL;
 }
 
-static bool reader_open(Reader *reader, Operator *op, Spool *spool, List columns, Error *error) {
-    reader->spool = spool;
-    TRY(reader->positions = columns_locate(columns, spool->columns, &op->arena, error));
+static bool reader_open(Reader *reader, Operator *op, KeptRows *kept, List columns, Error *error) {
+    reader->kept = kept;
+    TRY(reader->positions = columns_locate(columns, kept->columns, &op->arena, error));
     return batch_buffer_init(&reader->output, columns, &op->arena, error);
 }
 
 /* The state of a CTE scan or a replay starts with its reader. */
 static bool reader_next(Operator *op, Batch *out, Error *error) {
     Reader *reader = op->state;
-    Spool *spool = reader->spool;
-    if (reader->done == spool->store->count && spool->source != NULL) {
+    KeptRows *kept = reader->kept;
+    if (reader->done == kept->store->count && kept->source != NULL) {
         Batch more;
-        TRY(operator_next(spool->source, &more, error));
-        TRY(row_store_append(spool->store, more.columns, selection_of(&more), error));
-        operator_holds(spool->owner, pager_heap_bytes(spool->owner->pager));
+        TRY(operator_next(kept->source, &more, error));
+        TRY(row_store_append(kept->store, more.columns, selection_of(&more), error));
+        operator_holds(kept->owner, pager_heap_bytes(kept->owner->pager));
     }
-    size_t count = MIN(spool->store->count - reader->done, BATCH_CAPACITY);
+    size_t count = MIN(kept->store->count - reader->done, BATCH_CAPACITY);
     if (count == 0) return true;
     TRY(batch_buffer_reserve(&reader->output, count, error));
     for (size_t i = 0; i < reader->output.count; i++) {
-        row_store_read(spool->store, reader->positions[i], reader->done, count, &reader->output.vectors[i]);
+        row_store_read(kept->store, reader->positions[i], reader->done, count, &reader->output.vectors[i]);
     }
     reader->done += count;
     *out = batch_buffer_rows(&reader->output, count);
@@ -58,13 +58,13 @@ static bool reader_next(Operator *op, Batch *out, Error *error) {
 }
 
 static bool with_open(Operator *op, Error *error) {
-    return spool_open(op->state, op, op->inputs[0], operator_input_columns(op, 0), error) &&
+    return kept_rows_open(op->state, op, op->inputs[0], operator_input_columns(op, 0), error) &&
            operator_produces(op, operator_input_columns(op, 1), error);
 }
 
 static bool with_next(Operator *op, Batch *out, Error *error) { return operator_next(op->inputs[1], out, error); }
 
-const OperatorOps with_operator = {sizeof(Spool), with_open, with_next, operator_rewind_nothing};
+const OperatorOps with_operator = {sizeof(KeptRows), with_open, with_next, operator_rewind_nothing};
 
 static bool cte_scan_open(Operator *op, Error *error) {
     return reader_open(op->state, op, op->provider->state, op->plan->cte_columns, error);
@@ -72,7 +72,7 @@ static bool cte_scan_open(Operator *op, Error *error) {
 
 /* The provider may have been opened anew since the last round. */
 static bool cte_scan_next(Operator *op, Batch *out, Error *error) {
-    ((Reader *)op->state)->spool = op->provider->state;
+    ((Reader *)op->state)->kept = op->provider->state;
     return reader_next(op, out, error);
 }
 
@@ -82,19 +82,19 @@ const OperatorOps cte_scan_operator = {sizeof(Reader), cte_scan_open, cte_scan_n
 
 typedef struct Replay {
     Reader reader;
-    Spool spool;
+    KeptRows kept;
 } Replay;
 
 static bool replay_open(Operator *op, Error *error) {
     Replay *replay = op->state;
-    return spool_open(&replay->spool, op, op->inputs[0], op->plan->columns, error) &&
-           reader_open(&replay->reader, op, &replay->spool, op->plan->columns, error);
+    return kept_rows_open(&replay->kept, op, op->inputs[0], op->plan->columns, error) &&
+           reader_open(&replay->reader, op, &replay->kept, op->plan->columns, error);
 }
 
 const OperatorOps replay_operator = {sizeof(Replay), replay_open, reader_next, reader_rewind};
 
 typedef struct Recursion {
-    Spool last_round;
+    KeptRows last_round;
     RowStore *this_round;
     Projection branches[2];
     size_t branch;  /* 0 during the first round */
@@ -105,12 +105,10 @@ typedef struct Recursion {
 static bool recursive_open(Operator *op, Error *error) {
     Recursion *recursion = op->state;
     List columns = op->plan->columns;
-    TRY(spool_open(&recursion->last_round, op, NULL, columns, error));
+    TRY(kept_rows_open(&recursion->last_round, op, NULL, columns, error));
     TRY(recursion->this_round = store_for(op, columns, error));
-    LIST_EACH (const List, branch, op->plan->branches) {
-        recursion->branches[branch_at] = projection_over(op, branch_at);
-        TRY(projection_append_columns(&recursion->branches[branch_at], *branch, error));
-    }
+    for (size_t i = 0; i < COUNT_OF(recursion->branches); i++)
+        TRY(projection_of_branch(op, i, &recursion->branches[i], error));
     if (op->plan->keeps_duplicates) return true;
     TRY(recursion->unseen = operator_batch_array(op, sizeof(RowIndex), error));
     TRY(recursion->seen = key_table_over(store_for(op, columns, error), columns.count, &op->arena, error));

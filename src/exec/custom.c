@@ -21,17 +21,12 @@ static bool pull(CustomRun *run, size_t input, Batch *out, Error *error) {
 static bool custom_open(Operator *op, Error *error) {
     Custom *custom = op->state;
     const Plan *plan = op->plan;
-    Value *arguments = arena_array(&op->arena, plan->custom->arguments.count, sizeof *arguments, error);
+    Value *arguments = exec_constants(operator_context(op), plan->custom->arguments, &op->arena, error);
     TRY(arguments);
-    LIST_EACH (const Expr, argument, plan->custom->arguments)
-        TRY(operator_constant(op, argument, &arguments[argument_at], error));
     *custom = (Custom){
         {plan, operator_context(op)->environment, arguments, &op->arena, .pull = pull}, op, .batch_size = FIRST_BATCH};
     TRY(custom->inputs = arena_array(&op->arena, plan->branches.count, sizeof *custom->inputs, error));
-    LIST_EACH (const List, branch, plan->branches) {
-        custom->inputs[branch_at] = projection_over(op, branch_at);
-        TRY(projection_append_columns(&custom->inputs[branch_at], *branch, error));
-    }
+    for (size_t i = 0; i < plan->branches.count; i++) TRY(projection_of_branch(op, i, &custom->inputs[i], error));
     TRY(custom->results = operator_scratch(op, error));
     return batch_buffer_init(&custom->output, plan->columns, &op->arena, error);
 }

@@ -68,3 +68,10 @@ void exec_close(Execution *execution) {
     arena_free(&execution->arena);
     free(execution);
 }
+
+Value *exec_constants(const EvalContext *context, List exprs, Arena *arena, Error *error) {
+    Value *values = arena_array(arena, exprs.count, sizeof *values, error);
+    TRY(values);
+    LIST_EACH (const Expr, expr, exprs) TRY(eval_constant(context, expr, arena, &values[expr_at], error));
+    return values;
+}

@@ -51,3 +51,6 @@ void exec_stop(Execution *execution);
 
 /* At any point. Accepts NULL. */
 void exec_close(Execution *execution);
+
+/* The values of a List of Expr that name no column, such as a remote statement's parameters. */
+MUST_CHECK Value *exec_constants(const EvalContext *context, List exprs, Arena *arena, Error *error);

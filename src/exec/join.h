@@ -97,7 +97,7 @@ static inline bool join_builds_in_parts(const Operator *op) { return op->state &
 /* Whether twins could probe its table with this input's rows, as it is finished and probing changes nothing in it. */
 bool join_can_share_table(const Operator *op, const Operator *input);
 
-/* join_build.c */
+/* join_prepare.c */
 MUST_CHECK bool join_prepare(Operator *op, Error *error);
 
 /* join_table.c. The first fills the table. The second empties it if there is a further part, partition or chunk. */

@@ -95,10 +95,6 @@ ALWAYS_INLINE bool cells_match(CellType type, const void *a, const void *b) {
     return a == NULL || b == NULL ? a == b : cell_equal(type, a, b);
 }
 
-static inline const void *batch_cell(const Vector *vector, size_t row) {
-    return vector->nulls[row] ? NULL : vector_cell(vector, row);
-}
-
 /* A search has three steps, so that the first two are tight loops whose cache misses overlap. Each row is given the
  * first stored row with its hash, the keys are compared a column at a time, and whatever is then unsettled is searched
  * for one row at a time. */

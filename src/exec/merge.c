@@ -19,8 +19,7 @@ struct Merge {
 };
 
 static inline const void *key_cell(const Run *run, size_t column) {
-    const Vector *vector = &run->rows.columns[column];
-    return vector->nulls[run->at] ? NULL : vector_cell(vector, run->at);
+    return batch_cell(&run->rows.columns[column], run->at);
 }
 
 static inline bool beats(const Merge *merge, size_t a, size_t b) {

@@ -31,9 +31,8 @@ static bool take_rows(Operator *op, Batch *out, Error *error) {
         TRY(op->fed_crew != NULL ? crew_feed(op->fed_crew, out, error) : operator_produce(op, out, error));
     }
     size_t count = out->row_count;
-    for (size_t i = 0; i < COUNT_OF(op->most_rows); i++) {
-        if (op->most_rows[i] > 0) count = MIN(count, op->most_rows[i]);
-    }
+    if (op->most_rows > 0) count = MIN(count, op->most_rows);
+    if (op->most_rows_asked > 0) count = MIN(count, op->most_rows_asked);
     op->rest = (Batch){out->columns, out->column_count, out->rows + count, out->row_count - count};
     out->row_count = count;
     return true;
@@ -108,7 +107,7 @@ void operator_pace(Operator *op, const Batch *batch) {
     size_t bytes = 0;
     for (size_t i = 0; i < batch->column_count; i++)
         bytes += vector_text_bytes(&batch->columns[i], selection_of(batch));
-    op->most_rows[0] = batch_rows_for(bytes, batch->row_count);
+    op->most_rows = batch_rows_for(bytes, batch->row_count);
 }
 
 size_t *columns_locate(List wanted, List available, Arena *arena, Error *error) {
@@ -141,7 +140,7 @@ Arena *operator_scratch(Operator *op, Error *error) {
     return scratch;
 }
 
-Pager *operator_pager(Operator *op, Error *error) {
+static Pager *operator_pager(Operator *op, Error *error) {
     if (op->pager == NULL)
         op->pager = pager_create(operator_budget(op), false, &op->statistics.spilled_bytes, &op->arena, error);
     return op->pager;

@@ -48,13 +48,13 @@ struct Operator {
     Operator *original;           /* if it is a twin */
 
     Arena arena;
-    Pager *pager; /* see operator_pager */
+    Pager *pager; /* made on first use, and freed with the arena */
     void *state;  /* NULL unless open */
     bool has_started, has_ended;
     size_t *picks; /* where the plan's columns are among those produced; NULL if they are the same */
     Vector *picked;
-    size_t most_rows[2]; /* in a batch, as it and as its parent ask; 0 for any number */
-    Batch rest;          /* what is left of one that was longer */
+    size_t most_rows, most_rows_asked; /* in a batch, by its own choice and by its parent's; 0 for any number */
+    Batch rest;                        /* what is left of one that was longer */
     NodeStatistics statistics;
 };
 
@@ -115,10 +115,8 @@ MUST_CHECK bool operator_constant(Operator *op, const Expr *expr, Value *out, Er
 /* An arena that is freed with the operator's. */
 MUST_CHECK Arena *operator_scratch(Operator *op, Error *error);
 
-/* For what it reads at random, and may not fit in memory. Made on first use, and freed with the operator's arena. */
-MUST_CHECK Pager *operator_pager(Operator *op, Error *error);
-
-/* A scratch arena, and an empty store for rows like these, whose memory comes from that pager. */
+/* For what it reads at random, and may not fit in memory: a scratch arena, and an empty store for rows like these.
+ * Their memory comes from its pager. */
 MUST_CHECK Arena *operator_paged_scratch(Operator *op, Error *error);
 MUST_CHECK RowStore *operator_paged_store(Operator *op, const Vector *like, size_t column_count, Error *error);
 

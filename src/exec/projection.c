@@ -46,6 +46,11 @@ bool projection_append_columns(Projection *projection, List columns, Error *erro
     return true;
 }
 
+bool projection_of_branch(Operator *op, size_t input, Projection *out, Error *error) {
+    *out = projection_over(op, input);
+    return projection_append_columns(out, *(const List *)op->plan->branches.items[input], error);
+}
+
 bool projection_assign(Projection *projection, List assignments, List *columns, Error *error) {
     LIST_EACH (const Assignment, assignment, assignments) {
         TRY(projection_append(projection, assignment->expr, error));
@@ -115,11 +120,11 @@ static void pace_input(const Projection *projection, Operator *input, Selection 
     LIST_EACH (const Item, item, projection->items) {
         if (item->evaluator != NULL) bytes += vector_text_bytes(&projection->vectors[item_at], rows);
     }
-    input->most_rows[1] = batch_rows_for(bytes, rows.count);
+    input->most_rows_asked = batch_rows_for(bytes, rows.count);
 }
 
 bool projection_pull(Projection *projection, Operator *input, Batch *out, Error *error) {
-    if (projection->makes_text && input->statistics.loops == 0) input->most_rows[1] = TRIAL_ROWS;
+    if (projection->makes_text && input->statistics.loops == 0) input->most_rows_asked = TRIAL_ROWS;
     TRY(operator_next(input, out, error));
     if (out->row_count > 0) TRY(projection_run(projection, out, error));
     if (out->row_count > 0 && projection->makes_text) pace_input(projection, input, selection_of(out));

@@ -3,7 +3,7 @@
 
 #include "exec/operator.h"
 
-/* Expressions over one input's batches. A column that is asked for twice is there once. */
+/* Expressions over one input's batches. */
 typedef struct Projection {
     Operator *op;
     List input_columns;
@@ -16,7 +16,10 @@ static inline Projection projection_over(Operator *op, size_t input) {
     return (Projection){op, operator_input_columns(op, input)};
 }
 
-/* These two give the item's index. */
+/* Of the columns that the plan takes from one of its branches. */
+MUST_CHECK bool projection_of_branch(Operator *op, size_t input, Projection *out, Error *error);
+
+/* These two give the item's index. A column that is asked for twice is there once. */
 MUST_CHECK bool projection_add(Projection *projection, const Expr *expr, size_t *index, Error *error);
 MUST_CHECK bool projection_add_column(Projection *projection, const Column *column, size_t *index, Error *error);
 

@@ -70,5 +70,10 @@ static inline const void *stored_cell(const StoreColumn *layout, const char *row
     return row[layout->null_offset] ? NULL : row + layout->offset;
 }
 
+/* The same for a value in a batch. */
+static inline const void *batch_cell(const Vector *vector, size_t row) {
+    return vector->nulls[row] ? NULL : vector_cell(vector, row);
+}
+
 /* Starts loading rows that are about to be read at random. */
 void row_store_prefetch(const RowStore *store, const RowId *ids, size_t count);

@@ -92,13 +92,8 @@ static bool open_cursor(Operator *op, Stream *stream, Error *error) {
 }
 
 static bool send_query(Operator *op, Stream *stream, const RemoteQuery *query, Error *error) {
-    Value *parameters = arena_array(&stream->statement, query->parameters.count, sizeof *parameters, error);
-    TRY(parameters);
-    LIST_EACH (const Expr, parameter, query->parameters) {
-        TRY(eval_constant(operator_context(op), parameter, &stream->statement, &parameters[parameter_at], error));
-    }
     stream->query = query;
-    stream->parameters = parameters;
+    TRY(stream->parameters = exec_constants(operator_context(op), query->parameters, &stream->statement, error));
     return record_statement(op, query->sql, error) && open_cursor(op, stream, error);
 }
 

@@ -4,12 +4,6 @@
 #include "exec/overflow.h"
 #include "exec/twin.h"
 
-static bool open_branch(Operator *op, size_t input, Projection *out, Error *error) {
-    const List *columns = op->plan->branches.items[input];
-    *out = projection_over(op, input);
-    return projection_append_columns(out, *columns, error);
-}
-
 typedef struct Union {
     Projection *branches;
     size_t current; /* the first that has not ended */
@@ -19,7 +13,7 @@ typedef struct Union {
 static bool union_open(Operator *op, Error *error) {
     Union *all = op->state;
     TRY(all->branches = arena_array(&op->arena, op->input_count, sizeof(Projection), error));
-    for (size_t i = 0; i < op->input_count; i++) TRY(open_branch(op, i, &all->branches[i], error));
+    for (size_t i = 0; i < op->input_count; i++) TRY(projection_of_branch(op, i, &all->branches[i], error));
     return head_start_inputs(op, 0, error);
 }
 
@@ -90,7 +84,7 @@ static bool count_right_rows(Operator *op, Error *error) {
 
 static bool set_open(Operator *op, Error *error) {
     SetOperation *set = op->state;
-    TRY(open_branch(op, 0, &set->branches[0], error) && open_branch(op, 1, &set->branches[1], error));
+    TRY(projection_of_branch(op, 0, &set->branches[0], error) && projection_of_branch(op, 1, &set->branches[1], error));
     TRY(set->overflow = overflow_create(op, &op->arena, error));
     TRY(set->ids = operator_batch_array(op, sizeof(RowId), error));
     TRY(set->known = operator_batch_array(op, sizeof(RowIndex), error));

@@ -46,10 +46,9 @@ static inline int sort_compare_with_stored(const RowStore *store, SortOrder orde
                                            size_t id) {
     for (size_t i = 0; i < order.count; i++) {
         const StoreColumn *column = &store->columns[order.keys[i].column];
-        const Vector *vector = &vectors[order.keys[i].column];
-        int sign = sort_compare_cells(column->type, order.keys[i].direction,
-                                      vector->nulls[row] ? NULL : vector_cell(vector, row),
-                                      stored_cell(column, row_store_row(store, id)));
+        int sign =
+            sort_compare_cells(column->type, order.keys[i].direction, batch_cell(&vectors[order.keys[i].column], row),
+                               stored_cell(column, row_store_row(store, id)));
         if (sign != 0) return sign;
     }
     return 0;

@@ -1,4 +1,4 @@
-/* exec/join_build.c: prepares a hash join: chooses its sides, keys and columns. */
+/* exec/join_prepare.c: prepares a hash join: chooses its sides, keys and columns. */
 #include "exec/head_start.h"
 #include "exec/join.h"
 #include "exec/key_feed.h"
