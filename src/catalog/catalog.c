@@ -9,7 +9,7 @@ Catalog *catalog_open(const char *path, Error *error) {
     pthread_mutex_init(&catalog->mutex, NULL);
     catalog->is_shared = path != NULL;
     catalog->store_version = -1;
-    catalog->own_source = source_create_builtin(VIEW_SCHEMA, &partitioned_ops, NULL, error);
+    catalog->own_source = source_create_builtin(CATALOG_OWN_SCHEMA, &partitioned_ops, NULL, error);
     if (catalog->own_source != NULL) catalog->store = store_open(path, error);
     if (catalog->store != NULL && catalog_sync(catalog, error)) return catalog;
     catalog_close(catalog);
@@ -25,7 +25,6 @@ void catalog_close(Catalog *catalog) {
         source_release(attachment->source);
         free(attachment);
     }
-    arena_free(&catalog->cache.arena);
     arena_free(&catalog->oids.arena);
     arena_free(&catalog->arena);
     source_release(catalog->own_source);

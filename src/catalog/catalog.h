@@ -6,6 +6,10 @@
 
 #include "source/source.h"
 
+/* The one database, and the schema that holds Weir's own views and partitioned tables. */
+#define CATALOG_DATABASE "weir"
+#define CATALOG_OWN_SCHEMA "public"
+
 typedef struct Catalog Catalog;
 
 /* With a NULL path it lasts until it is closed. A file is made if it is missing. */
@@ -62,6 +66,9 @@ typedef struct RelationName {
     bool is_quoted; /* the last part was, so it matches only exactly */
 } RelationName;
 
+/* One that lasts as long as the enclosing block. */
+#define EXACT_NAME(schema, name) ((RelationName){{(void *[]){(void *)(schema), (void *)(name)}, 2}, true})
+
 /* A table or view by its exact name in Weir. */
 typedef struct QualifiedName {
     const char *schema; /* "public", "crm" or "crm.sales" */
@@ -90,9 +97,6 @@ MUST_CHECK bool catalog_resolve(const CatalogLookup *lookup, RelationName name, 
 
 /* The same, but a missing relation leaves `out` zeroed. */
 MUST_CHECK bool catalog_find(const CatalogLookup *lookup, RelationName name, CatalogRelation *out, Error *error);
-
-/* Whether the qualifiers of a column reference (crm.orders in crm.orders.id) can mean this table. */
-bool catalog_names_table(List parts, const Table *table);
 
 /* Finds an index by its own dotted name, and sets both outputs to NULL if there is none. */
 MUST_CHECK bool catalog_find_index(const CatalogLookup *lookup, RelationName name, const Table **table,

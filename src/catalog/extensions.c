@@ -2,22 +2,10 @@
 
 #include "catalog/state.h"
 
-typedef struct Reading {
-    const char *sql;
-    const char *const *arguments;
-    Arena *arena;
-    List rows;
-} Reading;
-
-static bool read_rows(Store *store, void *context, Error *error) {
-    Reading *reading = context;
-    return store_query(store, reading->sql, reading->arguments, reading->arena, &reading->rows, error);
-}
-
 bool catalog_list_extensions(Catalog *catalog, Arena *arena, List *out, Error *error) {
-    Reading reading = {"SELECT name, target FROM extensions ORDER BY id", NULL, arena};
-    TRY(store_read(catalog->store, read_rows, &reading, error));
-    LIST_EACH (const char *, row, reading.rows) {
+    List rows = {0};
+    TRY(store_select(catalog->store, "SELECT name, target FROM extensions ORDER BY id", NULL, arena, &rows, error));
+    LIST_EACH (const char *, row, rows) {
         StoredExtension stored = {row[0], row[1]};
         TRY(list_push_made(arena, out, arena_copy(arena, &stored, sizeof stored, error), error));
     }
@@ -53,11 +41,12 @@ void catalog_touch(Catalog *catalog) { catalog_changed(catalog); }
 /* ---- Data ---- */
 
 bool catalog_get_entry(Catalog *catalog, const char *extension, ExtensionEntry *entry, Arena *arena, Error *error) {
-    Reading reading = {
-        "SELECT value FROM extension_data WHERE schema = ?1 AND name = ?2 AND extension = ?3 AND key = ?4",
-        STORE_ARGUMENTS(entry->table.schema, entry->table.name, extension, entry->key), arena};
-    TRY(store_read(catalog->store, read_rows, &reading, error));
-    entry->value = reading.rows.count > 0 ? *(const char **)reading.rows.items[0] : NULL;
+    List rows = {0};
+    TRY(store_select(catalog->store,
+                     "SELECT value FROM extension_data WHERE schema = ?1 AND name = ?2 AND extension = ?3 AND key = ?4",
+                     STORE_ARGUMENTS(entry->table.schema, entry->table.name, extension, entry->key), arena, &rows,
+                     error));
+    entry->value = rows.count > 0 ? *(const char **)rows.items[0] : NULL;
     return true;
 }
 
@@ -68,10 +57,11 @@ bool catalog_get_entry(Catalog *catalog, const char *extension, ExtensionEntry *
 
 bool catalog_list_entries(Catalog *catalog, const char *extension, ExtensionEntry like, Arena *arena, List *out,
                           Error *error) {
-    Reading reading = {like.table.name[0] == '\0' ? LIST_ENTRIES("") : LIST_ENTRIES(" AND schema = ?3 AND name = ?4"),
-                       STORE_ARGUMENTS(extension, like.key, like.table.schema, like.table.name), arena};
-    TRY(store_read(catalog->store, read_rows, &reading, error));
-    LIST_EACH (const char *, row, reading.rows) {
+    const char *sql = like.table.name[0] == '\0' ? LIST_ENTRIES("") : LIST_ENTRIES(" AND schema = ?3 AND name = ?4");
+    List rows = {0};
+    TRY(store_select(catalog->store, sql, STORE_ARGUMENTS(extension, like.key, like.table.schema, like.table.name),
+                     arena, &rows, error));
+    LIST_EACH (const char *, row, rows) {
         ExtensionEntry entry = {{row[0], row[1]}, row[2], row[3]};
         TRY(list_push_made(arena, out, arena_copy(arena, &entry, sizeof entry, error), error));
     }

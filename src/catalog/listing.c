@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "catalog/cache.h"
-#include "catalog/partitions/stored.h"
 #include "catalog/places.h"
 #include "source/metadata.h"
 
@@ -45,26 +44,21 @@ static bool add_remote_entry(const CatalogLookup *lookup, const Source *source, 
     return add_entry(lookup, entry, out, error);
 }
 
-static int compare_entries(const void *a, const void *b) {
-    return strcmp((*(const RelationEntry *const *)a)->name, (*(const RelationEntry *const *)b)->name);
-}
-
-static bool list_own(const CatalogLookup *lookup, List *out, Error *error) {
-    List views = {0}, tables = {0}, entries = {0};
-    TRY(views_list_names(lookup, &views, error) && partitioned_list_names(lookup, &tables, error));
-    LIST_EACH (const char, name, views)
-        TRY(add_entry(lookup, (RelationEntry){VIEW_SCHEMA, name, NULL, 'v'}, &entries, error));
-    LIST_EACH (const char, name, tables)
-        TRY(add_entry(lookup, (RelationEntry){VIEW_SCHEMA, name, NULL, 'p'}, &entries, error));
-    sort_list(entries, compare_entries);
-    return list_extend(lookup->arena, out, entries, error);
+bool listing_own_relations(const CatalogLookup *lookup, List *out, Error *error) {
+    static const char sql[] =
+        "SELECT name, 'v' FROM views UNION ALL SELECT name, 'p' FROM partitioned_tables ORDER BY 1";
+    List rows = {0};
+    TRY(store_select(lookup->catalog->store, sql, NULL, lookup->arena, &rows, error));
+    LIST_EACH (const char *, row, rows)
+        TRY(add_entry(lookup, (RelationEntry){CATALOG_OWN_SCHEMA, row[0], NULL, row[1][0]}, out, error));
+    return true;
 }
 
 static bool list_schema(const CatalogLookup *lookup, const char *schema, bool indexes, List *out, Error *error) {
     Place *place;
     TRY(catalog_sync(lookup->catalog, error) && place_of_schema(lookup, schema, &place, error));
     if (place == NULL) return error_set(error, SQLSTATE_INVALID_SCHEMA_NAME, "schema \"%s\" does not exist", schema);
-    if (place->source == NULL) return indexes || list_own(lookup, out, error);
+    if (place->source == NULL) return indexes || listing_own_relations(lookup, out, error);
     List names = {0};
     TRY(metadata_list_names(lookup->session, place->source, (NameFilter){indexes, place->schema}, lookup->arena, &names,
                             error));

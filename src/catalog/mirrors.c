@@ -27,7 +27,8 @@ static const char *stored_name(Catalog *catalog, const Source *source) {
     return is_stored ? source->name : NULL;
 }
 
-bool mirrors_load(Catalog *catalog, Arena *scratch, Error *error) {
+bool mirrors_load(Catalog *catalog, Error *error) {
+    Arena *scratch = store_scratch(catalog->store);
     List sources = {0};
     TRY(sources_list(&(CatalogLookup){.catalog = catalog, .arena = scratch}, false, &sources, error));
     LIST_EACH (Source, source, sources) {

@@ -10,7 +10,7 @@ bool place_of_schema(const CatalogLookup *lookup, const char *schema, Place **ou
     Source *source = NULL;
     size_t length = strcspn(schema, ".");
     *out = NULL;
-    if (!string_equal(schema, VIEW_SCHEMA)) {
+    if (!string_equal(schema, CATALOG_OWN_SCHEMA)) {
         TRY(sources_find(lookup, (Text){schema, length}, &source, error));
         if (source == NULL) return true;
     }
@@ -47,14 +47,14 @@ static bool add_search_path(const CatalogLookup *lookup, Places *places, Error *
         LIST_EACH (const char, schema, *lookup->search_path) TRY(add_schema(lookup, schema, places, error));
         return true;
     }
-    TRY(add_schema(lookup, VIEW_SCHEMA, places, error));
+    TRY(add_schema(lookup, CATALOG_OWN_SCHEMA, places, error));
     places->first_rival = places->all.count;
     return add_sources(lookup, false, places, error);
 }
 
 /* `weir.x` is in the schema weir, but in a longer name it is the database. */
 static List without_database(List parts) {
-    if (parts.count < 3 || !string_equal(parts.items[0], DATABASE_NAME)) return parts;
+    if (parts.count < 3 || !string_equal(parts.items[0], CATALOG_DATABASE)) return parts;
     return (List){parts.items + 1, parts.count - 1};
 }
 
@@ -94,25 +94,8 @@ bool catalog_place_new_table(const CatalogLookup *lookup, RelationName name, Tab
 }
 
 static bool name_matches(const char *written, const char *actual, bool folds) {
-    if (actual == NULL) return false;
     return folds && name_is_lower_case(text_of(written)) ? string_equal_folded(written, actual)
                                                          : string_equal(written, actual);
-}
-
-static bool names_source(Text written, const Source *source) {
-    return name_is_lower_case(written) ? text_is_folded(written, source->name) : text_is(written, source->name);
-}
-
-bool catalog_names_table(List parts, const Table *table) {
-    parts = without_database(parts);
-    if (parts.count == 0 || parts.count > 3 || !name_matches(list_last(parts), table->name, true)) return false;
-    if (parts.count == 1) return true;
-    const char *first = parts.items[0];
-    if (parts.count == 2 && name_matches(first, table->schema, true)) return true;
-    size_t length = parts.count == 3 ? strlen(first) : strcspn(first, ".");
-    if (parts.count == 2 && first[length] == '\0') return false;
-    const char *schema = parts.count == 3 ? parts.items[1] : first + length + 1;
-    return names_source((Text){first, length}, table->source) && name_matches(schema, table->remote_schema, true);
 }
 
 bool place_match_name(const CatalogLookup *lookup, Source *source, NameFilter filter, bool folds,

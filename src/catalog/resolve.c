@@ -108,9 +108,12 @@ bool catalog_find(const CatalogLookup *lookup, RelationName name, CatalogRelatio
 }
 
 static bool list_place(const CatalogLookup *lookup, const Place *place, List *out, Error *error) {
-    if (place->source == NULL)
-        return views_list_names(lookup, out, error) && partitioned_list_names(lookup, out, error);
     List names = {0};
+    if (place->source == NULL) {
+        TRY(listing_own_relations(lookup, &names, error));
+        LIST_EACH (const RelationEntry, each, names) TRY(list_push(lookup->arena, out, each->name, error));
+        return true;
+    }
     TRY(metadata_list_names(lookup->session, place->source, (NameFilter){.schema = place->schema}, lookup->arena,
                             &names, error));
     LIST_EACH (const RemoteName, each, names) TRY(list_push(lookup->arena, out, each->name, error));
@@ -119,7 +122,7 @@ static bool list_place(const CatalogLookup *lookup, const Place *place, List *ou
 
 /* Writes "crm.orders", or "crm."Orders"" where only quotes would reach the table. */
 static void suggest_name(const Place *place, const char *name, Buffer *hint) {
-    buffer_printf(hint, "Perhaps you meant %s.", place->source != NULL ? place->source->name : VIEW_SCHEMA);
+    buffer_printf(hint, "Perhaps you meant %s.", place->source != NULL ? place->source->name : CATALOG_OWN_SCHEMA);
     if (place->schema != NULL) buffer_printf(hint, "%s.", place->schema);
     if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")] == '\0') {
         buffer_append_string(hint, name);

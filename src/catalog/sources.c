@@ -145,7 +145,8 @@ static const Source *find_stale(Catalog *catalog, List stored_sources) {
     return stale;
 }
 
-static bool match_store(Catalog *catalog, Arena *scratch, Error *error) {
+bool sources_load(Catalog *catalog, Error *error) {
+    Arena *scratch = store_scratch(catalog->store);
     List rows = {0}, all = {0};
     TRY(store_query(catalog->store, "SELECT id, name, uri FROM sources ORDER BY id", NULL, scratch, &rows, error));
     LIST_EACH (const char *, row, rows) {
@@ -157,14 +158,7 @@ static bool match_store(Catalog *catalog, Arena *scratch, Error *error) {
     LIST_EACH (const StoredSource, stored, all) {
         if (peek(catalog, stored->name).source == NULL) TRY(load_source(catalog, stored, scratch, error));
     }
-    return true;
-}
-
-bool sources_load(Catalog *catalog, Error *error) {
-    Arena scratch = {0};
-    bool loaded = match_store(catalog, &scratch, error) && mirrors_load(catalog, &scratch, error);
-    arena_free(&scratch);
-    return loaded;
+    return mirrors_load(catalog, error);
 }
 
 /* ---- ATTACH and DETACH ---- */
@@ -176,7 +170,7 @@ static bool check_name(const char *name, Error *error) {
         error_write(error, 0, SQLSTATE_INVALID_NAME, "invalid source name \"%s\"", name);
         return error_hint(error, "A source's name has 1 to %d bytes and no dot.", LONGEST_NAME);
     }
-    if (text_is_folded(text, DATABASE_NAME) || text_is_folded(text, VIEW_SCHEMA) ||
+    if (text_is_folded(text, CATALOG_DATABASE) || text_is_folded(text, CATALOG_OWN_SCHEMA) ||
         text_is_folded(text, "information_schema") || text_is_folded(text_slice(text, 0, MIN(text.length, 3)), "pg_")) {
         error_write(error, 0, SQLSTATE_RESERVED_NAME, "source name \"%s\" is reserved", name);
         return error_hint(error, "Give the source a name other than weir, public, information_schema and pg_*.");
@@ -188,7 +182,6 @@ typedef struct Change {
     Catalog *catalog;
     const char *name;
     Attachment attachment;
-    Arena scratch;
 } Change;
 
 static bool insert_source(Store *store, void *context, Error *error) {
@@ -198,7 +191,7 @@ static bool insert_source(Store *store, void *context, Error *error) {
     if (peek(change->catalog, source->name).source != NULL) return name_in_use(source->name, error);
     List ids = {0};
     TRY(store_query_strings(store, "INSERT INTO sources (name, uri) VALUES (?1, ?2) RETURNING id",
-                            STORE_ARGUMENTS(source->name, source->uri), &change->scratch, &ids, error));
+                            STORE_ARGUMENTS(source->name, source->uri), store_scratch(store), &ids, error));
     LIST_EACH (const SourceOption, option, source->options) {
         TRY(store_run(store, "INSERT INTO source_options VALUES (?1, ?2, ?3)",
                       STORE_ARGUMENTS(source->name, option->name, option->value), error));
@@ -217,14 +210,13 @@ bool catalog_attach(Catalog *catalog, const char *name, const char *uri, List op
                     (is_stored ? store_write(catalog->store, insert_source, &change, error)
                                : catalog_sync(catalog, error) && add_attachment(catalog, change.attachment, error));
     if (!attached) remove_attachment(catalog, source);
-    arena_free(&change.scratch);
     source_release(source);
     return attached;
 }
 
 static bool delete_source(Store *store, void *context, Error *error) {
     const Change *change = context;
-    TRY(grants_delete(store, (QualifiedName){change->name, ""}, error));
+    TRY(target_forget(store, (QualifiedName){change->name, ""}, error));
     return change->attachment.stored_id == 0 ||
            store_run(store, "DELETE FROM sources WHERE name = ?1", &change->name, error);
 }
@@ -247,22 +239,19 @@ bool catalog_require_source(const CatalogLookup *lookup, const char *name, Sourc
     return (attachment.source != NULL && !attachment.is_builtin) || no_such_source(lookup, name, error);
 }
 
-static bool detach(Change *change, Error *error) {
-    Catalog *catalog = change->catalog;
-    CatalogLookup lookup = {.catalog = catalog, .arena = &change->scratch};
-    Source *source;
-    TRY(catalog_require_source(&lookup, change->name, &source, error));
-    change->name = source->name;
-    change->attachment = peek(catalog, source->name);
-    TRY(store_write(catalog->store, delete_source, change, error));
+static bool detach(Catalog *catalog, const Source *source, Error *error) {
+    TRY(store_write(catalog->store, delete_source, &(Change){catalog, source->name, peek(catalog, source->name)},
+                    error));
     remove_attachment(catalog, source);
     return store_read(catalog->store, reload, catalog, error); /* it may have hidden a stored one */
 }
 
 bool catalog_detach(Catalog *catalog, const char *name, Error *error) {
-    Change change = {catalog, name};
-    bool detached = detach(&change, error);
-    arena_free(&change.scratch);
+    Arena arena = {0};
+    Source *source;
+    bool detached = catalog_require_source(&(CatalogLookup){catalog, .arena = &arena}, name, &source, error) &&
+                    detach(catalog, source, error);
+    arena_free(&arena);
     return detached;
 }
 

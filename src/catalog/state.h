@@ -9,9 +9,6 @@
 #include "catalog/catalog.h"
 #include "catalog/store.h"
 
-#define VIEW_SCHEMA "public"
-#define DATABASE_NAME "weir"
-
 typedef struct Attachment {
     Source *source;
     int64_t stored_id; /* 0 unless it is in the store */
@@ -55,7 +52,7 @@ MUST_CHECK bool catalog_sync(Catalog *catalog, Error *error);
 MUST_CHECK bool sources_load(Catalog *catalog, Error *error);
 
 /* Gives the stored sources the mirrors that the store has for them. Likewise. */
-MUST_CHECK bool mirrors_load(Catalog *catalog, Arena *scratch, Error *error);
+MUST_CHECK bool mirrors_load(Catalog *catalog, Error *error);
 
 /* Of Source, pinned: those that are built in and implicit, or else those that are attached. Does not sync. */
 MUST_CHECK bool sources_list(const CatalogLookup *lookup, bool wants_implicit, List *out, Error *error);
@@ -68,20 +65,23 @@ bool sources_contain(const Catalog *catalog, const Source *source);
 
 /* Sets NULL if there is none. */
 MUST_CHECK bool views_find(const CatalogLookup *lookup, const char *name, const View **out, Error *error);
-MUST_CHECK bool views_list_names(const CatalogLookup *lookup, List *out, Error *error);
+
+/* Appends a RelationEntry for each view and partitioned table, in order of name. */
+MUST_CHECK bool listing_own_relations(const CatalogLookup *lookup, List *out, Error *error);
+
+/* In a transaction. Fails with 42P07 if one of those has the name. */
+MUST_CHECK bool views_check_name_is_free(Store *store, const char *name, Error *error);
 
 /* In a transaction. Drops the views that need a `kind` of relation in public, or fails with 2BP01. */
-MUST_CHECK bool views_drop_dependents(Store *store, const char *kind, const char *name, bool cascades, Arena *scratch,
-                                      Error *error);
+MUST_CHECK bool views_drop_dependents(Store *store, const char *kind, const char *name, bool cascades, Error *error);
 
-/* In a transaction, for what is dropped or detached. A whole source's grants include those on its tables. */
-MUST_CHECK bool grants_delete(Store *store, QualifiedName target, Error *error);
-
-/* The same for what extensions keep about it. grants_delete does this too. */
+/* In a transaction, for what is dropped or detached: deletes its grants, and what extensions keep about it. Those of a
+ * whole source include its tables'. */
+MUST_CHECK bool target_forget(Store *store, QualifiedName target, Error *error);
 MUST_CHECK bool extension_data_delete(Store *store, QualifiedName target, Error *error);
 
 /* In a transaction. Fails with 42704. */
-MUST_CHECK bool users_require(Store *store, const char *name, Arena *scratch, Error *error);
+MUST_CHECK bool users_require(Store *store, const char *name, Error *error);
 
 /* As store_write, and notes the change. */
 MUST_CHECK bool catalog_write(Catalog *catalog, StoreWork *work, void *context, Error *error);

@@ -26,7 +26,7 @@ struct Store {
     sqlite3 *database;
     pthread_mutex_t mutex;
     Map statements; /* by their SQL */
-    Arena arena;
+    Arena arena, scratch;
 };
 
 static bool store_failed(const Store *store, Error *error) {
@@ -95,6 +95,15 @@ bool store_query_strings(Store *store, const char *sql, const char *const *argum
     return true;
 }
 
+bool store_has_row(Store *store, const char *sql, const char *const *arguments, bool *out, Error *error) {
+    List rows = {0};
+    TRY(store_query(store, sql, arguments, &store->scratch, &rows, error));
+    *out = rows.count > 0;
+    return true;
+}
+
+Arena *store_scratch(Store *store) { return &store->scratch; }
+
 bool store_run(Store *store, const char *sql, const char *const *arguments, Error *error) {
     return store_query(store, sql, arguments, NULL, NULL, error);
 }
@@ -128,6 +137,7 @@ static bool transact(Store *store, const char *begin, StoreWork *work, void *con
     bool done = store_run(store, begin, NULL, error) && (store->path == NULL || read_format(store, &version, error)) &&
                 work(store, context, error) && store_run(store, "COMMIT", NULL, error);
     if (!sqlite3_get_autocommit(store->database)) sqlite3_exec(store->database, "ROLLBACK", NULL, NULL, NULL);
+    arena_free(&store->scratch);
     pthread_mutex_unlock(&store->mutex);
     return done;
 }
@@ -138,6 +148,22 @@ bool store_read(Store *store, StoreWork *work, void *context, Error *error) {
 
 bool store_write(Store *store, StoreWork *work, void *context, Error *error) {
     return transact(store, "BEGIN IMMEDIATE", work, context, error);
+}
+
+typedef struct Select {
+    const char *sql;
+    const char *const *arguments;
+    Arena *arena;
+    List *rows;
+} Select;
+
+static bool run_select(Store *store, void *context, Error *error) {
+    const Select *select = context;
+    return store_query(store, select->sql, select->arguments, select->arena, select->rows, error);
+}
+
+bool store_select(Store *store, const char *sql, const char *const *arguments, Arena *arena, List *rows, Error *error) {
+    return store_read(store, run_select, &(Select){sql, arguments, arena, rows}, error);
 }
 
 static bool run_script(Store *store, const char *sql, Error *error) {

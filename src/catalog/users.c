@@ -3,33 +3,19 @@
 
 #include "catalog/state.h"
 
-typedef struct Change {
-    const User *user;
-    List names;
-    Arena scratch;
-} Change;
-
-static bool apply_change(Catalog *catalog, StoreWork *work, Change change, Error *error) {
-    bool applied = catalog_write(catalog, work, &change, error);
-    arena_free(&change.scratch);
-    return applied;
+static bool user_exists(Store *store, const char *name, bool *out, Error *error) {
+    *out = string_equal(name, USER_ADMINISTRATOR);
+    return *out || store_has_row(store, "SELECT 1 FROM users WHERE name = ?1", &name, out, error);
 }
 
-static bool user_exists(Store *store, const char *name, Arena *scratch, bool *exists, Error *error) {
-    List rows = {0};
-    TRY(store_query(store, "SELECT 1 FROM users WHERE name = ?1", &name, scratch, &rows, error));
-    *exists = rows.count > 0 || string_equal(name, USER_ADMINISTRATOR);
-    return true;
-}
-
-bool users_require(Store *store, const char *name, Arena *scratch, Error *error) {
+bool users_require(Store *store, const char *name, Error *error) {
     bool exists;
-    TRY(user_exists(store, name, scratch, &exists, error));
+    TRY(user_exists(store, name, &exists, error));
     return exists || error_set(error, SQLSTATE_UNDEFINED_OBJECT, "role \"%s\" does not exist", name);
 }
 
-static bool require_stored(Store *store, Change *change, const char *name, Error *error) {
-    if (!string_equal(name, USER_ADMINISTRATOR)) return users_require(store, name, &change->scratch, error);
+static bool require_stored(Store *store, const char *name, Error *error) {
+    if (!string_equal(name, USER_ADMINISTRATOR)) return users_require(store, name, error);
     error_write(error, 0, SQLSTATE_RESERVED_NAME, "role \"%s\" is built in, and cannot be changed or dropped", name);
     return error_hint(error, "Its password is in the server's WEIR_PASSWORD.");
 }
@@ -44,11 +30,11 @@ static bool save_user(Store *store, const User *user, Error *error) {
 }
 
 static bool create_user(Store *store, void *context, Error *error) {
-    Change *change = context;
+    const User *user = context;
     bool exists;
-    TRY(user_exists(store, change->user->name, &change->scratch, &exists, error));
-    if (exists) return error_set(error, SQLSTATE_DUPLICATE_OBJECT, "role \"%s\" already exists", change->user->name);
-    return save_user(store, change->user, error);
+    TRY(user_exists(store, user->name, &exists, error));
+    if (exists) return error_set(error, SQLSTATE_DUPLICATE_OBJECT, "role \"%s\" already exists", user->name);
+    return save_user(store, user, error);
 }
 
 bool catalog_create_user(Catalog *catalog, const User *user, Error *error) {
@@ -56,24 +42,23 @@ bool catalog_create_user(Catalog *catalog, const User *user, Error *error) {
         text_starts_with(text_of(user->name), "pg_")) {
         return error_set(error, SQLSTATE_RESERVED_NAME, "role name \"%s\" is reserved", user->name);
     }
-    return apply_change(catalog, create_user, (Change){.user = user}, error);
+    return catalog_write(catalog, create_user, (void *)user, error);
 }
 
 static bool alter_user(Store *store, void *context, Error *error) {
-    Change *change = context;
-    return require_stored(store, change, change->user->name, error) && save_user(store, change->user, error);
+    const User *user = context;
+    return require_stored(store, user->name, error) && save_user(store, user, error);
 }
 
 bool catalog_alter_user(Catalog *catalog, const User *user, Error *error) {
-    return apply_change(catalog, alter_user, (Change){.user = user}, error);
+    return catalog_write(catalog, alter_user, (void *)user, error);
 }
 
-static bool drop_users(Store *store, void *context, Error *error) {
-    Change *change = context;
-    LIST_EACH (const char, name, change->names) {
+static bool drop_users(Store *store, void *names, Error *error) {
+    LIST_EACH (const char, name, *(const List *)names) {
         List views = {0};
-        TRY(require_stored(store, change, name, error));
-        TRY(store_query_strings(store, "SELECT name FROM views WHERE owner = ?1 LIMIT 1", &name, &change->scratch,
+        TRY(require_stored(store, name, error));
+        TRY(store_query_strings(store, "SELECT name FROM views WHERE owner = ?1 LIMIT 1", &name, store_scratch(store),
                                 &views, error));
         if (views.count > 0) {
             error_write(error, 0, SQLSTATE_DEPENDENT_OBJECTS,
@@ -87,30 +72,22 @@ static bool drop_users(Store *store, void *context, Error *error) {
 }
 
 bool catalog_drop_users(Catalog *catalog, List names, Error *error) {
-    return apply_change(catalog, drop_users, (Change){.names = names}, error);
+    return catalog_write(catalog, drop_users, &names, error);
 }
-
-typedef struct Reading {
-    const CatalogLookup *lookup;
-    const char *name; /* NULL for all */
-    List *out;
-} Reading;
 
 enum { ADMINISTRATOR_OID = 10 }; /* that of PostgreSQL's first user, who owns the built-in objects */
 
 static const User administrator = {USER_ADMINISTRATOR, NULL, true, true, ADMINISTRATOR_OID};
 
-static bool read_users(Store *store, void *context, Error *error) {
-    const Reading *reading = context;
-    const CatalogLookup *lookup = reading->lookup;
-    const char *sql =
-        reading->name != NULL ? "SELECT * FROM users WHERE name = ?1" : "SELECT * FROM users ORDER BY name";
+/* Appends the one of this name, or with NULL all. */
+static bool read_users(const CatalogLookup *lookup, const char *name, List *out, Error *error) {
+    const char *sql = name != NULL ? "SELECT * FROM users WHERE name = ?1" : "SELECT * FROM users ORDER BY name";
     List rows = {0};
-    TRY(store_query(store, sql, &reading->name, lookup->arena, &rows, error));
+    TRY(store_select(lookup->catalog->store, sql, &name, lookup->arena, &rows, error));
     LIST_EACH (const char *, row, rows) {
         User user = {row[0], row[1], string_equal(row[2], "1"), string_equal(row[3], "1")};
         TRY(catalog_oid(lookup->catalog, OBJECT_ROLE, (QualifiedName){"", user.name}, &user.oid, error));
-        TRY(list_push_made(lookup->arena, reading->out, arena_copy(lookup->arena, &user, sizeof user, error), error));
+        TRY(list_push_made(lookup->arena, out, arena_copy(lookup->arena, &user, sizeof user, error), error));
     }
     return true;
 }
@@ -120,25 +97,18 @@ bool catalog_find_user(const CatalogLookup *lookup, const char *name, const User
     *out = &administrator;
     if (string_equal(name, USER_ADMINISTRATOR)) return true;
     *out = NULL;
-    TRY(store_read(lookup->catalog->store, read_users, &(Reading){lookup, name, &users}, error));
+    TRY(read_users(lookup, name, &users, error));
     if (users.count > 0) *out = users.items[0];
     return true;
 }
 
-static bool read_login_secret(Store *store, void *context, Error *error) {
-    Reading *reading = context;
-    return store_query_strings(store, "SELECT value FROM login_secret", NULL, reading->lookup->arena, reading->out,
-                               error);
-}
-
 const char *catalog_login_secret(const CatalogLookup *lookup, Error *error) {
-    List values = {0};
-    TRY(store_read(lookup->catalog->store, read_login_secret, &(Reading){lookup, NULL, &values}, error));
-    TRY(values.count > 0 || error_set(error, SQLSTATE_DATA_CORRUPTED, "the catalog has lost its login secret"));
-    return values.items[0];
+    List rows = {0};
+    TRY(store_select(lookup->catalog->store, "SELECT value FROM login_secret", NULL, lookup->arena, &rows, error));
+    TRY(rows.count > 0 || error_set(error, SQLSTATE_DATA_CORRUPTED, "the catalog has lost its login secret"));
+    return *(const char **)rows.items[0];
 }
 
 bool catalog_list_users(const CatalogLookup *lookup, List *out, Error *error) {
-    return list_push(lookup->arena, out, &administrator, error) &&
-           store_read(lookup->catalog->store, read_users, &(Reading){lookup, NULL, out}, error);
+    return list_push(lookup->arena, out, &administrator, error) && read_users(lookup, NULL, out, error);
 }

@@ -40,27 +40,19 @@ typedef enum Privilege {
 /* 0 for a word that names none. */
 unsigned privilege_from_name(const char *name);
 
-/* A target is a table or view by its QualifiedName, or a whole source as {source, ""}. A grant on a source covers all
- * its schemas. Grants go when their view is dropped or their source is detached. */
-typedef struct Grant {
-    const char *user;
-    QualifiedName target;
-    unsigned privileges;
-} Grant;
-
-/* For every pair from a List of char and a List of QualifiedName, or for none. */
+/* For every pair from a List of char and a List of QualifiedName, or for none. A target is a table or view, or a whole
+ * source as {source, ""}, which covers all its schemas. Grants go when their view is dropped or their source detached.
+ */
 MUST_CHECK bool catalog_grant(Catalog *catalog, List users, List targets, unsigned privileges, Error *error);
 MUST_CHECK bool catalog_revoke(Catalog *catalog, List users, List targets, unsigned privileges, Error *error);
 
-/* For a table that was dropped, so that the next of its name starts with none. */
+/* For a table that was dropped, so that the next of its name starts with no grants and no extension's data. */
 MUST_CHECK bool catalog_revoke_all(Catalog *catalog, QualifiedName target, Error *error);
 
 /* What the user may do there: all for an administrator or the view's owner, none for a user who is gone, and else
  * what was granted to the user or to everyone, on the target or on its source. */
 MUST_CHECK bool catalog_privileges(Catalog *catalog, const char *user, QualifiedName target, unsigned *out,
                                    Error *error);
-
-MUST_CHECK bool catalog_list_grants(const CatalogLookup *lookup, List *out, Error *error); /* of Grant */
 
 /* Random text that lasts as long as the catalog, as a salt that changed would show that its user does not exist. */
 MUST_CHECK const char *catalog_login_secret(const CatalogLookup *lookup, Error *error);

@@ -1,7 +1,6 @@
 /* catalog/views.c: views, which are read from the store at each use and so are never stale. */
 #include <stdio.h>
 
-#include "catalog/partitions/stored.h"
 #include "catalog/state.h"
 #include "catalog/users.h"
 
@@ -27,7 +26,8 @@ static const View *read_view(Store *store, const CatalogLookup *lookup, const ch
     View *view = arena_alloc(arena, sizeof *view, error);
     TRY(view);
     *view = (View){.name = row[0], .query_text = row[1], .owner = row[3]};
-    TRY(catalog_oid(lookup->catalog, OBJECT_RELATION, (QualifiedName){VIEW_SCHEMA, view->name}, &view->oid, error));
+    TRY(catalog_oid(lookup->catalog, OBJECT_RELATION, (QualifiedName){CATALOG_OWN_SCHEMA, view->name}, &view->oid,
+                    error));
     TRY(store_query_strings(store, "SELECT name FROM view_columns WHERE view = ?1 ORDER BY position", row, arena,
                             &view->column_names, error));
     TRY(read_dependencies(store, arena, view, error));
@@ -62,48 +62,40 @@ bool catalog_list_views(const CatalogLookup *lookup, List *out, Error *error) {
     return store_read(lookup->catalog->store, read_views, &(Reading){lookup, NULL, out}, error);
 }
 
-static bool read_names(Store *store, void *context, Error *error) {
-    const Reading *reading = context;
-    return store_query_strings(store, "SELECT name FROM views ORDER BY name", NULL, reading->lookup->arena,
-                               reading->out, error);
-}
-
-bool views_list_names(const CatalogLookup *lookup, List *out, Error *error) {
-    return store_read(lookup->catalog->store, read_names, &(Reading){lookup, NULL, out}, error);
-}
-
 typedef struct Change {
     const View *view; /* to create */
     List names;       /* to drop */
     bool is_forced;   /* OR REPLACE, or CASCADE */
-    Arena scratch;
 } Change;
 
-static bool apply_change(Catalog *catalog, StoreWork *work, Change *change, Error *error) {
-    bool applied = catalog_write(catalog, work, change, error);
-    arena_free(&change->scratch);
-    return applied;
+static bool view_exists(Store *store, const char *name, bool *out, Error *error) {
+    return store_has_row(store, "SELECT 1 FROM views WHERE name = ?1", &name, out, error);
 }
 
-static bool view_exists(Store *store, Change *change, const char *name, bool *exists, Error *error) {
-    List rows = {0};
-    TRY(store_query(store, "SELECT 1 FROM views WHERE name = ?1", &name, &change->scratch, &rows, error));
-    *exists = rows.count > 0;
-    return true;
+static bool relation_exists(Store *store, const char *name, bool *out, Error *error) {
+    return store_has_row(
+        store, "SELECT 1 FROM views WHERE name = ?1 UNION ALL SELECT 1 FROM partitioned_tables WHERE name = ?1", &name,
+        out, error);
+}
+
+bool views_check_name_is_free(Store *store, const char *name, Error *error) {
+    bool exists;
+    TRY(relation_exists(store, name, &exists, error));
+    return !exists || error_set(error, SQLSTATE_DUPLICATE_TABLE, "relation \"%s\" already exists", name);
 }
 
 static bool delete_view(Store *store, const char *name, Error *error) {
     return store_run(store, "DELETE FROM views WHERE name = ?1", &name, error) &&
-           grants_delete(store, (QualifiedName){VIEW_SCHEMA, name}, error);
+           target_forget(store, (QualifiedName){CATALOG_OWN_SCHEMA, name}, error);
 }
 
 /* The views that need this one, also through others; the nearest first. */
-static bool list_dependents(Store *store, const char *name, Arena *scratch, List *out, Error *error) {
+static bool list_dependents(Store *store, const char *name, List *out, Error *error) {
     static const char sql[] =
         "WITH RECURSIVE dependents (view) AS (SELECT view FROM view_dependencies WHERE schema = ?2 AND name = ?1"
         " UNION SELECT d.view FROM dependents JOIN view_dependencies d ON d.schema = ?2 AND d.name = dependents.view)"
         " SELECT view FROM dependents";
-    return store_query_strings(store, sql, STORE_ARGUMENTS(name, VIEW_SCHEMA), scratch, out, error);
+    return store_query_strings(store, sql, STORE_ARGUMENTS(name, CATALOG_OWN_SCHEMA), store_scratch(store), out, error);
 }
 
 /* `sql` takes the view, a position and a string. */
@@ -139,26 +131,21 @@ static bool no_such_view(const char *name, Error *error) {
 }
 
 static bool create_view(Store *store, void *context, Error *error) {
-    Change *change = context;
+    const Change *change = context;
     const View *view = change->view;
     bool exists;
-    TRY(view_exists(store, change, view->name, &exists, error));
-    if (exists && !change->is_forced) {
-        return error_set(error, SQLSTATE_DUPLICATE_TABLE, "relation \"%s\" already exists", view->name);
-    }
-    TRY(partitioned_check_name_is_free(store, view->name, &change->scratch, error));
+    TRY(view_exists(store, view->name, &exists, error));
+    if (!exists || !change->is_forced) TRY(views_check_name_is_free(store, view->name, error));
+
     /* Someone else may have dropped a relation since this one's query was bound. */
     LIST_EACH (const QualifiedName, needed, view->dependencies) {
-        if (!string_equal(needed->schema, VIEW_SCHEMA)) continue;
-        List rows = {0};
-        TRY(store_query(
-            store, "SELECT 1 FROM views WHERE name = ?1 UNION ALL SELECT 1 FROM partitioned_tables WHERE name = ?1",
-            &needed->name, &change->scratch, &rows, error));
-        if (rows.count == 0) return no_such_view(needed->name, error);
+        if (!string_equal(needed->schema, CATALOG_OWN_SCHEMA)) continue;
+        TRY(relation_exists(store, needed->name, &exists, error));
+        if (!exists) return no_such_view(needed->name, error);
     }
     List dependents = {0};
     TRY(insert_view(store, view, error));
-    TRY(list_dependents(store, view->name, &change->scratch, &dependents, error));
+    TRY(list_dependents(store, view->name, &dependents, error));
     LIST_EACH (const char, dependent, dependents) {
         if (!string_equal(dependent, view->name)) continue;
         return error_set(error, SQLSTATE_INVALID_OBJECT_DEFINITION, "view \"%s\" would depend on itself", view->name);
@@ -167,13 +154,12 @@ static bool create_view(Store *store, void *context, Error *error) {
 }
 
 bool catalog_create_view(Catalog *catalog, const View *view, bool replaces, Error *error) {
-    return apply_change(catalog, create_view, &(Change){.view = view, .is_forced = replaces}, error);
+    return catalog_write(catalog, create_view, &(Change){.view = view, .is_forced = replaces}, error);
 }
 
-bool views_drop_dependents(Store *store, const char *kind, const char *name, bool cascades, Arena *scratch,
-                           Error *error) {
+bool views_drop_dependents(Store *store, const char *kind, const char *name, bool cascades, Error *error) {
     List dependents = {0};
-    TRY(list_dependents(store, name, scratch, &dependents, error));
+    TRY(list_dependents(store, name, &dependents, error));
     if (dependents.count > 0 && !cascades) {
         error_write(error, 0, SQLSTATE_DEPENDENT_OBJECTS, "cannot drop %s %s because other objects depend on it", kind,
                     name);
@@ -185,18 +171,18 @@ bool views_drop_dependents(Store *store, const char *kind, const char *name, boo
 }
 
 static bool drop_views(Store *store, void *context, Error *error) {
-    Change *change = context;
+    const Change *change = context;
     LIST_EACH (const char, name, change->names) {
         bool exists;
-        TRY(view_exists(store, change, name, &exists, error));
+        TRY(view_exists(store, name, &exists, error));
         if (!exists) return no_such_view(name, error);
     }
     LIST_EACH (const char, name, change->names) TRY(delete_view(store, name, error));
     LIST_EACH (const char, name, change->names)
-        TRY(views_drop_dependents(store, "view", name, change->is_forced, &change->scratch, error));
+        TRY(views_drop_dependents(store, "view", name, change->is_forced, error));
     return true;
 }
 
 bool catalog_drop_views(Catalog *catalog, List names, bool cascades, Error *error) {
-    return apply_change(catalog, drop_views, &(Change){.names = names, .is_forced = cascades}, error);
+    return catalog_write(catalog, drop_views, &(Change){.names = names, .is_forced = cascades}, error);
 }

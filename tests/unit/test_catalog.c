@@ -168,9 +168,7 @@ static void grants_go_with_their_user_or_object(void **state) {
 
     assert_done(fixture, catalog_drop_views(catalog, views, false, error) && catalog_drop_users(catalog, users, error));
     assert_done(fixture, catalog_detach(catalog, "s", error));
-    List left = {0};
-    assert_done(fixture, catalog_list_grants(&fixture->lookup, &left, error));
-    assert_int_equal(left.count, 0);
+    assert_int_equal(privileges(fixture, "ann", "s.sales", "t") | privileges(fixture, "ann", "public", "v"), 0);
 }
 
 static void collations_become_traits(void **state) {

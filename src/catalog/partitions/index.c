@@ -64,28 +64,20 @@ bool index_read(IndexCursor *cursor, size_t most, List *rows, Error *error) {
     return done;
 }
 
-typedef struct Extent {
-    const char *id, *rotation;
-    Arena scratch;
-    List rows;
-} Extent;
-
-static bool read_extent(Store *store, void *context, Error *error) {
 #define VALUES_OF_KEY " FROM partition_index WHERE table_id = ?1 AND rotation = ?2 AND sort_key < ?3"
-    Extent *extent = context;
-    return store_query(store, "SELECT (SELECT min(sort_key)" VALUES_OF_KEY "), (SELECT max(sort_key)" VALUES_OF_KEY ")",
-                       STORE_ARGUMENTS(extent->id, extent->rotation, (const char[]){SORT_KEY_NULL, 0}),
-                       &extent->scratch, &extent->rows, error);
-}
 
 bool index_extent(const Table *table, size_t key, int64_t *least, int64_t *greatest, Error *error) {
     char rotation[24];
     snprintf(rotation, sizeof rotation, "%zu", key);
-    Extent extent = {table->partitioning->id, rotation};
-    bool done = store_read(table->partitioning->catalog->store, read_extent, &extent, error);
-    const char *const *row = done ? extent.rows.items[0] : NULL;
+    Arena scratch = {0};
+    List rows = {0};
+    bool done = store_select(table->partitioning->catalog->store,
+                             "SELECT (SELECT min(sort_key)" VALUES_OF_KEY "), (SELECT max(sort_key)" VALUES_OF_KEY ")",
+                             STORE_ARGUMENTS(table->partitioning->id, rotation, (const char[]){SORT_KEY_NULL, 0}),
+                             &scratch, &rows, error);
+    const char *const *row = done ? rows.items[0] : NULL;
     *least = done && row[0] != NULL ? sort_key_read_integer(row[0]) : 1;
     *greatest = done && row[1] != NULL ? sort_key_read_integer(row[1]) : 0;
-    arena_free(&extent.scratch);
+    arena_free(&scratch);
     return done;
 }

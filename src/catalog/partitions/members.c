@@ -17,8 +17,7 @@ bool partition_find_member(const Table *table, const Partition *partition, Sourc
     QualifiedName name = partition->member;
     CatalogLookup lookup = {partitioning->catalog, session, NULL, arena};
     CatalogRelation found;
-    TRY(catalog_find(&lookup, (RelationName){{(void *[]){(void *)name.schema, (void *)name.name}, 2}, true}, &found,
-                     error));
+    TRY(catalog_find(&lookup, EXACT_NAME(name.schema, name.name), &found, error));
     if (found.table == NULL) {
         error_write(error, 0, SQLSTATE_UNDEFINED_TABLE, "table %s.%s, which is partition %s of \"%s\", does not exist",
                     name.schema, name.name, partition->name, table->name);

@@ -46,24 +46,13 @@ Partition *partition_from_row(const Table *table, const char *const *row, Arena 
     return partition->folder != NULL ? partition : NULL;
 }
 
-typedef struct Finding {
-    const Table *table;
-    const char *name;
-    Arena *arena;
-    Partition **out;
-} Finding;
-
-static bool find_partition(Store *store, void *context, Error *error) {
-    const Finding *finding = context;
-    List rows = {0};
-    TRY(store_query(store, "SELECT " PARTITION_FIELDS " FROM partitions p WHERE table_id = ?1 AND name = ?2",
-                    STORE_ARGUMENTS(finding->table->partitioning->id, finding->name), finding->arena, &rows, error));
-    *finding->out = rows.count > 0 ? partition_from_row(finding->table, rows.items[0], finding->arena, error) : NULL;
-    return rows.count == 0 || *finding->out != NULL;
-}
-
 bool partitions_find(const Table *table, const char *name, Arena *arena, Partition **out, Error *error) {
-    return store_read(table->partitioning->catalog->store, find_partition, &(Finding){table, name, arena, out}, error);
+    static const char sql[] = "SELECT " PARTITION_FIELDS " FROM partitions p WHERE table_id = ?1 AND name = ?2";
+    List rows = {0};
+    TRY(store_select(table->partitioning->catalog->store, sql, STORE_ARGUMENTS(table->partitioning->id, name), arena,
+                     &rows, error));
+    *out = rows.count > 0 ? partition_from_row(table, rows.items[0], arena, error) : NULL;
+    return rows.count == 0 || *out != NULL;
 }
 
 /* ---- Changes ---- */
@@ -75,7 +64,6 @@ struct Change {
     const Table *table;
     List partitions;
     PartitionClash clash;
-    Arena scratch;
     Buffer sort_key;
 };
 
@@ -102,26 +90,24 @@ static bool change_index(Store *store, Change *change, const Partition *partitio
 static bool run_on(Store *store, Change *change, const Partition *partition, const char *sql, bool *has_row,
                    Error *error) {
     char size[24];
-    List rows = {0};
     snprintf(size, sizeof size, "%lld", (long long)MIN(MAX(partition->rows, 0), 1e13));
-    TRY(store_query(store, sql,
-                    STORE_ARGUMENTS(change->table->partitioning->id, partition->name, size,
-                                    stored_folder(change->table, partition), partition->member.schema,
-                                    partition->member.name),
-                    &change->scratch, &rows, error));
-    *has_row = rows.count > 0;
-    return true;
+    return store_has_row(store, sql,
+                         STORE_ARGUMENTS(change->table->partitioning->id, partition->name, size,
+                                         stored_folder(change->table, partition), partition->member.schema,
+                                         partition->member.name),
+                         has_row, error);
 }
 
+#define IN_SAME_PLACE \
+    " WHERE table_id = ?1 AND name = ?2 AND folder IS ?4 AND member_schema IS ?5 AND member_name IS ?6"
+
 static bool resize(Store *store, Change *change, const Partition *partition, Error *error) {
-    static const char sql[] = "UPDATE partitions SET rows = ?3 WHERE table_id = ?1 AND name = ?2 AND rows <> ?3"
-                              " AND folder IS ?4 AND member_name IS ?6";
+    static const char sql[] = "UPDATE partitions SET rows = ?3" IN_SAME_PLACE " AND rows <> ?3";
     return run_on(store, change, partition, sql, &(bool){false}, error);
 }
 
 static bool add(Store *store, Change *change, const Partition *partition, Error *error) {
-    static const char same_place[] = "SELECT 1 FROM partitions WHERE table_id = ?1 AND name = ?2 AND folder IS ?4"
-                                     " AND member_name IS ?6";
+    static const char same_place[] = "SELECT 1 FROM partitions" IN_SAME_PLACE;
     bool exists, agrees = true;
     TRY(run_on(store, change, partition, "SELECT 1 FROM partitions WHERE table_id = ?1 AND name = ?2", &exists, error));
     if (exists && change->clash == CLASH_MUST_AGREE) TRY(run_on(store, change, partition, same_place, &agrees, error));
@@ -157,15 +143,15 @@ static bool count_in_totals(Store *store, Change *change, const Partition *parti
 
 static bool change_all(Store *store, void *context, Error *error) {
     Change *change = context;
-    List rows = {0};
-    TRY(store_query(store, "SELECT 1 FROM partitioned_tables WHERE id = ?1", &change->table->partitioning->id,
-                    &change->scratch, &rows, error));
-    if (rows.count == 0)
+    bool exists;
+    TRY(store_has_row(store, "SELECT 1 FROM partitioned_tables WHERE id = ?1", &change->table->partitioning->id,
+                      &exists, error));
+    if (!exists)
         return error_set(error, SQLSTATE_UNDEFINED_TABLE, "table \"%s\" has been dropped", change->table->name);
     LIST_EACH (const Partition, partition, change->partitions) {
         TRY(count_in_totals(store, change, partition, "-1", error) && change->apply(store, change, partition, error) &&
             count_in_totals(store, change, partition, "1", error));
-        arena_reset(&change->scratch);
+        arena_reset(store_scratch(store));
     }
     return true;
 }
@@ -173,7 +159,6 @@ static bool change_all(Store *store, void *context, Error *error) {
 static bool apply_change(Change change, Error *error) {
     bool applied =
         change.partitions.count == 0 || catalog_write(change.table->partitioning->catalog, change_all, &change, error);
-    arena_free(&change.scratch);
     buffer_free(&change.sort_key);
     return applied;
 }

@@ -16,7 +16,3 @@ MUST_CHECK Partition *partition_from_row(const Table *table, const char *const *
 
 /* Sets NULL if there is none. */
 MUST_CHECK bool partitioned_find(const CatalogLookup *lookup, const char *name, const Table **out, Error *error);
-MUST_CHECK bool partitioned_list_names(const CatalogLookup *lookup, List *out, Error *error);
-
-/* In a transaction. Fails with 42P07 if a partitioned table has the name. */
-MUST_CHECK bool partitioned_check_name_is_free(Store *store, const char *name, Arena *scratch, Error *error);

@@ -10,7 +10,6 @@ typedef struct Reading {
     const CatalogLookup *lookup;
     const char *name;
     Table *table;
-    List *names;
 } Reading;
 
 static long long number(const char *text) { return strtoll(text, NULL, 10); }
@@ -63,7 +62,7 @@ static bool read_table(Store *store, void *context, Error *error) {
                                    (size_t)number(row[4]),
                                    .partition_count = (uint64_t)number(row[5]),
                                    .member_count = (uint64_t)number(row[6])};
-    *table = (Table){catalog->own_source, .schema = VIEW_SCHEMA,          .name = row[1],
+    *table = (Table){catalog->own_source, .schema = CATALOG_OWN_SCHEMA,   .name = row[1],
                      .kind = 'p',         .rows = (double)number(row[7]), .partitioning = partitioning};
     TRY(read_columns(store, table, arena, error) && read_checks(store, table, arena, error));
     partitioning->key_count = table->column_count - partitioning->first_key;
@@ -71,7 +70,7 @@ static bool read_table(Store *store, void *context, Error *error) {
     for (size_t i = partitioning->first_key; i < table->column_count; i++)
         table->columns[i].distinct_values =
             pow((double)partitioning->partition_count, 1 / (double)partitioning->key_count);
-    return catalog_oid(catalog, OBJECT_RELATION, (QualifiedName){VIEW_SCHEMA, table->name}, &table->oid, error);
+    return catalog_oid(catalog, OBJECT_RELATION, (QualifiedName){CATALOG_OWN_SCHEMA, table->name}, &table->oid, error);
 }
 
 bool partitioned_find(const CatalogLookup *lookup, const char *name, const Table **out, Error *error) {
@@ -81,39 +80,7 @@ bool partitioned_find(const CatalogLookup *lookup, const char *name, const Table
     return true;
 }
 
-static bool read_names(Store *store, void *context, Error *error) {
-    const Reading *reading = context;
-    return store_query_strings(store, "SELECT name FROM partitioned_tables ORDER BY name", NULL, reading->lookup->arena,
-                               reading->names, error);
-}
-
-bool partitioned_list_names(const CatalogLookup *lookup, List *out, Error *error) {
-    return store_read(lookup->catalog->store, read_names, &(Reading){lookup, .names = out}, error);
-}
-
 /* ---- Changes ---- */
-
-typedef struct Change {
-    const Table *table;
-    bool cascades;
-    Arena scratch;
-} Change;
-
-static bool apply_change(Catalog *catalog, StoreWork *work, Change change, Error *error) {
-    bool applied = catalog_write(catalog, work, &change, error);
-    arena_free(&change.scratch);
-    return applied;
-}
-
-static bool check_absent(Store *store, const char *sql, const char *name, Arena *scratch, Error *error) {
-    List rows = {0};
-    TRY(store_query(store, sql, &name, scratch, &rows, error));
-    return rows.count == 0 || error_set(error, SQLSTATE_DUPLICATE_TABLE, "relation \"%s\" already exists", name);
-}
-
-bool partitioned_check_name_is_free(Store *store, const char *name, Arena *scratch, Error *error) {
-    return check_absent(store, "SELECT 1 FROM partitioned_tables WHERE name = ?1", name, scratch, error);
-}
 
 static bool insert_column(Store *store, const char *id, size_t index, const TableColumn *column, Error *error) {
     char position[24], type[24], modifier[24];
@@ -127,16 +94,14 @@ static bool insert_column(Store *store, const char *id, size_t index, const Tabl
 }
 
 static bool create_table(Store *store, void *context, Error *error) {
-    Change *change = context;
-    const Table *table = change->table;
-    TRY(partitioned_check_name_is_free(store, table->name, &change->scratch, error));
-    TRY(check_absent(store, "SELECT 1 FROM views WHERE name = ?1", table->name, &change->scratch, error));
+    const Table *table = context;
+    TRY(views_check_name_is_free(store, table->name, error));
     char first_key[24];
     List ids = {0};
     snprintf(first_key, sizeof first_key, "%zu", table->partitioning->first_key);
     TRY(store_query_strings(
         store, "INSERT INTO partitioned_tables (name, location, home, first_key) VALUES (?1, ?2, ?2, ?3) RETURNING id",
-        STORE_ARGUMENTS(table->name, table->partitioning->location, first_key), &change->scratch, &ids, error));
+        STORE_ARGUMENTS(table->name, table->partitioning->location, first_key), store_scratch(store), &ids, error));
     const char *id = ids.items[0];
     for (size_t i = 0; i < table->column_count; i++) TRY(insert_column(store, id, i, &table->columns[i], error));
     LIST_EACH (const TableCheck, check, table->checks) {
@@ -147,17 +112,22 @@ static bool create_table(Store *store, void *context, Error *error) {
 }
 
 bool catalog_create_partitioned(Catalog *catalog, const Table *table, Error *error) {
-    return apply_change(catalog, create_table, (Change){table}, error);
+    return catalog_write(catalog, create_table, (void *)table, error);
 }
 
+typedef struct Drop {
+    const Table *table;
+    bool cascades;
+} Drop;
+
 static bool drop_table(Store *store, void *context, Error *error) {
-    Change *change = context;
-    const Table *table = change->table;
-    return views_drop_dependents(store, "table", table->name, change->cascades, &change->scratch, error) &&
+    const Drop *drop = context;
+    const Table *table = drop->table;
+    return views_drop_dependents(store, "table", table->name, drop->cascades, error) &&
            store_run(store, "DELETE FROM partitioned_tables WHERE id = ?1", &table->partitioning->id, error) &&
-           grants_delete(store, (QualifiedName){VIEW_SCHEMA, table->name}, error);
+           target_forget(store, (QualifiedName){CATALOG_OWN_SCHEMA, table->name}, error);
 }
 
 bool catalog_drop_partitioned(const Table *table, bool cascades, Error *error) {
-    return apply_change(table->partitioning->catalog, drop_table, (Change){table, cascades}, error);
+    return catalog_write(table->partitioning->catalog, drop_table, &(Drop){table, cascades}, error);
 }
