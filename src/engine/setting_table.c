@@ -1,146 +1,22 @@
 /* engine/setting_table.c: every setting, with the values that it takes and what it changes. */
-#include <inttypes.h>
 
 #include "base/workers.h"
 #include "engine/access.h"
+#include "engine/binding.h"
 #include "engine/names.h"
 #include "engine/relations/store.h"
+#include "engine/setting_values.h"
 #include "types/datetime/zone.h"
-#include "types/float.h"
-#include "types/integer.h"
 
 /* PostgreSQL's default, which some clients set. In Weir it means public and then every source. */
 #define DEFAULT_SEARCH_PATH "\"$user\", public"
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-static bool fail_value(const Setting *setting, const char *value, Error *error) {
-    return error_set(error, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid value for parameter \"%s\": \"%s\"",
-                     setting->name, value);
-}
+#define MOST_ROWS (INT64_C(1) << 50)
 
 static bool fail_unsupported(const Setting *setting, const char *value, Error *error) {
     error_write(error, 0, SQLSTATE_NOT_SUPPORTED, "%s \"%s\" is not supported", setting->name, value);
     return error_hint(error, "It is always %s.", setting->initial);
 }
-
-/* ---- Kinds of value ---- */
-
-static bool read_boolean(const Setting *setting, const char *value, bool *out, Buffer *shown, Error *error) {
-    if (!boolean_parse(text_of(value), out))
-        return error_set(error, SQLSTATE_INVALID_PARAMETER_VALUE, "parameter \"%s\" requires a Boolean value",
-                         setting->name);
-    buffer_append_string(shown, *out ? "on" : "off");
-    return true;
-}
-
-static int find_word(const char *const *words, Text word) {
-    for (int i = 0; words[i] != NULL; i++)
-        if (text_is_folded(word, words[i])) return i;
-    return -1;
-}
-
-static bool read_choice(const Setting *setting, const char *value, const char *const *words, int *out, Buffer *shown,
-                        Error *error) {
-    *out = find_word(words, text_of(value));
-    if (*out >= 0) {
-        buffer_append_string(shown, words[*out]);
-        return true;
-    }
-    for (int i = 0; words[i] != NULL; i++) buffer_printf(shown, "%s%s", i > 0 ? ", " : "", words[i]);
-    return fail_value(setting, value, error) ||
-           error_hint(error, "Available values: %.*s.", TEXT_ARGS(buffer_text(shown)));
-}
-
-typedef struct Unit {
-    const char *name;
-    double size; /* in the setting's own unit */
-} Unit;
-
-/* Largest first. */
-static const Unit no_units[] = {{0}};
-static const Unit time_units[] = {
-    {"d", 86400000}, {"h", 3600000}, {"min", 60000}, {"s", 1000}, {"ms", 1}, {"us", 0.001}, {0}};
-
-static const Unit byte_units[] = {{"TB", 0x1p40}, {"GB", 0x1p30}, {"MB", 0x1p20}, {"kB", 0x1p10}, {"B", 1}, {0}};
-
-static const Unit kilobyte_units[] = {{"TB", 0x1p30}, {"GB", 0x1p20}, {"MB", 0x1p10}, {"kB", 1}, {"B", 0x1p-10}, {0}};
-
-#define MOST_BYTES (INT64_C(1) << 50)
-#define MOST_ROWS (INT64_C(1) << 50)
-
-enum { KILOBYTE = 1024, LEAST_MEMORY_KILOBYTES = 64 };
-
-typedef struct Quantity {
-    const Unit *units;
-    int64_t least, most;
-} Quantity;
-
-static bool read_quantity(const Setting *setting, const char *value, Quantity quantity, int64_t *out, Buffer *shown,
-                          Error *error) {
-    Text text = text_trim(text_of(value));
-    size_t digits = text.length;
-    while (digits > 0 && ascii_is_alpha(text.data[digits - 1])) digits--;
-    const Unit *unit = quantity.units;
-    while (unit->name != NULL && !text_is(text_slice(text, digits, text.length), unit->name)) unit++;
-    double number = 0;
-    if ((unit->name == NULL && digits < text.length) ||
-        !float_parse(text_slice(text, 0, digits), TYPE_FLOAT8, &number, error))
-        return fail_value(setting, value, error);
-    number = rint(unit->name != NULL ? number * unit->size : number);
-    if (!(number >= (double)quantity.least && number <= (double)quantity.most))
-        return error_set(error, SQLSTATE_INVALID_PARAMETER_VALUE,
-                         "%s is outside the valid range for parameter \"%s\" (%" PRId64 " .. %" PRId64 ")", value,
-                         setting->name, quantity.least, quantity.most);
-    *out = (int64_t)number;
-    for (unit = quantity.units; unit->name != NULL && *out % (int64_t)unit->size != 0;) unit++;
-    bool has_unit = unit->name != NULL && *out > 0;
-    buffer_printf(shown, "%" PRId64 "%s", has_unit ? *out / (int64_t)unit->size : *out, has_unit ? unit->name : "");
-    return true;
-}
-
-bool settings_read_size(const char *name, const char *value, int64_t *bytes, Error *error) {
-    Buffer shown = {0};
-    Quantity quantity = {kilobyte_units, LEAST_MEMORY_KILOBYTES, MOST_BYTES / KILOBYTE};
-    bool is_valid = read_quantity(&(Setting){name}, value, quantity, bytes, &shown, error);
-    buffer_free(&shown);
-    if (is_valid) *bytes *= KILOBYTE;
-    return is_valid || error_hint(error, "Give a size of at least 64kB, such as 512MB or 4GB.");
-}
-
-/* One item of a list, which is folded to lower case unless it is in double quotes. Returns NULL if it is malformed. */
-static const char *read_name(const char *at, Buffer *name) {
-    if (*at != '"') {
-        while (*at != '\0' && *at != ',' && !ascii_is_space(*at)) buffer_append_char(name, ascii_lower(*at++));
-        return name->length > 0 ? at : NULL;
-    }
-    for (at++; *at != '\0'; at++) {
-        if (*at == '"' && *++at != '"') return at;
-        buffer_append_char(name, *at);
-    }
-    return NULL;
-}
-
-static const char *skip_blanks(const char *at) {
-    while (ascii_is_space(*at)) at++;
-    return at;
-}
-
-static bool read_names(const Setting *setting, const char *value, Arena *arena, List *out, Error *error) {
-    const char *at = skip_blanks(value);
-    for (bool more = *at != '\0'; more;) {
-        Buffer name = {0};
-        at = read_name(skip_blanks(at), &name);
-        TRY(list_push_made(arena, out, buffer_finish_string(&name, arena, error), error));
-        if (at != NULL) at = skip_blanks(at);
-        if (at == NULL || (*at != ',' && *at != '\0'))
-            return fail_value(setting, value, error) || error_detail(error, "List syntax is invalid.");
-        more = *at++ == ',';
-    }
-    return true;
-}
-
-/* ---- The settings ---- */
 
 static bool apply_text(Connection *connection, const Setting *setting, const char *value, Buffer *shown, Error *error) {
     buffer_append_string(shown, value);
@@ -150,13 +26,13 @@ static bool apply_text(Connection *connection, const Setting *setting, const cha
 static bool apply_unused_switch(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                                 Error *error) {
     bool on = false;
-    return read_boolean(setting, value, &on, shown, error);
+    return setting_read_boolean(setting, value, &on, shown, error);
 }
 
 static bool apply_always_on(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                             Error *error) {
     bool on = false;
-    return read_boolean(setting, value, &on, shown, error) && (on || fail_unsupported(setting, value, error));
+    return setting_read_boolean(setting, value, &on, shown, error) && (on || fail_unsupported(setting, value, error));
 }
 
 static bool apply_encoding(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
@@ -165,7 +41,7 @@ static bool apply_encoding(Connection *connection, const Setting *setting, const
         if (ascii_is_alpha(*at) || ascii_is_digit(*at)) buffer_append_char(shown, *at);
     /* SQL_ASCII asks for no conversion, which is what every client gets. */
     bool is_raw = text_is_folded(buffer_text(shown), "sqlascii");
-    if (!is_raw && find_word(WORDS("utf8", "unicode"), buffer_text(shown)) < 0)
+    if (!is_raw && setting_find_word(NAMES("utf8", "unicode"), buffer_text(shown)) < 0)
         return fail_unsupported(setting, value, error);
     buffer_clear(shown);
     return apply_text(connection, setting, is_raw ? "SQL_ASCII" : setting->initial, shown, error);
@@ -174,24 +50,24 @@ static bool apply_encoding(Connection *connection, const Setting *setting, const
 static bool apply_pushdown(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                            Error *error) {
     bool on = false;
-    TRY(read_boolean(setting, value, &on, shown, error));
+    TRY(setting_read_boolean(setting, value, &on, shown, error));
     connection->settings.without_pushdown = !on;
     return true;
 }
 
 static bool apply_report_not_null(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                                   Error *error) {
-    return read_boolean(setting, value, &connection->settings.reports_not_null, shown, error);
+    return setting_read_boolean(setting, value, &connection->settings.reports_not_null, shown, error);
 }
 
 static bool apply_offload_threshold(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                                     Error *error) {
     int64_t rows = 0;
-    return read_quantity(setting, value, (Quantity){no_units, -1, MOST_ROWS}, &rows, shown, error);
+    return setting_read_quantity(setting, value, (Quantity){no_units, -1, MOST_ROWS}, &rows, shown, error);
 }
 
 static bool read_timeout(const Setting *setting, const char *value, int64_t *out, Buffer *shown, Error *error) {
-    return read_quantity(setting, value, (Quantity){time_units, 0, INT32_MAX}, out, shown, error);
+    return setting_read_quantity(setting, value, (Quantity){time_units, 0, INT32_MAX}, out, shown, error);
 }
 
 static bool apply_timeout(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
@@ -216,22 +92,23 @@ static bool apply_idle_in_transaction_timeout(Connection *connection, const Sett
 
 static bool apply_relation_threshold(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                                      Error *error) {
-    return read_quantity(setting, value, (Quantity){byte_units, 0, MOST_BYTES},
-                         &connection->settings.relation_threshold, shown, error);
+    return setting_read_quantity(setting, value, (Quantity){byte_units, 0, MOST_BYTES},
+                                 &connection->settings.relation_threshold, shown, error);
 }
 
 /* Only an administrator may go above the default. */
 static bool apply_relation_quota(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                                  Error *error) {
     int64_t most = access_is_administrator(connection) ? MOST_BYTES : RELATION_DEFAULT_QUOTA;
-    return read_quantity(setting, value, (Quantity){byte_units, 1, most}, &connection->settings.relation_quota, shown,
-                         error);
+    return setting_read_quantity(setting, value, (Quantity){byte_units, 1, most}, &connection->settings.relation_quota,
+                                 shown, error);
 }
 
 static bool apply_memory_limit(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                                Error *error) {
     int64_t bytes = 0;
-    TRY(read_quantity(setting, value, (Quantity){kilobyte_units, 0, MOST_BYTES / KILOBYTE}, &bytes, shown, error));
+    TRY(setting_read_quantity(setting, value, (Quantity){kilobyte_units, 0, MOST_BYTES / KILOBYTE}, &bytes, shown,
+                              error));
     TRY(bytes == 0 || settings_read_size(setting->name, value, &bytes, error));
     connection->budget.memory_limit = (size_t)bytes;
     return true;
@@ -240,7 +117,8 @@ static bool apply_memory_limit(Connection *connection, const Setting *setting, c
 static bool apply_file_limit(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                              Error *error) {
     int64_t size = 0;
-    TRY(read_quantity(setting, value, (Quantity){kilobyte_units, -1, MOST_BYTES / KILOBYTE}, &size, shown, error));
+    TRY(setting_read_quantity(setting, value, (Quantity){kilobyte_units, -1, MOST_BYTES / KILOBYTE}, &size, shown,
+                              error));
     connection->budget.file_limit = size < 0 ? 0 : (uint64_t)MAX(size * KILOBYTE, 1);
     return true;
 }
@@ -248,7 +126,7 @@ static bool apply_file_limit(Connection *connection, const Setting *setting, con
 static bool apply_threads(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                           Error *error) {
     int64_t count = 0;
-    TRY(read_quantity(setting, value, (Quantity){no_units, 0, WORKERS_MAX_LANES}, &count, shown, error));
+    TRY(setting_read_quantity(setting, value, (Quantity){no_units, 0, WORKERS_MAX_LANES}, &count, shown, error));
     connection->environment.threads = (size_t)count;
     return true;
 }
@@ -256,7 +134,7 @@ static bool apply_threads(Connection *connection, const Setting *setting, const 
 static bool apply_float_digits(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                                Error *error) {
     int64_t digits = 0;
-    TRY(read_quantity(setting, value, (Quantity){no_units, -15, 3}, &digits, shown, error));
+    TRY(setting_read_quantity(setting, value, (Quantity){no_units, -15, 3}, &digits, shown, error));
     connection->environment.extra_float_digits = (int)digits;
     connection->environment.rounds_floats = digits < 1;
     return true;
@@ -265,7 +143,7 @@ static bool apply_float_digits(Connection *connection, const Setting *setting, c
 static bool apply_bytea_output(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                                Error *error) {
     int choice = 0;
-    TRY(read_choice(setting, value, WORDS("escape", "hex"), &choice, shown, error));
+    TRY(setting_read_choice(setting, value, NAMES("escape", "hex"), &choice, shown, error));
     connection->environment.escapes_bytea = choice == 0;
     return true;
 }
@@ -273,18 +151,18 @@ static bool apply_bytea_output(Connection *connection, const Setting *setting, c
 static bool apply_min_messages(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                                Error *error) {
     const char *const *levels =
-        WORDS("debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error");
+        NAMES("debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error");
     int choice = 0;
-    TRY(read_choice(setting, value, levels, &choice, shown, error));
-    connection->settings.least_severity = SEVERITY_NOTICE + choice - find_word(levels, text_of("notice"));
+    TRY(setting_read_choice(setting, value, levels, &choice, shown, error));
+    connection->settings.least_severity = SEVERITY_NOTICE + choice - setting_find_word(levels, text_of("notice"));
     return true;
 }
 
 static bool apply_interval_style(Connection *connection, const Setting *setting, const char *value, Buffer *shown,
                                  Error *error) {
     int choice = 0;
-    TRY(read_choice(setting, value, WORDS("postgres", "postgres_verbose", "sql_standard", "iso_8601"), &choice, shown,
-                    error));
+    TRY(setting_read_choice(setting, value, NAMES("postgres", "postgres_verbose", "sql_standard", "iso_8601"), &choice,
+                            shown, error));
     connection->environment.interval_style = (IntervalStyle)choice;
     return true;
 }
@@ -302,16 +180,16 @@ static const char *const date_styles[] = {"ISO", "SQL", "Postgres", "German", NU
 static const char *const date_orders[] = {"MDY", "DMY", "YMD", NULL};
 
 static int find_date_order(Text word) {
-    if (find_word(WORDS("euro", "european"), word) >= 0) return DATE_ORDER_DMY;
-    if (find_word(WORDS("us", "noneuro", "noneuropean"), word) >= 0) return DATE_ORDER_MDY;
-    return find_word(date_orders, word);
+    if (setting_find_word(NAMES("euro", "european"), word) >= 0) return DATE_ORDER_DMY;
+    if (setting_find_word(NAMES("us", "noneuro", "noneuropean"), word) >= 0) return DATE_ORDER_MDY;
+    return setting_find_word(date_orders, word);
 }
 
 /* What the words leave unsaid stays -1. Returns false for an unknown word, or for two that disagree. */
 static bool read_date_style(List words, int *style, int *order) {
     bool has_default = false;
     LIST_EACH (const char, word, words) {
-        int new_style = find_word(date_styles, text_of(word)), new_order = find_date_order(text_of(word));
+        int new_style = setting_find_word(date_styles, text_of(word)), new_order = find_date_order(text_of(word));
         int *part = new_style >= 0 ? style : order, choice = MAX(new_style, new_order);
         if (string_equal_folded(word, "default")) {
             has_default = true;
@@ -331,8 +209,8 @@ static bool apply_date_style(Connection *connection, const Setting *setting, con
     Arena arena = {0};
     List words = {0};
     int style = -1, order = -1;
-    bool valid = read_names(setting, value, &arena, &words, error) &&
-                 (read_date_style(words, &style, &order) || fail_value(setting, value, error));
+    bool valid = setting_read_names(setting, value, &arena, &words, error) &&
+                 (read_date_style(words, &style, &order) || setting_refuse(setting, value, error));
     arena_free(&arena);
     TRY(valid);
     Environment *environment = &connection->environment;
@@ -346,7 +224,7 @@ static bool apply_search_path(Connection *connection, const Setting *setting, co
                               Error *error) {
     Arena arena = {0};
     List *names = arena_alloc(&arena, sizeof *names, error);
-    if (names == NULL || !read_names(setting, value, &arena, names, error)) {
+    if (names == NULL || !setting_read_names(setting, value, &arena, names, error)) {
         arena_free(&arena);
         return false;
     }
@@ -390,10 +268,11 @@ static bool apply_application(Connection *connection, const Setting *setting, co
 /* Sets the part of a mode that the setting's name ends with. */
 static bool read_mode(const Setting *setting, const char *value, TransactionMode *mode, Buffer *shown, Error *error) {
     Text name = text_of(setting->name);
-    if (text_ends_with(name, "read_only")) return read_boolean(setting, value, &mode->read_only, shown, error);
-    if (text_ends_with(name, "deferrable")) return read_boolean(setting, value, &mode->deferrable, shown, error);
+    if (text_ends_with(name, "read_only")) return setting_read_boolean(setting, value, &mode->read_only, shown, error);
+    if (text_ends_with(name, "deferrable"))
+        return setting_read_boolean(setting, value, &mode->deferrable, shown, error);
     int choice = 0;
-    TRY(read_choice(setting, value, isolation_names, &choice, shown, error));
+    TRY(setting_read_choice(setting, value, isolation_names, &choice, shown, error));
     mode->isolation = (Isolation)choice;
     return true;
 }
