@@ -190,17 +190,37 @@ static const Expr *refer_to_function(Scope *scope, const AstExpr *ast, Match mat
     return call_by_field_notation(scope, name, row, mark, ast->position);
 }
 
+static bool names_table_oid(const char *name, const Range *range) {
+    const Table *table = range->relation != NULL ? range->relation->table : NULL;
+    return string_equal(name, "tableoid") && table != NULL && table->kind != 'v' && table->oid != 0;
+}
+
+/* The one system column, and only where it is a constant. */
+static const Expr *refer_to_table_oid(Scope *scope, const Range *range, int position) {
+    const Table *table = range->relation->table;
+    if (range->is_nullable || table->kind == 'p' || table->has_children)
+        return scope_fail(scope, position, SQLSTATE_NOT_SUPPORTED, "tableoid of %s is not supported",
+                          range->is_nullable ? "the nullable side of an outer join"
+                                             : "a table with partitions or children");
+    return expr_int(scope->builder, TYPE_OID, table->oid);
+}
+
 const Expr *column_bind(Scope *scope, const AstExpr *ast) {
     const char *name = list_last(ast->name);
     Match match = {0};
     if (ast->name.count > 1) {
         TRY(resolve_qualifier(scope, (List){ast->name.items, ast->name.count - 1}, ast->position, &match));
         size_t count = find_field((List){(void *[]){match.range}, 1}, true, ast, &match);
+        if (count == 0 && names_table_oid(name, match.range))
+            return refer_to_table_oid(scope, match.range, ast->position);
         return count > 0 ? refer_to_only(scope, ast, match, count) : refer_to_function(scope, ast, match);
     }
     for (match.owner = scope; match.owner != NULL; match.owner = match.owner->parent) {
         size_t count = find_field(match.owner->ranges, false, ast, &match);
         if (count > 0) return refer_to_only(scope, ast, match, count);
+        List ranges = match.owner->ranges;
+        if (ranges.count == 1 && names_table_oid(name, ranges.items[0]))
+            return refer_to_table_oid(scope, ranges.items[0], ast->position);
     }
     TRY(find_range(scope, name, NULL, ast->position, &match));
     return match.range != NULL ? refer_to_row(scope, match, ast->position) : resolve_missing_column(scope, ast, NULL);

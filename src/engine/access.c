@@ -2,8 +2,7 @@
 #include "engine/access.h"
 
 #include "binder/binder.h"
-#include "engine/relations/store.h"
-#include "source/memory/store.h"
+#include "engine/names.h"
 
 bool access_verifier(Engine *engine, const char *user, Arena *arena, const char **out, Error *error) {
     const User *found = NULL;
@@ -51,8 +50,8 @@ static bool require(Connection *connection, Demand demand, Error *error) {
 static bool require_on_table(Connection *connection, const char *user, const Table *table, unsigned privileges,
                              Error *error) {
     /* A built-in source decides for itself which rows a user sees. */
-    if (string_equal(source_kind(table->source), "system") && privileges == PRIVILEGE_SELECT) return true;
-    if (source_is_memory(table->source) || relations_own_table(connection, table)) return true;
+    if (source_is_system(table->source) && privileges == PRIVILEGE_SELECT) return true;
+    if (table_is_private(connection, table)) return true;
     const char *kind = table->kind == 'v' ? "view" : "table";
     return require(connection, (Demand){user, kind, {table->schema, table->name}, privileges}, error);
 }

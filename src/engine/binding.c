@@ -8,7 +8,6 @@
 #include "engine/names.h"
 #include "engine/offload/offload.h"
 #include "engine/planning.h"
-#include "engine/relations/store.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/properties.h"
 #include "source/memory/feed.h"
@@ -29,9 +28,7 @@ static bool find_relation(void *context, const AstRelation *name, const Relation
     MemoryStore *temporary = binding->connection->temporary;
     const Table *copy = NULL;
     /* A view means the same to every connection. */
-    if (within == NULL) TRY(memory_store_find(temporary, name->name, &binding->arena, &found.table, error));
-    if (within == NULL && found.table == NULL)
-        TRY(relations_find(binding->connection, name->name, &binding->arena, &found.table, error));
+    if (within == NULL) TRY(names_find_private(binding->connection, name->name, &binding->arena, &found.table, error));
     if (found.table == NULL && !catalog_resolve(&lookup, names_for_catalog(name), &found, error))
         return binding->extensions != NULL && extensions_resolve_table(binding, name, within, out, error);
     if (found.table != NULL) TRY(memory_store_find_copy(temporary, found.table, &binding->arena, &copy, error));
@@ -105,9 +102,14 @@ bool binding_bind_query(Binding *binding, const AstQuery *ast) {
 
 static void release_deferred(void *binding) { binding_release(binding); }
 
-Binder *binding_scratch(Connection *connection, Arena *arena, Error *error) {
+Binding *binding_create_in(Connection *connection, Arena *arena, Error *error) {
     Binding *binding = binding_create(connection, (ParameterTypes){0}, error);
-    TRY(binding && arena_defer(arena, release_deferred, binding, error));
+    return binding != NULL && arena_defer(arena, release_deferred, binding, error) ? binding : NULL;
+}
+
+Binder *binding_scratch(Connection *connection, Arena *arena, Error *error) {
+    Binding *binding = binding_create_in(connection, arena, error);
+    TRY(binding);
     binding->binder.runs_nothing = true;
     return &binding->binder;
 }

@@ -47,7 +47,10 @@ MUST_CHECK Binding *binding_create(Connection *connection, ParameterTypes parame
 Binding *binding_retain(Binding *binding);
 void binding_release(Binding *binding); /* accepts NULL */
 
-/* A binder without parameters, for binding outside any statement. It lasts as long as the arena. */
+/* One without parameters, which lasts as long as the arena. */
+MUST_CHECK Binding *binding_create_in(Connection *connection, Arena *arena, Error *error);
+
+/* The binder of such a one, for binding outside any statement. */
 MUST_CHECK Binder *binding_scratch(Connection *connection, Arena *arena, Error *error);
 
 /* The tree must outlive the binding. */

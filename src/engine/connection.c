@@ -63,6 +63,7 @@ void connection_close(Connection *connection) {
     transaction_rollback(connection);
     plan_cache_free(connection);
     statement_forget_all(connection);
+    system_session_end_statement(&connection->system);
     source_session_close(&connection->session);
     memory_store_free(connection->temporary);
     relations_free(connection);

@@ -5,20 +5,17 @@
 #include <time.h>
 
 #include "engine/connection.h"
+#include "source/memory/store.h"
+#include "system/functions/functions.h"
 #include "types/container/array.h"
 
 static Connection *caller(const Call *call) { return call->environment->connection; }
-
-static bool give_copy(const Call *call, const char *string, Value *result, Error *error) {
-    result->is_null = string == NULL;
-    return string == NULL || arena_copy_text(call->arena, text_of(string), &result->text, error);
-}
 
 static bool current_setting(const Call *call, const Value *args, Value *result, Error *error) {
     const char *name = arena_string(call->arena, args[0].text, error);
     bool may_be_missing = call->arg_count > 1 && args[1].integer;
     TRY(name != NULL && (may_be_missing || settings_require(caller(call), name, error)));
-    return give_copy(call, settings_get(caller(call), name), result, error);
+    return give_string(call, settings_get(caller(call), name), result, error);
 }
 
 static bool set_config(const Call *call, const Value *args, Value *result, Error *error) {
@@ -27,7 +24,7 @@ static bool set_config(const Call *call, const Value *args, Value *result, Error
     TRY(name);
     if (!args[1].is_null) TRY(value = arena_string(call->arena, args[1].text, error));
     TRY(settings_set(caller(call), name, value, !args[2].is_null && args[2].integer, error));
-    return give_copy(call, settings_get(caller(call), name), result, error);
+    return give_string(call, settings_get(caller(call), name), result, error);
 }
 
 static bool version(const Call *call, const Value *args, Value *result, Error *error) {
@@ -67,7 +64,7 @@ static bool add_schema(const Call *call, ArrayBuilder *schemas, const char *name
     for (size_t i = 0; i < schemas->count; i++)
         if (text_is(schemas->elements[i].text, name)) return true;
     Value value = {0};
-    return give_copy(call, name, &value, error) && array_builder_add(schemas, value, call->arena, error);
+    return give_string(call, name, &value, error) && array_builder_add(schemas, value, call->arena, error);
 }
 
 /* Adds the schemas of the search path that exist. No source is asked whether it has a schema. */
@@ -75,7 +72,7 @@ static bool add_searched_schemas(const Call *call, ArrayBuilder *schemas, Error 
     CatalogLookup lookup = connection_lookup(caller(call), call->arena);
     if (lookup.search_path == NULL) {
         List sources = {0};
-        TRY(add_schema(call, schemas, "public", error) && catalog_list_sources(&lookup, &sources, error));
+        TRY(add_schema(call, schemas, CATALOG_OWN_SCHEMA, error) && catalog_list_sources(&lookup, &sources, error));
         LIST_EACH (const Source, source, sources) TRY(add_schema(call, schemas, source->name, error));
         return true;
     }
@@ -83,7 +80,7 @@ static bool add_searched_schemas(const Call *call, ArrayBuilder *schemas, Error 
         Source *source = NULL;
         const char *source_name = arena_string(call->arena, (Text){schema, strcspn(schema, ".")}, error);
         TRY(source_name != NULL && catalog_find_source(&lookup, source_name, &source, error));
-        if (source != NULL || string_equal(schema, "public") || string_equal(schema, "pg_catalog"))
+        if (source != NULL || string_equal(schema, CATALOG_OWN_SCHEMA) || string_equal(schema, "pg_catalog"))
             TRY(add_schema(call, schemas, schema, error));
     }
     return true;
@@ -106,6 +103,7 @@ static bool names_system_schema(const List *search_path) {
 
 static bool current_schemas(const Call *call, const Value *args, Value *result, Error *error) {
     ArrayBuilder schemas = {0};
+    if (args[0].integer && caller(call)->temporary != NULL) TRY(add_schema(call, &schemas, MEMORY_SCHEMA, error));
     if (args[0].integer && !names_system_schema(caller(call)->settings.search_path))
         TRY(add_schema(call, &schemas, "pg_catalog", error));
     TRY(add_searched_schemas(call, &schemas, error));

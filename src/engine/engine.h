@@ -7,7 +7,7 @@
 #include "functions/registry.h"
 
 /* The name of the one database. */
-#define ENGINE_DATABASE "weir"
+#define ENGINE_DATABASE CATALOG_DATABASE
 #define ENGINE_ADMINISTRATOR USER_ADMINISTRATOR
 
 /* The release of PostgreSQL whose answers Weir gives, as text and as a number. */

@@ -3,14 +3,22 @@
 
 #include "engine/connection.h"
 #include "engine/relations/store.h"
+#include "functions/string/quote.h"
 #include "source/memory/store.h"
-#include "sql/keyword.h"
+
+bool names_find_private(const Connection *connection, List name, Arena *arena, const Table **out, Error *error) {
+    return memory_store_find(connection->temporary, name, arena, out, error) &&
+           (*out != NULL || relations_find(connection, name, arena, out, error));
+}
+
+bool table_is_private(const Connection *connection, const Table *table) {
+    return source_is_memory(table->source) || relations_own_table(connection, table);
+}
 
 bool names_resolve(const CatalogLookup *lookup, const AstRelation *name, CatalogRelation *out, Error *error) {
     const Connection *connection = lookup->session->environment->connection;
     *out = (CatalogRelation){0};
-    TRY(memory_store_find(connection->temporary, name->name, lookup->arena, &out->table, error));
-    if (out->table == NULL) TRY(relations_find(connection, name->name, lookup->arena, &out->table, error));
+    TRY(names_find_private(connection, name->name, lookup->arena, &out->table, error));
     if (out->table != NULL || catalog_resolve(lookup, names_for_catalog(name), out, error)) return true;
     error->position = name->position;
     return false;
@@ -30,9 +38,4 @@ Source *names_source(const CatalogLookup *lookup, const char *name, Error *error
     return source;
 }
 
-void names_append_quoted(Buffer *out, const char *name) {
-    if (keyword_name_needs_quotes(text_of(name)))
-        buffer_append_quoted(out, text_of(name), '"');
-    else
-        buffer_append_string(out, name);
-}
+void names_append_quoted(Buffer *out, const char *name) { quote_identifier(text_of(name), out); }

@@ -49,10 +49,8 @@ bool portal_check_transaction(const Portal *portal, Error *error) {
 static bool evaluate_arguments(Portal *portal, Error *error) {
     List arguments = portal->binding->arguments;
     if (arguments.count == 0) return true;
-    Value *values = arena_array(&portal->arena, arguments.count, sizeof *values, error);
+    Value *values = exec_constants(&portal->context, arguments, &portal->arena, error);
     TRY(values);
-    LIST_EACH (const Expr, argument, arguments)
-        TRY(eval_constant(&portal->context, argument, &portal->arena, &values[argument_at], error));
     portal->context.parameters = values;
     portal->context.parameter_count = arguments.count;
     return true;

@@ -15,10 +15,8 @@ bool short_path_suits(const Query *query) {
 
 static bool send_statement(Portal *portal, Error *error) {
     const RemoteQuery *query = &portal->binding->query.plan->remote.query;
-    Value *values = arena_array(&portal->arena, query->parameters.count, sizeof *values, error);
+    Value *values = exec_constants(&portal->context, query->parameters, &portal->arena, error);
     TRY(values);
-    LIST_EACH (const Expr, parameter, query->parameters)
-        TRY(eval_constant(&portal->context, parameter, &portal->arena, &values[parameter_at], error));
     TRY(portal->remote =
             source_cursor_open_alone(&portal->connection->session, query, values, portal->relay_formats, error));
     return true;

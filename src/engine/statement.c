@@ -99,6 +99,10 @@ Statement *statement_prepare_plain(Connection *connection, Text sql, Error *erro
 
 static void release_deferred(void *statement) { statement_release(statement); }
 
+bool statement_pin(Statement *statement, Arena *arena, Error *error) {
+    return arena_defer(arena, release_deferred, statement_retain(statement), error);
+}
+
 Statement *statement_copy(Statement *original, Error *error) {
     Statement *copy = memory_alloc(1, sizeof *copy, error);
     TRY(copy);
@@ -106,7 +110,7 @@ Statement *statement_copy(Statement *original, Error *error) {
     copy->arena = (Arena){0};
     copy->references = 1;
     binding_retain(copy->binding);
-    if (arena_defer(&copy->arena, release_deferred, statement_retain(original), error)) return copy;
+    if (statement_pin(original, &copy->arena, error)) return copy;
     statement_release(copy);
     return NULL;
 }

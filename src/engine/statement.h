@@ -43,6 +43,9 @@ MUST_CHECK Statement *statement_from_template(Statement *template, Text sql, Tex
 Statement *statement_retain(Statement *statement);
 void statement_release(Statement *statement); /* accepts NULL */
 
+/* Retains it for as long as the arena lasts. */
+MUST_CHECK bool statement_pin(Statement *statement, Arena *arena, Error *error);
+
 /* Binds it again if it has gone stale. On failure it keeps its old binding. */
 MUST_CHECK bool statement_refresh(Statement *statement, Error *error);
 

@@ -12,34 +12,12 @@ static void warn(void *connection, const char *message) {
     connection_notice(connection, SEVERITY_WARNING, SQLSTATE_WARNING, "%s", message);
 }
 
-static SystemRole current_role(void *context) {
+static User current_user(void *context) {
     Connection *connection = context;
-    return (SystemRole){connection->user, access_is_administrator(connection)};
+    return (User){connection->user, .is_administrator = access_is_administrator(connection)};
 }
 
-static bool list_roles(void *connection, Arena *arena, List *out, Error *error) {
-    CatalogLookup lookup = connection_lookup(connection, arena);
-    List users = {0};
-    TRY(catalog_list_users(&lookup, &users, error));
-    LIST_EACH (const User, user, users) {
-        SystemRole role = {user->name, user->is_administrator};
-        TRY(list_push_made(arena, out, arena_copy(arena, &role, sizeof role, error), error));
-    }
-    return true;
-}
-
-static bool has_privilege(void *context, const char *role, QualifiedName object, const char *privilege, bool *out,
-                          Error *error) {
-    const Connection *connection = context;
-    /* Anyone may look a name up in any schema. */
-    *out = object.name == NULL && string_equal(privilege, "USAGE");
-    if (*out) return true;
-    if (object.name == NULL) object.name = "";
-    unsigned held = 0;
-    TRY(catalog_privileges(connection->engine->catalog, role, object, &held, error));
-    *out = held == PRIVILEGE_ALL || (held & privilege_from_name(privilege)) != 0;
-    return true;
-}
+static MemoryStore *temporary_tables(void *connection) { return ((Connection *)connection)->temporary; }
 
 static bool view_columns(void *connection, const View *view, Arena *arena, List *out, Error *error) {
     return view_outputs(connection, view, arena, out, error);
@@ -111,9 +89,14 @@ static void put_client(SystemRow *row, char *address) {
 }
 
 static bool report_activity(Connection *connection, SystemRow *row, Error *error) {
+    CatalogLookup lookup = connection_lookup(connection, &row->arena);
     List connections = {0};
     TRY(activity_list(connection, &row->arena, &connections, error));
     LIST_EACH (Activity, activity, connections) {
+        const User *user = NULL;
+        if (row_wants(row, "usesysid")) TRY(catalog_find_user(&lookup, activity->user, &user, error));
+        row_put_int_if(row, "usesysid", user != NULL, user != NULL ? user->oid : 0);
+        row_put_text(row, "backend_type", "client backend");
         row_put_int(row, "pid", activity->id);
         row_put_text(row, "usename", activity->user);
         row_put_text(row, "application_name", activity->application);
@@ -157,13 +140,10 @@ static bool report(void *connection, SystemReport kind, SystemRow *row, Error *e
 }
 
 const SystemHost system_host = {
-    .database = ENGINE_DATABASE,
-    .owner = USER_ADMINISTRATOR,
     .lookup = lookup_for,
     .warn = warn,
-    .current_role = current_role,
-    .list_roles = list_roles,
-    .has_privilege = has_privilege,
+    .current_user = current_user,
+    .temporary_tables = temporary_tables,
     .view_columns = view_columns,
     .report = report,
 };

@@ -2,9 +2,9 @@
  *
  * Its columns are one string, with blanks between them:
  *
- *     relnatts:int2           a column that `fill` gives under its own name. The type is pg_type's, and `name` if
- * omitted attname@column          one that it gives under another, so that tables can share code relispopulated:bool=t
- * one that is a constant unless `fill` gives it
+ *     relnatts:int2           `fill` gives it under its own name. The type is pg_type's, and `name` if omitted
+ *     relname@relation        `fill` gives it under another, so that tables can share code
+ *     relispopulated:bool=t   a constant, unless `fill` gives it
  *
  * The scan itself gives @database and @owner, then @schema and @schema_oid, then @relation, @relation_oid and @kind. It
  * tests the query's conditions on these before it calls `fill`, so a table that is not wanted is never loaded. */
@@ -14,12 +14,12 @@
 
 enum {
     OID_DATABASE = 5,
-    OID_OWNER = 10,
+
     OID_PG_CATALOG = 11,
     OID_PUBLIC = 2200,
     OID_INFORMATION_SCHEMA = 13000,
     OID_WEIR = 14000,
-    OID_PG_CLASS = 1259,
+    OID_TEMPORARY = 15000,
     OID_DEFAULT_COLLATION = 100,
     OID_C_COLLATION = 950,
     OID_POSIX_COLLATION = 951,

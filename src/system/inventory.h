@@ -14,7 +14,7 @@ typedef struct Listing {
 typedef struct InventorySchema {
     const char *name;
     uint32_t oid;
-    Source *source;              /* the attached one; NULL for public and the built-in schemas */
+    Source *source;              /* the attached one; NULL for public, pg_temp and the built-in schemas */
     const SystemSchema *builtin; /* NULL for any other */
     Listing tables, indexes;     /* of InventoryRelation */
     Map relations;               /* by name: those that are known to exist */
@@ -46,7 +46,8 @@ typedef struct Inventory {
 
     size_t references;
     int64_t statement_time;
-    uint64_t catalog_version;
+    uint64_t catalog_version, temporary_version;
+    MemoryStore *temporary; /* NULL while the connection has no schema pg_temp */
     Map schemas_by_name, schemas_by_source, indexes_by_oid;
     Listing schemas, roles;
     List failed_sources;
@@ -69,6 +70,10 @@ MUST_CHECK bool inventory_schema(Inventory *inventory, uint32_t oid, InventorySc
 MUST_CHECK bool inventory_table_named(Inventory *inventory, QualifiedName name, InventoryRelation **out, Error *error);
 MUST_CHECK bool inventory_relation(Inventory *inventory, uint32_t oid, InventoryRelation **out, Error *error);
 
+/* A temporary table or its index, by its name without a schema. */
+MUST_CHECK bool inventory_temporary_named(Inventory *inventory, const char *name, InventoryRelation **out,
+                                          Error *error);
+
 MUST_CHECK bool inventory_load(Inventory *inventory, InventoryRelation *relation, Error *error);
 
 /* Finds and loads it. Sets NULL unless both succeed. */
@@ -83,3 +88,15 @@ MUST_CHECK InventoryRelation *inventory_index(Inventory *inventory, const Invent
 
 /* Appends the relations that have a foreign key to this one. */
 MUST_CHECK bool inventory_referrers(Inventory *inventory, InventoryRelation *target, List *out, Error *error);
+
+/* ---- For inventory_lookup.c, which finds and loads single relations ---- */
+
+/* Gives the one that is known already, if there is one. */
+MUST_CHECK InventoryRelation *inventory_add(Inventory *inventory, InventoryRelation made, Error *error);
+
+/* Turns a source's failure into a warning. A failure of the statement itself stands. */
+MUST_CHECK bool inventory_pass_over(Inventory *inventory, Source *source, const char *relation, Error *error);
+
+static inline bool inventory_has_failed(const Inventory *inventory, const InventorySchema *schema) {
+    return list_contains(inventory->failed_sources, schema->source);
+}

@@ -38,11 +38,13 @@ static bool has_rival(Inventory *inventory, QualifiedName name, bool *out, Error
 
 bool names_visibility(Inventory *inventory, QualifiedName name, bool seeks_rivals, Visibility *out, Error *error) {
     const List *chosen = searching_lookup(inventory).search_path;
-    List path = chosen != NULL ? *chosen : (List){(void *[]){"public"}, 1, 0};
+    List path = chosen != NULL ? *chosen : (List){(void *[]){CATALOG_OWN_SCHEMA}, 1, 0};
     bool is_source = chosen == NULL && strchr(name.schema, '.') == NULL && system_schema_named(name.schema) == NULL;
     bool is_shadowed = false;
     *out = NAME_VISIBLE;
-    if (!path_has(path, "pg_catalog")) {
+    if (string_equal(name.schema, MEMORY_SCHEMA)) return true;
+    if (inventory->temporary != NULL) TRY(schema_has(inventory, MEMORY_SCHEMA, name.name, &is_shadowed, error));
+    if (!is_shadowed && !path_has(path, "pg_catalog")) {
         if (string_equal(name.schema, "pg_catalog")) return true;
         TRY(schema_has(inventory, "pg_catalog", name.name, &is_shadowed, error));
     }
@@ -111,6 +113,13 @@ static bool read_dotted_name(Text text, Arena *arena, RelationName *out, Error *
 }
 
 static bool find_relation(Inventory *inventory, RelationName name, uint32_t *oid, Error *error) {
+    InventoryRelation *temporary = NULL;
+    if (name.parts.count == 1 || string_equal(name.parts.items[name.parts.count - 2], MEMORY_SCHEMA))
+        TRY(inventory_temporary_named(inventory, list_last(name.parts), &temporary, error));
+    if (temporary != NULL) {
+        *oid = temporary->oid;
+        return true;
+    }
     CatalogLookup lookup = searching_lookup(inventory);
     CatalogRelation found;
     TRY(catalog_find(&lookup, name, &found, error));
@@ -135,7 +144,7 @@ static bool find_schema(Inventory *inventory, const char *name, uint32_t *oid, E
 }
 
 static bool find_role(Inventory *inventory, const char *name, uint32_t *oid, Error *error) {
-    const Role *role;
+    const User *role;
     TRY(roles_find_named(inventory, text_of(name), &role, error));
     if (role == NULL) return error_set(error, SQLSTATE_UNDEFINED_OBJECT, "role \"%s\" does not exist", name);
     *oid = role->oid;
@@ -230,7 +239,7 @@ static bool write_object(Inventory *inventory, TypeId type, uint32_t oid, Arena 
     }
     if (type == TYPE_REGPROC) return write_routine(inventory, oid, arena, out, error);
     InventorySchema *schema = NULL;
-    const Role *role = NULL;
+    const User *role = NULL;
     TRY(type == TYPE_REGROLE ? roles_find(inventory, oid, &role, error)
                              : inventory_schema(inventory, oid, &schema, error));
     if (role != NULL) quote_identifier(text_of(role->name), out);

@@ -1,66 +1,70 @@
-/* system/roles.c: users as roles with OIDs, and what they may do. */
+/* system/roles.c: the users, and what they may do. */
 #include "system/roles.h"
 
 const TablePrivilege table_privileges[] = {
-    {"INSERT", 'a', "INSERT", true}, {"SELECT", 'r', "SELECT", true},
-    {"UPDATE", 'w', "UPDATE", true}, {"DELETE", 'd', "DELETE"},
-    {"TRUNCATE", 'D', "DELETE"},     {"REFERENCES", 'x', NULL, true},
-    {"TRIGGER", 't', NULL},          {0},
+    {"INSERT", 'a', PRIVILEGE_INSERT, true},
+    {"SELECT", 'r', PRIVILEGE_SELECT, true},
+    {"UPDATE", 'w', PRIVILEGE_UPDATE, true},
+    {"DELETE", 'd', PRIVILEGE_DELETE},
+    {"TRUNCATE", 'D', PRIVILEGE_DELETE},
+    {"REFERENCES", 'x', 0, true},
+    {"TRIGGER", 't', 0},
+    {0},
 };
 
 bool roles_list(Inventory *inventory, List *out, Error *error) {
     if (!inventory->roles.is_read) {
-        Arena *arena = &inventory->arena;
-        List users = {0}, roles = {0};
-        TRY(inventory->host->list_roles(inventory->connection, arena, &users, error));
-        LIST_EACH (const SystemRole, user, users) {
-            Role role = {user->name, OID_OWNER, user->is_administrator};
-            if (!string_equal(user->name, inventory->host->owner))
-                TRY(catalog_oid(inventory->lookup.catalog, OBJECT_ROLE, (QualifiedName){"", user->name}, &role.oid,
-                                error));
-            TRY(list_push_made(arena, &roles, arena_copy(arena, &role, sizeof role, error), error));
-        }
+        List roles = {0};
+        TRY(catalog_list_users(&inventory->lookup, &roles, error));
         inventory->roles = (Listing){true, roles};
     }
     *out = inventory->roles.items;
     return true;
 }
 
-bool roles_find(Inventory *inventory, uint32_t oid, const Role **out, Error *error) {
+bool roles_find(Inventory *inventory, uint32_t oid, const User **out, Error *error) {
     List roles;
     *out = NULL;
     TRY(roles_list(inventory, &roles, error));
-    LIST_EACH (const Role, role, roles) {
+    LIST_EACH (const User, role, roles) {
         if (role->oid == oid) *out = role;
     }
     return true;
 }
 
-bool roles_find_named(Inventory *inventory, Text name, const Role **out, Error *error) {
+bool roles_find_named(Inventory *inventory, Text name, const User **out, Error *error) {
     List roles;
     *out = NULL;
     TRY(roles_list(inventory, &roles, error));
-    LIST_EACH (const Role, role, roles) {
+    LIST_EACH (const User, role, roles) {
         if (text_is(name, role->name)) *out = role;
     }
     return true;
 }
 
-bool role_has_privilege(Inventory *inventory, SystemRole role, const InventoryRelation *relation,
+bool role_holds(Inventory *inventory, User role, QualifiedName target, unsigned privileges, bool *out, Error *error) {
+    unsigned held = PRIVILEGE_ALL;
+    TRY(role.is_administrator || catalog_privileges(inventory->lookup.catalog, role.name, target, &held, error));
+    *out = (held & privileges) != 0;
+    return true;
+}
+
+bool role_has_privilege(Inventory *inventory, User role, const InventoryRelation *relation,
                         const TablePrivilege *privilege, bool *out, Error *error) {
     const SystemSchema *builtin = relation->schema->builtin;
-    *out = role.is_administrator;
-    if (*out || privilege->needs == NULL || relation->kind == 'i') return true;
+    *out = role.is_administrator ||
+           (relation->schema->oid == OID_TEMPORARY && string_equal(role.name, role_current(inventory).name));
+    if (*out || privilege->needs == 0 || relation->kind == 'i') return true;
     if (builtin != NULL) {
         *out = privilege->letter == 'r' &&
                !(system_table_named(builtin, relation->name)->flags & TABLE_FOR_ADMINISTRATORS);
         return true;
     }
     QualifiedName name = {relation->schema->name, relation->name};
-    return inventory->host->has_privilege(inventory->connection, role.name, name, privilege->needs, out, error);
+    return role_holds(inventory, role, name, privilege->needs, out, error);
 }
 
-bool role_may_use_relation(Inventory *inventory, SystemRole role, const InventoryRelation *relation, bool *out,
+bool role_may_use_relation(Inventory *inventory, User role, const InventoryRelation *relation, bool *out,
                            Error *error) {
     *out = false;
     for (const TablePrivilege *privilege = table_privileges; !*out && privilege->word != NULL; privilege++)
@@ -68,13 +72,10 @@ bool role_may_use_relation(Inventory *inventory, SystemRole role, const Inventor
     return true;
 }
 
-bool role_may_use_schema(Inventory *inventory, SystemRole role, InventorySchema *schema, bool *out, Error *error) {
-    static const char *const words[] = {"SELECT", "INSERT", "UPDATE", "DELETE", "CREATE"};
-    QualifiedName whole = {schema->name, NULL};
+bool role_may_use_schema(Inventory *inventory, User role, InventorySchema *schema, bool *out, Error *error) {
     List tables = {0};
-    *out = role.is_administrator || schema->source == NULL;
-    for (size_t i = 0; !*out && i < COUNT_OF(words); i++)
-        TRY(inventory->host->has_privilege(inventory->connection, role.name, whole, words[i], out, error));
+    *out = schema->source == NULL;
+    TRY(*out || role_holds(inventory, role, (QualifiedName){schema->name, ""}, PRIVILEGE_ALL, out, error));
     TRY(*out || inventory_tables(inventory, schema, &tables, error));
     for (size_t i = 0; !*out && i < tables.count; i++)
         TRY(role_may_use_relation(inventory, role, tables.items[i], out, error));

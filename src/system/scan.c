@@ -54,8 +54,8 @@ static bool prepare_row(SystemScan *scan, const Plan *plan, Error *error) {
         TRY(value->is_null || value_parse(row->environment, type_of(column->type), text_of(column->constant),
                                           &scan->arena, value, error));
     }
-    row_put(row, "database", value_text(text_of(scan->inventory->host->database)));
-    row_put(row, "owner", value_text(text_of(scan->inventory->host->owner)));
+    row_put(row, "database", value_text(text_of(CATALOG_DATABASE)));
+    row_put(row, "owner", value_text(text_of(USER_ADMINISTRATOR)));
     return (scan->initial_values = arena_copy(&scan->arena, row->values, row->count * sizeof *row->values, error));
 }
 

@@ -20,3 +20,5 @@ void system_session_start(SystemSession *session, const SystemHost *host, Enviro
     *session = (SystemSession){{names_find, names_format}, host, environment, NULL};
     environment->object_names = &session->names;
 }
+
+bool source_is_system(const Source *source) { return source->ops == &system_source_ops; }

@@ -3,13 +3,9 @@
  * What only the engine knows comes through a SystemHost, whose callbacks get the Environment's `connection`. */
 #pragma once
 
-#include "catalog/catalog.h"
+#include "catalog/users.h"
+#include "source/memory/store.h"
 #include "system/row.h"
-
-typedef struct SystemRole {
-    const char *name;
-    bool is_administrator;
-} SystemRole;
 
 /* The host fills these tables, by the column names in tables/server.c. */
 typedef enum SystemReport {
@@ -22,26 +18,22 @@ typedef enum SystemReport {
 } SystemReport;
 
 typedef struct SystemHost {
-    const char *database, *owner; /* the one database, and the administrator who owns all that is in it */
     CatalogLookup (*lookup)(void *connection, Arena *arena);
     void (*warn)(void *connection, const char *message);
-    SystemRole (*current_role)(void *connection);
-    bool (*list_roles)(void *connection, Arena *arena, List *out, Error *error);
-    /* `privilege` is a word of GRANT's, in capitals. With a NULL `object.name` it is asked of the whole schema. */
-    bool (*has_privilege)(void *connection, const char *role, QualifiedName object, const char *privilege, bool *out,
-                          Error *error);
-    /* Of Output. */
+    User (*current_user)(void *connection);             /* only its name, and whether it is an administrator */
+    MemoryStore *(*temporary_tables)(void *connection); /* NULL until it has had one */
+                                                        /* Of Output. */
     bool (*view_columns)(void *connection, const View *view, Arena *arena, List *out, Error *error);
     bool (*report)(void *connection, SystemReport report, SystemRow *row, Error *error);
 } SystemHost;
 
-/* One for each connection. What it holds is freed with its Environment. */
+/* One for each connection. */
 typedef struct SystemSession {
     ObjectNames names; /* first, so that the Environment leads back here */
     const SystemHost *host;
     Environment *environment;
     struct Inventory *inventory; /* the latest statement's, or NULL */
-    bool has_cleanup;
+
 } SystemSession;
 
 /* Adds the three built-in sources and the functions. Each connection then needs a session. */
@@ -50,8 +42,10 @@ MUST_CHECK bool system_install(Catalog *catalog, FunctionRegistry *functions, Er
 /* The session must not move while the environment is in use. */
 void system_session_start(SystemSession *session, const SystemHost *host, Environment *environment);
 
-/* Lets go of the listings that a statement's scans shared. */
+/* Lets go of the listings that a statement's scans shared. Also called before the connection closes. */
 void system_session_end_statement(SystemSession *session);
+
+bool source_is_system(const Source *source);
 
 static inline SystemSession *system_session(const Environment *environment) {
     return (SystemSession *)environment->object_names;

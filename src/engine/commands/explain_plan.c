@@ -292,7 +292,7 @@ static bool write_partition_plan(Explainer *explainer, const PartitionReport *re
     return list_extend(explainer->builder.arena, &explainer->remote_scans, report->later, explainer->builder.error);
 }
 
-static bool write_node(Explainer *explainer, const Plan *plan, bool is_root) {
+bool explain_plan(Explainer *explainer, const Plan *plan, bool is_root) {
     TRY(stack_check(explainer->builder.error));
     ExplainWriter *writer = &explainer->writer;
     Node node = {.plan = plan, .statistics = statistics_of(explainer, plan)};
@@ -313,15 +313,13 @@ static bool write_node(Explainer *explainer, const Plan *plan, bool is_root) {
         TRY(write_partition_plan(explainer, node.partitions));
     if (plan->inputs.count > 0) {
         writer_open(writer, "Plans", '[');
-        LIST_EACH (const Plan, input, plan->inputs) TRY(write_node(explainer, input, false));
+        LIST_EACH (const Plan, input, plan->inputs) TRY(explain_plan(explainer, input, false));
         writer_close(writer, ']');
     }
     writer_close(writer, '}');
     writer->indent = indent;
     return true;
 }
-
-bool explain_plan(Explainer *explainer, const Plan *plan, bool is_root) { return write_node(explainer, plan, is_root); }
 
 static void write_remote_entry(Explainer *explainer, const char *source, const char *sql, uint64_t rows) {
     ExplainWriter *writer = &explainer->writer;

@@ -22,8 +22,6 @@ bool prepare_run(Portal *portal, const AstStatement *ast, Error *error) {
     return kept;
 }
 
-static void release_statement(void *statement) { statement_release(statement); }
-
 static bool bind_arguments(Binding *binding, const AstExecute *execute, ParameterTypes parameters, Error *error) {
     /* As in PostgreSQL, a statement without parameters ignores any arguments. */
     if (parameters.count == 0) return true;
@@ -44,7 +42,7 @@ static bool bind_arguments(Binding *binding, const AstExecute *execute, Paramete
  */
 bool execute_bind(Binding *binding, const AstStatement *ast, Error *error) {
     Statement *prepared = statement_find(binding->connection, ast->execute.name, error);
-    TRY(prepared && arena_defer(&binding->arena, release_statement, statement_retain(prepared), error));
+    TRY(prepared && statement_pin(prepared, &binding->arena, error));
     TRY(bind_arguments(binding, &ast->execute, prepared->parameters, error));
 
     Binder *binder = &binding->binder;

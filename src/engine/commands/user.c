@@ -56,10 +56,6 @@ bool create_user_run(Portal *portal, const AstStatement *ast, Error *error) {
 
 /* Sets NULL, and also fills the Error, if there is none. */
 static bool find_user(Portal *portal, const char *name, const User **out, Error *error) {
-    if (string_equal(name, USER_ADMINISTRATOR)) {
-        error_write(error, 0, SQLSTATE_RESERVED_NAME, "role \"%s\" is built in, and cannot be changed", name);
-        return error_hint(error, "Its password comes from WEIR_PASSWORD when the server starts.");
-    }
     CatalogLookup lookup = portal_lookup(portal);
     TRY(catalog_find_user(&lookup, name, out, error));
     if (*out == NULL) error_write(error, 0, SQLSTATE_UNDEFINED_OBJECT, "role \"%s\" does not exist", name);

@@ -4,8 +4,6 @@
 #include "base/map.h"
 #include "engine/commands/command.h"
 #include "engine/names.h"
-#include "engine/relations/store.h"
-#include "source/memory/store.h"
 #include "sql/parse.h"
 
 bool view_outputs(Connection *connection, const View *view, Arena *arena, List *out, Error *error) {
@@ -28,9 +26,8 @@ bool view_outputs(Connection *connection, const View *view, Arena *arena, List *
 /* Sets NULL if there is none. No source is asked. */
 static bool find_view(Portal *portal, const char *name, const View **out, Error *error) {
     CatalogLookup lookup = portal_lookup(portal);
-    List parts = {.items = (void *[]){NAMES_OWN_SCHEMA, (void *)name}, .count = 2};
     CatalogRelation found = {0};
-    TRY(catalog_find(&lookup, (RelationName){.parts = parts, .is_quoted = true}, &found, error));
+    TRY(catalog_find(&lookup, EXACT_NAME(NAMES_OWN_SCHEMA, name), &found, error));
     *out = found.view;
     return true;
 }
@@ -81,8 +78,7 @@ static bool list_dependencies(const Connection *connection, Arena *arena, List u
     LIST_EACH (const RelationUse, use, uses) {
         if (use->within != NULL) continue;
         const Relation *used = &use->relation;
-        if (used->table != NULL &&
-            (source_is_memory(used->table->source) || relations_own_table(connection, used->table)))
+        if (used->table != NULL && table_is_private(connection, used->table))
             return error_set(error, SQLSTATE_NOT_SUPPORTED, "a view cannot read the temporary table \"%s\"",
                              used->table->name);
         QualifiedName name = used->table != NULL ? (QualifiedName){used->table->schema, used->table->name}

@@ -48,6 +48,7 @@ MEMBER(store_get); MEMBER(store_list); MEMBER(store_put);
 
 static inline Plan *plan_of(const weir_plan *plan) { return (Plan *)plan; }
 static inline const Expr *expr_of(const weir_expr *expr) { return (const Expr *)expr; }
+static inline bool gives_set(const Expr *expr) { return expr->kind == EXPR_CALL && expr->function->table != NULL; }
 static inline bool is_index(int i, size_t count) { return i >= 0 && (size_t)i < count; }
 
 /* Fails with 0A000 if the extension is for a later version. */

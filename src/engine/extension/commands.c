@@ -10,14 +10,12 @@ bool unload_run(Portal *portal, const AstStatement *ast, Error *error) {
     return extensions_unload(portal->connection->engine, ast->load.name, ast->load.cascade, error);
 }
 
-static void release_binding(void *binding) { binding_release(binding); }
-
 bool extension_command_run(Portal *portal, const AstStatement *ast, Error *error) {
     const ExtensionCommand *command = ast->extension;
     const Extension *extension = command->parser->extension;
     Connection *connection = portal->connection;
-    Binding *binding = binding_create(connection, (ParameterTypes){0}, error);
-    TRY(binding && arena_defer(&portal->arena, release_binding, binding, error));
+    Binding *binding = binding_create_in(connection, &portal->arena, error);
+    TRY(binding);
     if (binding->extensions == NULL || !list_contains(binding->extensions->extensions, extension))
         return error_set(error, SQLSTATE_WRONG_STATE, "extension \"%s\" was unloaded after this statement was prepared",
                          extension->name);

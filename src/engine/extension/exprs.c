@@ -3,9 +3,7 @@
 #include "plan/plan_walk.h"
 #include "sql/parse.h"
 
-static bool is_special(const Expr *expr) {
-    return expr->kind == EXPR_AGGREGATE || (expr->kind == EXPR_CALL && expr->function->table != NULL);
-}
+static bool is_special(const Expr *expr) { return expr->kind == EXPR_AGGREGATE || gives_set(expr); }
 
 bool context_check_operand(Context *context, const Expr *expr) {
     if (expr == NULL) return context_misuse(context, "an expression is NULL");

@@ -150,8 +150,6 @@ static const Expr *fit_modifier(Builder *builder, const Expr *value, Type type) 
     return expr_named_as(builder, "$assign", type, EXPRS(value));
 }
 
-static bool gives_set(const Expr *expr) { return expr->kind == EXPR_CALL && expr->function->table != NULL; }
-
 static bool check_stand_in(Context *context, const Expr *old, const Expr *new) {
     if (new == NULL || (old->kind != EXPR_AGGREGATE && !gives_set(old))) return context_check_operand(context, new);
     return (new->kind == old->kind &&gives_set(new) == gives_set(old) &&

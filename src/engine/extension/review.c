@@ -78,7 +78,7 @@ static bool runs_while_missing(const Binding *binding, AstStatementKind kind) {
 static bool reads_only_system_tables(const Binding *binding) {
     LIST_EACH (const RelationUse, use, binding->binder.uses) {
         const Table *table = use->relation.table;
-        if (table == NULL || !string_equal(source_kind(table->source), "system")) return false;
+        if (table == NULL || !source_is_system(table->source)) return false;
     }
     return true;
 }

@@ -146,6 +146,15 @@ bool memory_store_find_copy(MemoryStore *store, const Table *original, Arena *ar
     return true;
 }
 
+bool memory_store_list(MemoryStore *store, Arena *arena, List *out, Error *error) {
+    for (MemoryTable *table = first_table(store); table != NULL; table = table->next) {
+        const Table *pinned;
+        if (!table->is_dropped && table->origin == NULL)
+            TRY(pin(table, arena, &pinned, error) && list_push(arena, out, pinned, error));
+    }
+    return true;
+}
+
 bool memory_store_drop_all(MemoryStore *store, Error *error) {
     for (MemoryTable *table = first_table(store); table != NULL; table = table->next)
         TRY(memory_table_drop(table, error));

@@ -32,6 +32,9 @@ MUST_CHECK bool memory_store_find(MemoryStore *store, List name, Arena *arena, c
 MUST_CHECK bool memory_store_find_copy(MemoryStore *store, const Table *original, Arena *arena, const Table **out,
                                        Error *error);
 
+/* Appends each temporary Table, which the arena keeps alive. */
+MUST_CHECK bool memory_store_list(MemoryStore *store, Arena *arena, List *out, Error *error);
+
 /* As DISCARD TEMP. */
 MUST_CHECK bool memory_store_drop_all(MemoryStore *store, Error *error);
 

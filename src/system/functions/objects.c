@@ -79,7 +79,7 @@ static bool zero_for_relation(const Call *call, const Value *args, Value *result
 
 static bool user_by_id(const Call *call, const Value *args, Value *result, Error *error) {
     Inventory *inventory = inventory_of_call(call, error);
-    const Role *role;
+    const User *role;
     TRY(inventory != NULL && roles_find(inventory, argument_oid(args[0]), &role, error));
     const char *name =
         role != NULL ? role->name : arena_printf(call->arena, error, "unknown (OID=%u)", (unsigned)args[0].integer);

@@ -19,14 +19,14 @@ typedef enum Subject {
 typedef struct Question {
     Inventory *inventory;
     Subject subject;
-    SystemRole role;
+    User role;
     bool is_absent; /* an OID named nothing */
     InventoryRelation *relation;
     InventorySchema *schema;
-    const Role *group;
+    const User *group;
 } Question;
 
-static bool read_role(Inventory *inventory, TypeId type, Value value, const Role **out, Error *error) {
+static bool read_role(Inventory *inventory, TypeId type, Value value, const User **out, Error *error) {
     if (type == TYPE_OID) return roles_find(inventory, argument_oid(value), out, error);
     TRY(roles_find_named(inventory, value.text, out, error));
     return *out != NULL ||
@@ -51,7 +51,7 @@ static bool read_object(Question *question, const Call *call, TypeId type, Value
         return true;
     case ON_DATABASE:
         question->is_absent = type == TYPE_OID && oid != OID_DATABASE;
-        return type == TYPE_OID || text_is(value.text, inventory->host->database) ||
+        return type == TYPE_OID || text_is(value.text, CATALOG_DATABASE) ||
                error_set(error, SQLSTATE_INVALID_CATALOG_NAME, "database \"%.*s\" does not exist",
                          TEXT_ARGS(value.text));
     case ON_FUNCTION: return true;
@@ -83,7 +83,7 @@ static bool read_column(Question *question, const Call *call, TypeId type, Value
 
 static bool holds(const Question *question, Text word, bool *out, Error *error) {
     Inventory *inventory = question->inventory;
-    SystemRole role = question->role;
+    User role = question->role;
     Subject subject = question->subject;
     *out = role.is_administrator;
     for (const TablePrivilege *each = table_privileges; subject <= ON_COLUMN && each->word != NULL; each++) {
@@ -93,9 +93,10 @@ static bool holds(const Question *question, Text word, bool *out, Error *error) 
     if (subject == ON_SCHEMA && text_is_folded(word, "USAGE"))
         return role_may_use_schema(inventory, role, question->schema, out, error);
     if (subject == ON_SCHEMA && text_is_folded(word, "CREATE")) {
-        QualifiedName whole = {question->schema->name, NULL};
+        QualifiedName whole = {question->schema->name, ""};
+        *out = *out || question->schema->oid == OID_TEMPORARY;
         return *out || question->schema->builtin != NULL ||
-               inventory->host->has_privilege(inventory->connection, role.name, whole, "CREATE", out, error);
+               role_holds(inventory, role, whole, PRIVILEGE_CREATE, out, error);
     }
     if (subject == ON_DATABASE && text_is_folded(word, "CREATE")) return true;
     if (subject == ON_ROLE && (text_is_folded(word, "MEMBER") || text_is_folded(word, "USAGE"))) {
@@ -135,10 +136,10 @@ static bool has_privilege(const Call *call, const Value *args, Value *result, Er
     question.role = role_current(question.inventory);
     size_t object = call->arg_count - (question.subject == ON_COLUMN ? 3 : 2);
     if (object > 0) {
-        const Role *role = NULL;
-        if (types[0] == TYPE_OID || !text_is(args[0].text, "public"))
+        const User *role = NULL;
+        if (types[0] == TYPE_OID || !text_is(args[0].text, USER_PUBLIC))
             TRY(read_role(question.inventory, types[0], args[0], &role, error));
-        question.role = role != NULL ? role_identity(role) : (SystemRole){"public", false};
+        question.role = role != NULL ? *role : (User){USER_PUBLIC};
     }
     TRY(read_object(&question, call, types[object], args[object], error));
     if (question.subject == ON_COLUMN && !question.is_absent)

@@ -28,9 +28,17 @@ static bool encoding_number(const Call *call, const Value *args, Value *result, 
     return true;
 }
 
-/* False, 0 or void: Weir has no standby, no storage, no temporary schema and no advisory lock to release. */
+/* False, 0 or void: Weir has no standby, no storage and no advisory lock to release, and shows no other
+ * connection's temporary schema. */
 static bool give_zero(const Call *call, const Value *args, Value *result, Error *error) {
     result->integer = 0;
+    return true;
+}
+
+static bool my_temporary_schema(const Call *call, const Value *args, Value *result, Error *error) {
+    Inventory *inventory = inventory_of_call(call, error);
+    TRY(inventory);
+    result->integer = inventory->temporary != NULL ? OID_TEMPORARY : 0;
     return true;
 }
 
@@ -74,7 +82,7 @@ const Function server_functions[] = {
     {"getdatabaseencoding", {TYPE_NONE}, TYPE_NAME, FUNCTION_STABLE, .row = encoding_name},
     {"pg_client_encoding", {TYPE_NONE}, TYPE_NAME, FUNCTION_STABLE, .row = encoding_name},
     {"pg_is_in_recovery", {TYPE_NONE}, TYPE_BOOL, FUNCTION_STABLE, .row = give_zero},
-    {"pg_my_temp_schema", {TYPE_NONE}, TYPE_OID, FUNCTION_STABLE, .row = give_zero},
+    {"pg_my_temp_schema", {TYPE_NONE}, TYPE_OID, FUNCTION_STABLE, .row = my_temporary_schema},
     {"pg_is_other_temp_schema", {TYPE_OID}, TYPE_BOOL, FUNCTION_STABLE, .row = give_zero},
     {"pg_database_size", {TYPE_NAME}, TYPE_INT8, FUNCTION_STABLE, .row = give_zero},
     {"pg_database_size", {TYPE_OID}, TYPE_INT8, FUNCTION_STABLE, .row = give_zero},

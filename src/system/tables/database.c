@@ -2,10 +2,14 @@
 #include "system/roles.h"
 #include "system/tables/tables.h"
 
+enum { ALL_ROLES, THOSE_THAT_LOG_IN };
+
 static bool fill_roles(SystemScan *scan, Error *error) {
     List roles;
     TRY(roles_list(scan->inventory, &roles, error));
-    LIST_EACH (const Role, role, roles) {
+    LIST_EACH (const User, role, roles) {
+        if (scan->table->variant == THOSE_THAT_LOG_IN && !role->can_log_in) continue;
+        row_put_bool(&scan->row, "rolcanlogin", role->can_log_in);
         row_put_int(&scan->row, "oid", role->oid);
         row_put_text(&scan->row, "name", role->name);
         row_put_bool(&scan->row, "is_super", role->is_administrator);
@@ -69,22 +73,22 @@ const SystemTable database_tables[] = {
      scan_emit},
     {"pg_authid", 1260,
      "oid:oid rolname@name rolsuper:bool@is_super rolinherit:bool=t rolcreaterole:bool@is_super rolcreatedb:bool=f "
-     "rolcanlogin:bool=t rolreplication:bool=f rolbypassrls:bool=f rolconnlimit:int4=-1 rolpassword:text "
+     "rolcanlogin:bool rolreplication:bool=f rolbypassrls:bool=f rolconnlimit:int4=-1 rolpassword:text "
      "rolvaliduntil:timestamptz",
      fill_roles, TABLE_FOR_ADMINISTRATORS},
     {"pg_roles", 12000,
      "rolname@name rolsuper:bool@is_super rolinherit:bool=t rolcreaterole:bool@is_super rolcreatedb:bool=f "
-     "rolcanlogin:bool=t rolreplication:bool=f rolconnlimit:int4=-1 rolpassword:text=******** "
+     "rolcanlogin:bool rolreplication:bool=f rolconnlimit:int4=-1 rolpassword:text=******** "
      "rolvaliduntil:timestamptz rolbypassrls:bool=f rolconfig:_text oid:oid",
      fill_roles, TABLE_IS_VIEW},
     {"pg_shadow", 12005,
      "usename@name usesysid:oid@oid usecreatedb:bool=f usesuper:bool@is_super userepl:bool=f usebypassrls:bool=f "
      "passwd:text valuntil:timestamptz useconfig:_text",
-     fill_roles, TABLE_IS_VIEW | TABLE_FOR_ADMINISTRATORS},
+     fill_roles, TABLE_IS_VIEW | TABLE_FOR_ADMINISTRATORS, .variant = THOSE_THAT_LOG_IN},
     {"pg_user", 12014,
      "usename@name usesysid:oid@oid usecreatedb:bool=f usesuper:bool@is_super userepl:bool=f usebypassrls:bool=f "
      "passwd:text=******** valuntil:timestamptz useconfig:_text",
-     fill_roles, TABLE_IS_VIEW},
+     fill_roles, TABLE_IS_VIEW, .variant = THOSE_THAT_LOG_IN},
     {"pg_am", 2601, "oid:oid amname@name amhandler:regproc=0 amtype:char@letter", fill_fixed,
      .variant = ACCESS_METHODS},
     {"pg_collation", 3456,

@@ -31,7 +31,7 @@ static bool put_size(SystemScan *scan, Error *error) {
         TRY(inventory_load(scan->inventory, relation, error));
     const Table *table = relation->table;
     if (table == NULL) return true;
-    double rows = scan->schema->source != NULL ? table->rows : -1;
+    double rows = scan->schema->builtin == NULL ? table->rows : -1;
     row_put_int(row, "relnatts",
                 (int64_t)(relation->index != NULL ? relation->index->parts.count : table->column_count));
     row_put_int(row, "relchecks", relation->index != NULL ? 0 : (int64_t)table->checks.count);
@@ -48,7 +48,9 @@ static bool fill_class(SystemScan *scan, Error *error) {
     row_put_bool(row, "relhasrules", kind == 'v' || kind == 'm');
     /* Clients look for foreign keys only where this is true, and PostgreSQL too may leave it true without cause. */
     row_put_bool(row, "relhastriggers", scan->schema->source != NULL && (kind == 'r' || kind == 'p'));
-    row_put_int(row, "relreplident", strchr(KINDS_WITH_KEYS, kind) != NULL && scan->schema->source != NULL ? 'd' : 'n');
+    row_put_int(row, "relpersistence", scan->schema->oid == OID_TEMPORARY ? 't' : 'p');
+    row_put_int(row, "relreplident",
+                strchr(KINDS_WITH_KEYS, kind) != NULL && scan->schema->builtin == NULL ? 'd' : 'n');
     return row_emit(row);
 }
 
@@ -131,13 +133,20 @@ static bool fill_comments(SystemScan *scan, Error *error) {
     return true;
 }
 
+static const char statistics_columns[] =
+    "relid:oid@relation_oid schemaname@schema relname@relation seq_scan:int8 seq_tup_read:int8 idx_scan:int8 "
+    "idx_tup_fetch:int8 n_tup_ins:int8 n_tup_upd:int8 n_tup_del:int8 n_tup_hot_upd:int8 n_live_tup:int8 "
+    "n_dead_tup:int8 n_mod_since_analyze:int8 n_ins_since_vacuum:int8 last_vacuum:timestamptz "
+    "last_autovacuum:timestamptz last_analyze:timestamptz last_autoanalyze:timestamptz vacuum_count:int8 "
+    "autovacuum_count:int8 analyze_count:int8 autoanalyze_count:int8";
+
 const SystemTable relation_tables[] = {
     {"pg_namespace", 2615, "oid:oid@schema_oid nspname@schema nspowner:oid=10 nspacl:_aclitem", scan_emit,
      TABLE_PER_SCHEMA},
     {"pg_class", 1259,
      "oid:oid@relation_oid relname@relation relnamespace:oid@schema_oid reltype:oid=0 reloftype:oid=0 "
      "relowner:oid=10 relam:oid relfilenode:oid=0 reltablespace:oid=0 relpages:int4=0 reltuples:float4=-1 "
-     "relallvisible:int4=0 reltoastrelid:oid=0 relhasindex:bool@has_index relisshared:bool=f relpersistence:char=p "
+     "relallvisible:int4=0 reltoastrelid:oid=0 relhasindex:bool@has_index relisshared:bool=f relpersistence:char "
      "relkind:char@kind relnatts:int2=0 relchecks:int2=0 relhasrules:bool relhastriggers:bool relhassubclass:bool=f "
      "relrowsecurity:bool=f relforcerowsecurity:bool=f relispopulated:bool=t relreplident:char relispartition:bool=f "
      "relrewrite:oid=0 relfrozenxid:xid=0 relminmxid:xid=0 relacl:_aclitem reloptions:_text "
@@ -164,19 +173,7 @@ const SystemTable relation_tables[] = {
      "schemaname@schema matviewname@relation matviewowner@owner tablespace hasindexes:bool@has_index "
      "ispopulated:bool=t definition:text",
      fill_summary, TABLE_IS_VIEW, "m"},
-    {"pg_stat_all_tables", 12142,
-     "relid:oid@relation_oid schemaname@schema relname@relation seq_scan:int8 seq_tup_read:int8 idx_scan:int8 "
-     "idx_tup_fetch:int8 n_tup_ins:int8 n_tup_upd:int8 n_tup_del:int8 n_tup_hot_upd:int8 n_live_tup:int8 "
-     "n_dead_tup:int8 n_mod_since_analyze:int8 n_ins_since_vacuum:int8 last_vacuum:timestamptz "
-     "last_autovacuum:timestamptz last_analyze:timestamptz last_autoanalyze:timestamptz vacuum_count:int8 "
-     "autovacuum_count:int8 analyze_count:int8 autoanalyze_count:int8",
-     fill_summary, TABLE_IS_VIEW, KINDS_WITH_KEYS},
-    {"pg_stat_user_tables", 12161,
-     "relid:oid@relation_oid schemaname@schema relname@relation seq_scan:int8 seq_tup_read:int8 idx_scan:int8 "
-     "idx_tup_fetch:int8 n_tup_ins:int8 n_tup_upd:int8 n_tup_del:int8 n_tup_hot_upd:int8 n_live_tup:int8 "
-     "n_dead_tup:int8 n_mod_since_analyze:int8 n_ins_since_vacuum:int8 last_vacuum:timestamptz "
-     "last_autovacuum:timestamptz last_analyze:timestamptz last_autoanalyze:timestamptz vacuum_count:int8 "
-     "autovacuum_count:int8 analyze_count:int8 autoanalyze_count:int8",
-     fill_user_table, TABLE_IS_VIEW, KINDS_WITH_KEYS},
+    {"pg_stat_all_tables", 12142, statistics_columns, fill_summary, TABLE_IS_VIEW, KINDS_WITH_KEYS},
+    {"pg_stat_user_tables", 12161, statistics_columns, fill_user_table, TABLE_IS_VIEW, KINDS_WITH_KEYS},
     {0},
 };

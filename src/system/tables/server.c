@@ -7,14 +7,9 @@ static bool fill_report(SystemScan *scan, Error *error) {
     return inventory->host->report(inventory->connection, (SystemReport)scan->table->variant, &scan->row, error);
 }
 
-static bool fill_activity(SystemScan *scan, Error *error) {
-    row_put_text(&scan->row, "backend_type", "client backend");
-    return fill_report(scan, error);
-}
-
 static bool fill_sources(SystemScan *scan, Error *error) {
     SystemRow *row = &scan->row;
-    SystemRole role = role_current(scan->inventory);
+    User role = role_current(scan->inventory);
     List sources = {0};
     TRY(catalog_list_sources(&scan->inventory->lookup, &sources, error));
     LIST_EACH (const Source, source, sources) {
@@ -53,7 +48,7 @@ const SystemTable server_tables[] = {
      "client_addr:text client_hostname:text client_port:int4 backend_start:timestamptz xact_start:timestamptz "
      "query_start:timestamptz state_change:timestamptz wait_event_type:text wait_event:text state:text "
      "backend_xid:xid backend_xmin:xid query_id:int8 query:text backend_type:text",
-     fill_activity, TABLE_IS_VIEW, .variant = REPORT_ACTIVITY},
+     fill_report, TABLE_IS_VIEW, .variant = REPORT_ACTIVITY},
     {"pg_stat_database", 12266,
      "datid:oid=5 datname@database numbackends:int4 xact_commit:int8 xact_rollback:int8 blks_read:int8 blks_hit:int8 "
      "tup_returned:int8 tup_fetched:int8 tup_inserted:int8 tup_updated:int8 tup_deleted:int8 conflicts:int8 "

@@ -9,12 +9,14 @@ enum { LONGEST_TEXT_BYTES = 1 << 30, LONGEST_CHARACTER_BYTES = 4, MOST_SECOND_DI
 
 static bool is_writable(const SystemScan *scan) {
     const Source *source = scan->schema->source;
+    if (scan->schema->oid == OID_TEMPORARY) return true;
     return source != NULL && !source->settings.read_only && strchr("rpf", scan->relation->kind) != NULL;
 }
 
 static bool fill_table(SystemScan *scan, Error *error) {
     char kind = scan->relation->kind;
-    row_put_text(&scan->row, "table_type", kind == 'v' ? "VIEW" : kind == 'f' ? "FOREIGN" : "BASE TABLE");
+    const char *type = kind == 'v' ? "VIEW" : kind == 'f' ? "FOREIGN" : "BASE TABLE";
+    row_put_text(&scan->row, "table_type", scan->schema->oid == OID_TEMPORARY ? "LOCAL TEMPORARY" : type);
     row_put_bool(&scan->row, "is_writable", is_writable(scan));
     return row_emit(&scan->row);
 }
@@ -107,16 +109,16 @@ static bool emit_privilege(SystemScan *scan, const TablePrivilege *privilege) {
 }
 
 static bool fill_privileges(SystemScan *scan, Error *error) {
-    SystemRole viewer = role_current(scan->inventory);
+    User viewer = role_current(scan->inventory);
     List roles;
     TRY(roles_list(scan->inventory, &roles, error));
-    LIST_EACH (const Role, role, roles) {
+    LIST_EACH (const User, role, roles) {
         if (!viewer.is_administrator && !string_equal(viewer.name, role->name)) continue;
         row_put_text(&scan->row, "grantee", role->name);
         row_put_bool(&scan->row, "is_grantable", role->is_administrator);
         for (const TablePrivilege *privilege = table_privileges; privilege->word != NULL; privilege++) {
             bool is_held;
-            TRY(role_has_privilege(scan->inventory, role_identity(role), scan->relation, privilege, &is_held, error));
+            TRY(role_has_privilege(scan->inventory, *role, scan->relation, privilege, &is_held, error));
             TRY(!is_held || emit_privilege(scan, privilege));
         }
     }
@@ -124,10 +126,10 @@ static bool fill_privileges(SystemScan *scan, Error *error) {
 }
 
 static bool fill_enabled_roles(SystemScan *scan, Error *error) {
-    SystemRole viewer = role_current(scan->inventory);
+    User viewer = role_current(scan->inventory);
     List roles;
     TRY(roles_list(scan->inventory, &roles, error));
-    LIST_EACH (const Role, role, roles) {
+    LIST_EACH (const User, role, roles) {
         row_put_text(&scan->row, "role_name", role->name);
         if (viewer.is_administrator || string_equal(viewer.name, role->name)) TRY(row_emit(&scan->row));
     }

@@ -61,7 +61,7 @@ static bool emit_internal_type(SystemRow *row) {
     row_put_int(row, "typtype", 'p');
     row_put_int(row, "typcategory", 'P');
     row_put_bool(row, "typispreferred", false);
-    for (size_t i = 0; i < sizeof absent / sizeof *absent; i++) row_put_int(row, absent[i], 0);
+    for (size_t i = 0; i < COUNT_OF(absent); i++) row_put_int(row, absent[i], 0);
     put_type_layout(row, TYPE_INT8);
     return row_emit(row);
 }
