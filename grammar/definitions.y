@@ -269,10 +269,7 @@ new_view(A) ::= CREATE OR REPLACE lifetime_opt(L) VIEW relation(R). { NEED(A = b
 // Indexes
 
 command(A) ::= index(A).
-command(A) ::= index(A) WHERE(K) expr(X). {
-    A->create_index.where = X;
-    NEED(A->create_index.where_text = parser_text_after(p, K));
-}
+command(A) ::= index(A) WHERE expr(X). { A->create_index.where = X; }
 
 %type index {AstStatement *}
 index(A) ::= named_index(A) ON table(R) index_method(M) LPAREN index_keys(L) RPAREN include_opt(I)

@@ -110,14 +110,11 @@ static Reading convert(weir_stmt *stmt, TypeId from, TypeId to, Value *value) {
     }
     /* Nothing that is read from the result points into the arena. */
     Arena arena = {0};
-    void *site = NULL;
     Call call = {.function = cast,
                  .arg_count = 1,
                  .result_type = type_of(to),
                  .environment = &connection->environment,
-                 .arena = &arena,
-                 .site_arena = &arena,
-                 .site = &site};
+                 .arena = &arena};
     Value given = *value;
     bool ok = function_run_once(&call, &from, &given, value, error);
     arena_free(&arena);

@@ -83,7 +83,8 @@ bool script_feed(Script *script, Text lines) {
     return (in_statement && memchr(lines.data, ';', lines.length) == NULL) || run_waiting(script, false);
 }
 
-bool script_finish(Script *script) { return run_waiting(script, true); }
+/* Runs a last statement that has no semicolon. */
+static bool script_finish(Script *script) { return run_waiting(script, true); }
 
 void script_free(Script *script) { buffer_free(&script->waiting); }
 

@@ -15,8 +15,6 @@ typedef struct Script {
 /* Takes any number of whole lines. */
 MUST_CHECK bool script_feed(Script *script, Text lines);
 
-/* Runs a last statement that has no semicolon. */
-MUST_CHECK bool script_finish(Script *script);
 void script_free(Script *script);
 
 /* Runs the whole of a -c or -f, up to its first failure. */

@@ -55,7 +55,7 @@ static bool compute_fixed(Evaluator *evaluator, Node *node, Value *out, Error *e
     Vector result;
     TRY(node_run(evaluator, node, selection_first(1), &result, error));
     *out = vector_get(&result, 0);
-    return out->is_null || value_keep(expr->type.id, evaluator->arena, out, error);
+    return value_keep(expr->type.id, evaluator->arena, out, error);
 }
 
 const Value *node_fixed_value(Evaluator *evaluator, Node *node, Error *error) {
@@ -190,7 +190,7 @@ bool evaluator_select(Evaluator *evaluator, const Batch *batch, RowIndex *rows, 
 bool eval_constant(const EvalContext *context, const Expr *expr, Arena *arena, Value *out, Error *error) {
     if (expr->kind == EXPR_CONSTANT || (expr->kind == EXPR_PARAMETER && expr->parameter < context->parameter_count)) {
         *out = expr->kind == EXPR_CONSTANT ? expr->constant : context->parameters[expr->parameter];
-        return out->is_null || value_keep(expr->type.id, arena, out, error);
+        return value_keep(expr->type.id, arena, out, error);
     }
     Arena scratch = {0};
     Vector result;
@@ -198,7 +198,7 @@ bool eval_constant(const EvalContext *context, const Expr *expr, Arena *arena, V
     bool ok = evaluator && evaluator_run(evaluator, &(Batch){.rows = batch_all_rows, .row_count = 1}, &result, error);
     if (ok) {
         *out = vector_get(&result, 0);
-        ok = out->is_null || value_keep(expr->type.id, arena, out, error);
+        ok = value_keep(expr->type.id, arena, out, error);
     }
     arena_free(&scratch);
     return ok;

@@ -186,7 +186,6 @@ typedef struct AstCreateIndex {
     List include; /* names */
     List options; /* AstOption */
     AstExpr *where;
-    const char *where_text;
 } AstCreateIndex;
 
 /* DROP TABLE, VIEW and INDEX, TRUNCATE and UNCACHE TABLE. */

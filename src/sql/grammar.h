@@ -12,6 +12,7 @@ void grammar_(void *engine, int code, Token token);
 /* The most entries that its stack has held. */
 int grammar_StackPeak(void *engine);
 
+/* Unused, but lemon defines them, and each global function needs a prototype. */
 void grammar_Init(void *engine, Parser *p);
 void grammar_Finalize(void *engine);
 int grammar_Fallback(int code);

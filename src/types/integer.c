@@ -31,7 +31,7 @@ bool integer_parse(Text text, TypeId type, int64_t *out, Error *error) {
     return parse_within(text, type, -most - 1, most, out, error);
 }
 
-bool oid_parse(Text text, int64_t *out, Error *error) {
+static bool oid_parse(Text text, int64_t *out, Error *error) {
     TRY(parse_within(text, TYPE_OID, INT32_MIN, UINT32_MAX, out, error));
     *out = (uint32_t)*out;
     return true;

@@ -16,9 +16,8 @@ static inline bool division_by_zero(Error *error) {
     return error_set(error, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
 }
 
-/* These fail with 22P02 or 22003. */
+/* Fails with 22P02 or 22003. */
 MUST_CHECK bool integer_parse(Text text, TypeId type, int64_t *out, Error *error);
-MUST_CHECK bool oid_parse(Text text, int64_t *out, Error *error);
 
 /* Whether the text is true, yes, on, 1 or an opposite, or a prefix that means only one of them. */
 MUST_CHECK bool boolean_parse(Text text, bool *out);

@@ -53,7 +53,6 @@ static inline size_t numeric_limb_bytes(const Numeric *a) {
 MUST_CHECK bool numeric_parse(Text text, Arena *arena, Numeric *out, Error *error);
 void numeric_format(const Numeric *a, Buffer *out);
 MUST_CHECK bool numeric_receive(Text bytes, Arena *arena, Numeric *out, Error *error);
-void numeric_send(const Numeric *a, Buffer *out);
 
 MUST_CHECK bool numeric_from_int128(Int128 coefficient, int scale, Arena *arena, Numeric *out, Error *error);
 

@@ -191,7 +191,7 @@ static void test_statements_keep_their_text(void **state) {
     const AstCreateIndex *index = &parse_one("CREATE INDEX ON t (lower(a) DESC, (b + 1)) WHERE c > 0")->create_index;
     assert_string_equal(((const AstIndexKey *)index->keys.items[0])->expr_text, "lower(a)");
     assert_string_equal(((const AstIndexKey *)index->keys.items[1])->expr_text, "b + 1");
-    assert_string_equal(index->where_text, "c > 0");
+    assert_int_equal(index->where->kind, AST_OPERATOR);
 
     const AstColumnDefinition *column =
         list_last(parse_one("CREATE TABLE t (a int DEFAULT 1 + 2 NOT NULL)")->create_table.columns);

@@ -30,7 +30,7 @@ static bool gather_update(const Call *call, void *const *states, Error *error) {
     CALL_EACH_ROW (row, call) {
         Gathered *gathered = states[row];
         Value value = vector_get(&call->args[0], row);
-        if (!value.is_null) TRY(value_keep(call->args[0].type, call->state_arena, &value, error));
+        TRY(value_keep(call->args[0].type, call->state_arena, &value, error));
         TRY(gathers_arrays(call) ? gather_array(call, gathered, &value, error)
                                  : array_builder_add(&gathered->builder, value, call->state_arena, error));
         gathered->row_count++;

@@ -24,7 +24,6 @@ static bool shift_numeric(Numeric *a, int exponent, Arena *arena, Error *error) 
 }
 
 static bool print_rounded(Numeric number, int decimals, Arena *arena, Buffer *out, Error *error) {
-
     TRY(numeric_rescale(&number, decimals, NUMERIC_ROUND_NEAREST, arena, &number, error));
     numeric_format(&number, out);
     return true;

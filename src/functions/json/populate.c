@@ -16,7 +16,7 @@ typedef struct Elements {
 /* The first leaf, or the first empty array, fixes how many dimensions there are. */
 static bool find_leaves(JsonNode node, int depth, Arena *arena, Elements *found, Error *error) {
     bool is_array = json_node_kind(node) == JSON_ARRAY;
-    if (!is_array && !found->has_depth) found->has_depth = true;
+    if (!is_array) found->has_depth = true;
     if (found->has_depth && depth == found->bounds.dimensions)
         return json_members_add(&found->leaves, (Text){0}, node.bytes, arena, error);
     JsonMembers members = {0};

@@ -78,8 +78,7 @@ static bool take_argument(Formatter *formatter, int64_t position, bool *is_null,
     *is_null = value.is_null;
     buffer_clear(&formatter->plain);
     if (value.is_null) return true;
-    return value_format(formatter->values.call->environment, type, &value, &formatter->plain, error) &&
-           buffer_check(&formatter->plain, error);
+    return value_format(formatter->values.call->environment, type, &value, &formatter->plain, error);
 }
 
 static bool take_width(Formatter *formatter, Specifier *specifier, Error *error) {

@@ -88,7 +88,7 @@ bool cell_format(Environment *environment, TypeId type, const Value *value, Cell
         return true;
     }
     size_t start = out->length, escapes = 0;
-    TRY(value_format(environment, type, value, out, error) && buffer_check(out, error));
+    TRY(value_format(environment, type, value, out, error));
     Text text = text_slice(buffer_text(out), start, out->length);
     bool needs_quotes = text.length == 0 || (in_array && text_is_folded(text, "null"));
     char open = in_array ? '{' : '(', close = in_array ? '}' : ')';
@@ -105,7 +105,7 @@ bool cell_send(Environment *environment, TypeId type, const Value *value, Buffer
     buffer_append_big_endian(out, UINT32_MAX, 4);
     if (value->is_null) return true;
     size_t start = out->length;
-    TRY(value_send(environment, type, value, out, error) && buffer_check(out, error));
+    TRY(value_send(environment, type, value, out, error));
     size_t length = out->length - start;
     for (size_t i = 0; i < 4; i++) out->data[start - 1 - i] = (char)(length >> (8 * i));
     return true;

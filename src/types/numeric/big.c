@@ -124,7 +124,8 @@ void big_shift(mpz_t big, int digits, NumericRounding rounding) {
     mpz_clear(power);
 }
 
-int big_digits(const mpz_t big) {
+/* The decimal digits of a value other than 0. */
+static int big_digits(const mpz_t big) {
     size_t at_most = mpz_sizeinbase(big, 10); /* right, or one too many */
     mpz_t power;
     mpz_init(power);

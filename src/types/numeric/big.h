@@ -31,9 +31,6 @@ void big_init(mpz_t out, const Numeric *a, int scale);
 void big_shift(mpz_t big, int digits, NumericRounding rounding);
 void big_divide(mpz_t dividend, const mpz_t divisor, NumericRounding rounding);
 
-/* The decimal digits of a value other than 0. */
-int big_digits(const mpz_t big);
-
 /* Makes big / 10^scale, or fails with 22003. Clears `big` either way. */
 MUST_CHECK bool big_finish(mpz_t big, int scale, Arena *arena, Numeric *out, Error *error);
 

@@ -188,7 +188,7 @@ static void send_header(int count, int weight, int sign, int scale, Buffer *out)
     for (size_t i = 0; i < COUNT_OF(words); i++) buffer_append_big_endian(out, (uint16_t)words[i], 2);
 }
 
-void numeric_send(const Numeric *a, Buffer *out) {
+static void numeric_send(const Numeric *a, Buffer *out) {
     if (!numeric_is_finite(a) || numeric_is_zero(a)) {
         static const int signs[] = {[NUMERIC_NAN] = SIGN_NAN,
                                     [NUMERIC_INFINITY] = SIGN_INFINITY,

@@ -79,7 +79,6 @@ bool bytea_decode_escapes(Text text, Arena *arena, Text *out, Error *error) {
 }
 
 static bool bytea_parse(Environment *environment, Type type, Text text, Arena *arena, Value *out, Error *error) {
-    out->is_null = false;
     if (!text_starts_with(text, "\\x")) return bytea_decode_escapes(text, arena, &out->text, error);
     return bytea_decode_hex(text_slice(text, 2, text.length), arena, &out->text, error);
 }
