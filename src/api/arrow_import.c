@@ -2,6 +2,7 @@
 #include "api/arrow_field.h"
 #include "api/registration.h"
 #include "engine/copy_options.h"
+#include "types/container/cell.h"
 
 typedef struct Import {
     weir_conn *conn;
@@ -39,19 +40,6 @@ static const char *read_schema(Import *import, Error *error) {
     return buffer_finish_string(&list, &import->arena, error);
 }
 
-static bool write_field(Import *import, TypeId type, const Value *value, Error *error) {
-    Buffer *data = &import->registration->data;
-    buffer_append_big_endian(data, UINT32_MAX, 4);
-    if (value->is_null) return true;
-    size_t start = data->length;
-    TRY(value_send(&import->conn->connection->environment, type, value, data, error) && buffer_check(data, error));
-    size_t end = data->length;
-    data->length = start - 4;
-    buffer_append_big_endian(data, end - start, 4);
-    data->length = end;
-    return true;
-}
-
 static bool write_rows(Import *import, const struct ArrowArray *records, Error *error) {
     if (records->n_children != import->schema.n_children || records->null_count > 0)
         return error_set(error, SQLSTATE_DATA_EXCEPTION, "an Arrow array does not have the stream's columns");
@@ -63,7 +51,7 @@ static bool write_rows(Import *import, const struct ArrowArray *records, Error *
         for (int64_t i = 0; i < records->n_children; i++) {
             Value value;
             TRY(arrow_read_value(&reading, &import->fields[i], records->children[i], records->offset + row, &value));
-            TRY(write_field(import, import->fields[i].type.id, &value, error));
+            TRY(cell_send(reading.environment, import->fields[i].type.id, &value, &import->registration->data, error));
         }
         TRY(registration_end_row(import->registration, error));
     }

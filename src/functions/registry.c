@@ -80,12 +80,6 @@ List registry_overloads(const FunctionRegistry *registry, const char *name) {
 
 List registry_all(const FunctionRegistry *registry) { return registry->all; }
 
-/* TYPE_NONE unless values of the type are stored as arrays. */
-static TypeId stored_element(TypeId type) {
-    if (type_is_array(type)) return type_element(type);
-    return type == TYPE_INT2VECTOR ? TYPE_INT2 : type == TYPE_OIDVECTOR ? TYPE_OID : TYPE_NONE;
-}
-
 /* The first argument of a polymorphic family settles its type, and the rest must agree. */
 static bool settle(TypeId *family, TypeId type) {
     if (*family == TYPE_NONE) *family = type;
@@ -101,10 +95,10 @@ static bool takes_without_casts(const Function *function, const TypeId *types, s
         switch (parameter) {
         case TYPE_ANY: break;
         case TYPE_ANYELEMENT: TRY(settle(&element, type)); break;
-        case TYPE_ANYNONARRAY: TRY(stored_element(type) == TYPE_NONE && settle(&element, type)); break;
-        case TYPE_ANYARRAY: TRY(settle(&element, stored_element(type))); break;
+        case TYPE_ANYNONARRAY: TRY(type_stored_element(type) == TYPE_NONE && settle(&element, type)); break;
+        case TYPE_ANYARRAY: TRY(settle(&element, type_stored_element(type))); break;
         case TYPE_ANYCOMPATIBLE: TRY(settle(&compatible, type)); break;
-        case TYPE_ANYCOMPATIBLEARRAY: TRY(settle(&compatible, stored_element(type))); break;
+        case TYPE_ANYCOMPATIBLEARRAY: TRY(settle(&compatible, type_stored_element(type))); break;
         default: TRY(parameter == type);
         }
     }
@@ -141,7 +135,7 @@ const Function *registry_find_cast(const FunctionRegistry *registry, TypeId from
         if (cast->args[0] == from && cast->result == to) return if_allowed(cast, context);
     }
     if (from == TYPE_RECORD && to == TYPE_RECORD) return cast_between_records();
-    TypeId element = stored_element(from);
+    TypeId element = type_stored_element(from);
     if (element != TYPE_NONE && type_is_array(to)) {
         if (element == type_element(to) && element != TYPE_RECORD) return cast_between_arrays(NULL);
         const Function *element_cast = registry_find_cast(registry, element, type_element(to), context);

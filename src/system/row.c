@@ -55,7 +55,7 @@ void row_put_array(SystemRow *row, const char *fact, const Value *elements, size
     const RowSlot *slot = find_slot(row, fact);
     if (slot == NULL || row->has_failed) return;
     bool is_vector = !type_is_array(slot->type);
-    TypeId element = !is_vector ? type_element(slot->type) : slot->type == TYPE_INT2VECTOR ? TYPE_INT2 : TYPE_OID;
+    TypeId element = type_stored_element(slot->type);
     ArrayBounds from_zero = {count > 0, {(int32_t)count}, {0}};
     Value array = {0};
     row->has_failed =

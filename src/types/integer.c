@@ -91,7 +91,7 @@ static bool integer_receive(Environment *environment, Type type, Text bytes, Are
     return true;
 }
 
-static bool integer_send(Environment *environment, TypeId type, const Value *value, Buffer *out, Error *error) {
+bool integer_send(Environment *environment, TypeId type, const Value *value, Buffer *out, Error *error) {
     buffer_append_big_endian(out, (uint64_t)value->integer, (size_t)type_info(type)->length);
     return true;
 }

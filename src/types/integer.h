@@ -22,6 +22,9 @@ MUST_CHECK bool integer_parse(Text text, TypeId type, int64_t *out, Error *error
 /* Whether the text is true, yes, on, 1 or an opposite, or a prefix that means only one of them. */
 MUST_CHECK bool boolean_parse(Text text, bool *out);
 
+/* The binary form of any type that is stored as an integer, in as many bytes as its length. */
+bool integer_send(Environment *environment, TypeId type, const Value *value, Buffer *out, Error *error);
+
 extern const TypeOps bool_ops;
 extern const TypeOps integer_ops;
 extern const TypeOps oid_ops;         /* also xid */

@@ -1,37 +1,27 @@
 /* types/modifier.c: checks, packs and prints type modifiers, as in numeric(10,2) or interval day to second(3). */
+#include "types/datetime/interval.h"
 #include "types/numeric.h"
 #include "types/type.h"
 
-enum {
-    MAX_STRING_LENGTH = 10 * 1024 * 1024,
-    MAX_SECOND_PRECISION = 6,
-    FIELD_MONTH = 1 << 1,
-    FIELD_YEAR = 1 << 2,
-    FIELD_DAY = 1 << 3,
-    FIELD_HOUR = 1 << 10,
-    FIELD_MINUTE = 1 << 11,
-    FIELD_SECOND = 1 << 12,
-    EVERY_FIELD = 0x7fff,
-    NO_PRECISION = 0xffff,
-};
+enum { MAX_STRING_LENGTH = 10 * 1024 * 1024, MAX_SECOND_PRECISION = 6, NO_PRECISION = 0xffff };
 
 /* NULL for a mask that SQL cannot spell. */
 static const char *interval_fields_text(int32_t mask) {
     switch (mask) {
-    case FIELD_YEAR: return " year";
-    case FIELD_MONTH: return " month";
-    case FIELD_DAY: return " day";
-    case FIELD_HOUR: return " hour";
-    case FIELD_MINUTE: return " minute";
-    case FIELD_SECOND: return " second";
-    case FIELD_YEAR | FIELD_MONTH: return " year to month";
-    case FIELD_DAY | FIELD_HOUR: return " day to hour";
-    case FIELD_DAY | FIELD_HOUR | FIELD_MINUTE: return " day to minute";
-    case FIELD_DAY | FIELD_HOUR | FIELD_MINUTE | FIELD_SECOND: return " day to second";
-    case FIELD_HOUR | FIELD_MINUTE: return " hour to minute";
-    case FIELD_HOUR | FIELD_MINUTE | FIELD_SECOND: return " hour to second";
-    case FIELD_MINUTE | FIELD_SECOND: return " minute to second";
-    case EVERY_FIELD: return "";
+    case INTERVAL_YEAR: return " year";
+    case INTERVAL_MONTH: return " month";
+    case INTERVAL_DAY: return " day";
+    case INTERVAL_HOUR: return " hour";
+    case INTERVAL_MINUTE: return " minute";
+    case INTERVAL_SECOND: return " second";
+    case INTERVAL_YEAR | INTERVAL_MONTH: return " year to month";
+    case INTERVAL_DAY | INTERVAL_HOUR: return " day to hour";
+    case INTERVAL_DAY | INTERVAL_HOUR | INTERVAL_MINUTE: return " day to minute";
+    case INTERVAL_DAY | INTERVAL_HOUR | INTERVAL_MINUTE | INTERVAL_SECOND: return " day to second";
+    case INTERVAL_HOUR | INTERVAL_MINUTE: return " hour to minute";
+    case INTERVAL_HOUR | INTERVAL_MINUTE | INTERVAL_SECOND: return " hour to second";
+    case INTERVAL_MINUTE | INTERVAL_SECOND: return " minute to second";
+    case INTERVAL_ALL_FIELDS: return "";
     default: return NULL;
     }
 }
@@ -82,7 +72,7 @@ static bool make_interval(const int32_t *numbers, size_t count, int32_t *modifie
     }
     int32_t precision = NO_PRECISION;
     if (count == 2) TRY(make_precision(TYPE_INTERVAL, numbers[1], &precision, error));
-    *modifier = count == 1 && numbers[0] == EVERY_FIELD ? -1 : numbers[0] << 16 | precision;
+    *modifier = count == 1 && numbers[0] == INTERVAL_ALL_FIELDS ? -1 : numbers[0] << 16 | precision;
     return true;
 }
 
@@ -129,9 +119,10 @@ static void format_modified(TypeId id, int32_t modifier, Buffer *out) {
         break;
     }
     case TYPE_INTERVAL: {
-        const char *fields = interval_fields_text(modifier >> 16);
+        const char *fields = interval_fields_text(interval_modifier_fields(modifier));
         buffer_printf(out, "%s%s", name, fields != NULL ? fields : "");
-        if ((modifier & 0xffff) != NO_PRECISION) buffer_printf(out, "(%d)", modifier & 0xffff);
+        int precision = interval_modifier_precision(modifier);
+        if (precision != NO_PRECISION) buffer_printf(out, "(%d)", precision);
         break;
     }
     default: buffer_append_string(out, name);

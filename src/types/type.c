@@ -53,8 +53,7 @@ static const TypeInfo types[TYPE_ID_COUNT][2] = {
     [TYPE_TIME] = TYPE("time", "time without time zone", 1083, 1183, 8, 'D', false, INT, time_ops),
     [TYPE_TIMETZ] = TYPE("timetz", "time with time zone", 1266, 1270, 12, 'D', false, INTERVAL, timetz_ops),
     [TYPE_TIMESTAMP] = TYPE("timestamp", "timestamp without time zone", 1114, 1115, 8, 'D', false, INT, timestamp_ops),
-    [TYPE_TIMESTAMPTZ] =
-        TYPE("timestamptz", "timestamp with time zone", 1184, 1185, 8, 'D', true, INT, timestamptz_ops),
+    [TYPE_TIMESTAMPTZ] = TYPE("timestamptz", "timestamp with time zone", 1184, 1185, 8, 'D', true, INT, timestamp_ops),
     [TYPE_INTERVAL] = TYPE("interval", "interval", 1186, 1187, 16, 'T', true, INTERVAL, interval_ops),
     [TYPE_JSON] = TYPE("json", "json", 114, 199, -1, 'U', false, TEXT, json_ops),
     [TYPE_JSONB] = TYPE("jsonb", "jsonb", 3802, 3807, -1, 'U', false, TEXT, jsonb_ops),

@@ -102,6 +102,12 @@ static inline bool type_is_integer(TypeId id) { return id >= TYPE_INT2 && id <= 
 static inline bool type_is_string(TypeId id) { return id >= TYPE_TEXT && id <= TYPE_NAME; }
 static inline bool type_is_polymorphic(TypeId id) { return id >= TYPE_ANY && id < TYPE_ID_COUNT; }
 
+/* The element of a type whose values are stored as arrays, as the catalogs' vectors are too; else TYPE_NONE. */
+static inline TypeId type_stored_element(TypeId id) {
+    if (type_is_array(id)) return type_element(id);
+    return id == TYPE_INT2VECTOR ? TYPE_INT2 : id == TYPE_OIDVECTOR ? TYPE_OID : TYPE_NONE;
+}
+
 /* Arrays have one too: "_int4", "integer[]", category 'A'. */
 const TypeInfo *type_info(TypeId id);
 

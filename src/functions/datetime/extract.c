@@ -118,7 +118,7 @@ static int64_t date_field(TimeUnit unit, int64_t days) {
     case UNIT_CENTURY: return calendar_ordinal_span(calendar_date(days).year, 100);
     case UNIT_MILLENNIUM: return calendar_ordinal_span(calendar_date(days).year, 1000);
     case UNIT_WEEKDAY: return calendar_weekday(days);
-    case UNIT_ISO_WEEKDAY: return days - calendar_monday(days) + 1;
+    case UNIT_ISO_WEEKDAY: return calendar_iso_weekday(days);
     case UNIT_DAY_OF_YEAR: return calendar_day_of_year(days);
     case UNIT_ISO_YEAR: return skip_year_zero(calendar_iso_week(days).year);
     case UNIT_JULIAN: return days - JULIAN_EPOCH_DAYS;

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "functions/datetime/shared.h"
+#include "types/integer.h"
 
 static bool add(const Call *call, Vector *result, Error *error) {
     const Interval *a = call->args[0].intervals, *b = call->args[1].intervals;
@@ -36,7 +37,7 @@ static bool multiply(const Call *call, const Value *args, Value *result, Error *
 }
 
 static bool divide_by(Interval span, double divisor, Interval *out, Error *error) {
-    if (divisor == 0) return error_set(error, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
+    if (divisor == 0) return division_by_zero(error);
     return spill_fractions(span.months / divisor, span.days / divisor, (double)span.micros / divisor, out, error);
 }
 

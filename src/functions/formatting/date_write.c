@@ -2,6 +2,7 @@
 #include "functions/formatting/date_template.h"
 #include "types/datetime/print.h"
 #include "types/datetime/timestamp.h"
+#include "types/numeric.h"
 
 /* In an interval, the date holds counts, which may be 0 or negative. */
 typedef struct Fields {
@@ -26,10 +27,7 @@ static int64_t day_of_year(const Fields *fields) {
     return ((int64_t)fields->date.year * 12 + fields->date.month) * DAYS_PER_MONTH + fields->date.day;
 }
 
-static int64_t iso_weekday(int64_t days) { return days - calendar_monday(days) + 1; }
-
 static int64_t number_of(const Fields *fields, const DatePattern *pattern) {
-    static const int powers_of_ten[] = {1, 10, 100, 1000, 10000, 100000, 1000000};
     CivilDate date = fields->date;
     CivilTime time = fields->time;
     bool is_iso = pattern->convention == CONVENTION_ISO;
@@ -40,7 +38,7 @@ static int64_t number_of(const Fields *fields, const DatePattern *pattern) {
     case FIELD_SECOND: return time.second;
     case FIELD_SECOND_OF_DAY: return (time.hour * 60 + time.minute) * 60 + time.second;
     case FIELD_YEAR:
-        return pattern->digits < 4 ? shown_year(fields, pattern) % powers_of_ten[pattern->digits]
+        return pattern->digits < 4 ? shown_year(fields, pattern) % numeric_powers_of_ten[pattern->digits]
                                    : shown_year(fields, pattern);
     case FIELD_CENTURY: return fields->is_interval ? date.year / 100 : calendar_ordinal_span(date.year, 100);
     case FIELD_QUARTER: return (date.month - 1) / 3 + 1;
@@ -49,11 +47,11 @@ static int64_t number_of(const Fields *fields, const DatePattern *pattern) {
     case FIELD_WEEK_OF_MONTH: return ((int64_t)date.day - 1) / 7 + 1;
     case FIELD_DAY: return date.day;
     case FIELD_DAY_OF_YEAR:
-        return is_iso ? (int64_t)(calendar_iso_week(fields->days).week - 1) * 7 + iso_weekday(fields->days)
+        return is_iso ? (int64_t)(calendar_iso_week(fields->days).week - 1) * 7 + calendar_iso_weekday(fields->days)
                       : day_of_year(fields);
     case FIELD_JULIAN: return fields->days - JULIAN_EPOCH_DAYS;
-    case FIELD_WEEKDAY: return is_iso ? iso_weekday(fields->days) : calendar_weekday(fields->days) + 1;
-    default: return time.micro / powers_of_ten[6 - pattern->digits];
+    case FIELD_WEEKDAY: return is_iso ? calendar_iso_weekday(fields->days) : calendar_weekday(fields->days) + 1;
+    default: return time.micro / numeric_powers_of_ten[6 - pattern->digits];
     }
 }
 

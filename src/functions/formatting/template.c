@@ -2,6 +2,7 @@
 #include "functions/formatting/template.h"
 
 #include "base/utf8.h"
+#include "types/string/character.h"
 
 static char in_case(char c, size_t index, LetterCase letter_case) {
     bool is_upper = letter_case == LETTERS_UPPER || (letter_case == LETTERS_CAPITALIZED && index == 0);
@@ -23,10 +24,8 @@ bool template_take(Text *rest, const char *word, bool may_be_capitalized, Letter
 }
 
 static Text take_character(Text *rest) {
-    size_t length = 0;
-    utf8_next(*rest, &length);
-    Text character = text_slice(*rest, 0, length);
-    *rest = text_slice(*rest, length, rest->length);
+    Text character = text_character_at(*rest, 0);
+    *rest = text_slice(*rest, character.length, rest->length);
     return character;
 }
 

@@ -47,12 +47,9 @@ static bool between_arrays(const Call *call, const Value *args, Value *result, E
     Array array = array_open(args[0].text);
     Type element = call->result_type;
     element.id = type_element(element.id);
-    Value *elements = arena_array(call->arena, array.count, sizeof *elements, error);
+    Value *elements = array_elements(&array, call->arena, error);
     TRY(elements);
-    for (size_t i = 0; i < array.count; i++) {
-        elements[i] = array_get(&array, i);
-        TRY(cast_part(call, array.element, element, &elements[i], error));
-    }
+    for (size_t i = 0; i < array.count; i++) TRY(cast_part(call, array.element, element, &elements[i], error));
     return array_make(element.id, &array.bounds, elements, array.count, call->arena, result, error);
 }
 

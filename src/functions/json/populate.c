@@ -22,9 +22,7 @@ static bool find_leaves(JsonNode node, int depth, Arena *arena, Elements *found,
     JsonMembers members = {0};
     if (is_array) TRY(json_node_members(node, arena, &members, error));
     if (!found->has_depth) {
-        if (depth == ARRAY_MAX_DIMENSIONS)
-            return error_set(error, SQLSTATE_LIMIT_EXCEEDED,
-                             "number of array dimensions exceeds the maximum allowed (6)");
+        TRY(array_check_dimensions(depth + 1, error));
         found->bounds.lengths[depth] = (int32_t)members.count;
         found->bounds.lower[depth] = 1;
         found->bounds.dimensions = depth + 1;

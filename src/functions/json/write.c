@@ -6,9 +6,7 @@
 #include "types/datetime/print.h"
 #include "types/json/json.h"
 
-bool json_type_is_container(TypeId type) {
-    return type_is_array(type) || type == TYPE_RECORD || type == TYPE_INT2VECTOR || type == TYPE_OIDVECTOR;
-}
+bool json_type_is_container(TypeId type) { return type == TYPE_RECORD || type_stored_element(type) != TYPE_NONE; }
 
 static bool write_dimension(Environment *environment, const Array *array, int dimension, size_t *next, bool is_pretty,
                             Buffer *out, Error *error) {

@@ -1,6 +1,7 @@
 /* functions/string/bit.c: operators, casts and aggregates of bit strings, which hold a digit in each byte. */
 #include "functions/string/support.h"
 #include "functions/string/tables.h"
+#include "types/integer.h"
 
 typedef enum BitOperation { BIT_AND, BIT_OR, BIT_XOR } BitOperation;
 
@@ -81,8 +82,7 @@ static bool bit_from_integer(const Call *call, const Value *args, Value *result,
 
 static bool bit_to_integer(const Call *call, const Value *args, Value *result, Error *error) {
     bool is_narrow = call->function->result == TYPE_INT4;
-    if (args[0].text.length > (is_narrow ? 32 : 64))
-        return error_set(error, SQLSTATE_OUT_OF_RANGE, "%s out of range", type_name(call->function->result));
+    if (args[0].text.length > (is_narrow ? 32 : 64)) return integer_out_of_range(call->function->result, error);
     uint64_t number = 0;
     for (size_t i = 0; i < args[0].text.length; i++) number = number << 1 | (args[0].text.data[i] == '1');
     result->integer = is_narrow ? (int32_t)number : (int64_t)number;

@@ -1,6 +1,7 @@
 /* functions/string/slice.c: lengths, positions and parts of text, bytea and bit strings. */
 #include "functions/string/support.h"
 #include "functions/string/tables.h"
+#include "types/integer.h"
 #include "types/string/character.h"
 
 static bool in_bytes(const Call *call) { return string_counts_bytes(call->function->args[0]); }
@@ -37,13 +38,9 @@ static bool string_octet_length(const Call *call, Vector *result, Error *error) 
     return true;
 }
 
-static bool integer_out_of_range(Error *error) {
-    return error_set(error, SQLSTATE_OUT_OF_RANGE, "integer out of range");
-}
-
 static bool string_bit_length(const Call *call, const Value *args, Value *result, Error *error) {
     result->integer = 8 * (int64_t)args[0].text.length;
-    return result->integer <= INT32_MAX || integer_out_of_range(error);
+    return result->integer <= INT32_MAX || integer_out_of_range(TYPE_INT4, error);
 }
 
 static bool negative_length(Error *error) {
@@ -99,7 +96,7 @@ static bool string_overlay(const Call *call, const Value *args, Value *result, E
     int64_t start = args[2].integer;
     int64_t end = start + (call->arg_count > 3 ? args[3].integer : (int64_t)count_units(args[1].text, is_bytes));
     if (start <= 0) return negative_length(error);
-    if (end > INT32_MAX) return integer_out_of_range(error);
+    if (end > INT32_MAX) return integer_out_of_range(TYPE_INT4, error);
     Text parts[] = {first_units(args[0].text, start - 1, is_bytes), args[1].text,
                     after_units(args[0].text, end - 1, is_bytes)};
     return string_join(call, parts, COUNT_OF(parts), &result->text, error);

@@ -31,10 +31,7 @@ void put_type_layout(SystemRow *row, TypeId type) {
     row_put_int(row, "typcollation", type_collation(type));
 }
 
-static TypeId subscripted_type(TypeId type) {
-    if (is_vector(type)) return type == TYPE_INT2VECTOR ? TYPE_INT2 : TYPE_OID;
-    return type_is_array(type) ? type_element(type) : type == TYPE_NAME ? TYPE_CHAR : TYPE_NONE;
-}
+static TypeId subscripted_type(TypeId type) { return type == TYPE_NAME ? TYPE_CHAR : type_stored_element(type); }
 
 static bool emit_type(SystemRow *row, TypeId type) {
     static const char *const routine_facts[TYPE_ROUTINE_COUNT] = {"typinput", "typoutput", "typreceive", "typsend"};

@@ -5,10 +5,6 @@
 #include "types/container/cell.h"
 #include "types/container/ops.h"
 
-static TypeId element_of(TypeId type) {
-    return type == TYPE_INT2VECTOR ? TYPE_INT2 : type == TYPE_OIDVECTOR ? TYPE_OID : type_element(type);
-}
-
 static bool format_level(Environment *environment, const Array *array, int level, size_t *next, Buffer *out,
                          Error *error) {
     buffer_append_char(out, '{');
@@ -38,7 +34,7 @@ static bool array_format(Environment *environment, TypeId type, const Value *val
 }
 
 static bool array_receive(Environment *environment, Type type, Text bytes, Arena *arena, Value *out, Error *error) {
-    type.id = element_of(type.id);
+    type.id = type_stored_element(type.id);
     int32_t dimensions, flags;
     TRY(cell_receive_int32(&bytes, &dimensions, error) && cell_receive_int32(&bytes, &flags, error));
     if (dimensions < 0)
@@ -67,7 +63,7 @@ static bool array_send(Environment *environment, TypeId type, const Value *value
     if (!type_is_array(type) && array.count == 0) array.bounds.dimensions = 1; /* an empty vector keeps its dimension */
     buffer_append_big_endian(out, (uint64_t)array.bounds.dimensions, 4);
     buffer_append_big_endian(out, array.has_nulls, 4);
-    buffer_append_big_endian(out, type_info(element_of(type))->oid, 4);
+    buffer_append_big_endian(out, type_info(type_stored_element(type))->oid, 4);
     for (int i = 0; i < array.bounds.dimensions; i++) {
         buffer_append_big_endian(out, (uint32_t)array.bounds.lengths[i], 4);
         buffer_append_big_endian(out, (uint32_t)array.bounds.lower[i], 4);
@@ -100,7 +96,7 @@ static int array_compare(const Value *a, const Value *b) {
     Array left = array_open(a->text), right = array_open(b->text);
     for (size_t i = 0; i < MIN(left.count, right.count); i++) {
         Value x = array_get(&left, i), y = array_get(&right, i);
-        int order = cell_compare(left.element, &x, &y);
+        int order = value_compare(left.element, &x, &y);
         if (order != 0) return order;
     }
     if (left.count != right.count) return left.count < right.count ? -1 : 1;
@@ -115,13 +111,13 @@ static uint64_t array_hash(const Value *value) {
     uint64_t hash = hash_int(array.count);
     for (size_t i = 0; i < array.count; i++) {
         Value element = array_get(&array, i);
-        hash = hash_combine(hash, cell_hash(array.element, &element));
+        hash = hash_combine(hash, value_hash(array.element, &element));
     }
     return hash;
 }
 
 static bool vector_parse(Environment *environment, Type type, Text text, Arena *arena, Value *out, Error *error) {
-    Type element_type = type_of(element_of(type.id));
+    Type element_type = type_of(type_stored_element(type.id));
     ArrayBuilder builder = {0};
     for (text = text_trim(text); text.length > 0;) {
         size_t end = 0;

@@ -1,12 +1,12 @@
 #include "types/container/cell.h"
 
-#include <stdlib.h>
+#include "types/numeric.h"
 
 /* A numeric is its limb count, scale and kind, and then its coefficient or limbs. */
 enum { NUMERIC_SCALE_AT = 4, NUMERIC_KIND_AT = 6, NUMERIC_HEADER_SIZE = 7, MAX_DEPTH = 64 };
 
 static Text numeric_digits(const Numeric *numeric) {
-    if (numeric->kind == NUMERIC_BIG) return (Text){numeric->limbs, 8 * (size_t)abs(numeric->limb_count)};
+    if (numeric->kind == NUMERIC_BIG) return (Text){numeric->limbs, numeric_limb_bytes(numeric)};
     return (Text){(const char *)&numeric->coefficient, numeric->kind == NUMERIC_SMALL ? 8 : 0};
 }
 
@@ -54,16 +54,6 @@ bool cell_deepen(TypeId type, const Value *value, uint8_t *depth, Error *error) 
     if (inner >= *depth) *depth = (uint8_t)(inner + 1);
     return true;
 }
-
-static bool is_ordered(TypeId type) { return type_info(type)->ops->compare != NULL; }
-
-int cell_compare(TypeId type, const Value *a, const Value *b) {
-    if (a->is_null || b->is_null) return a->is_null - b->is_null;
-    if (is_ordered(type)) return value_compare(type, a, b);
-    return type_storage(type) == STORAGE_TEXT ? value_compare_bytes(a, b) : value_compare_ints(a, b);
-}
-
-uint64_t cell_hash(TypeId type, const Value *value) { return is_ordered(type) ? value_hash(type, value) : 0; }
 
 /* Widens the text from `start` on where it lies, working from the back. */
 static void quote_in_place(Buffer *out, size_t start, size_t escapes, CellQuoting quoting) {

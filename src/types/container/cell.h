@@ -28,10 +28,6 @@ Value cell_read(Storage storage, Text bytes);
  * cannot fail, may recurse. Raises `*depth` so that it can hold this value. */
 MUST_CHECK bool cell_deepen(TypeId type, const Value *value, uint8_t *depth, Error *error);
 
-/* A record's field types may be known only at run time, so these fall back on the bytes of a type without order. */
-int cell_compare(TypeId type, const Value *a, const Value *b);
-uint64_t cell_hash(TypeId type, const Value *value);
-
 typedef enum CellQuoting { CELL_IN_ARRAY, CELL_IN_RECORD } CellQuoting;
 
 /* The text form, in double quotes if it needs them. */

@@ -101,7 +101,7 @@ static int record_compare(const Value *a, const Value *b) {
         TypeId left_type = record_type(a->text, i), right_type = record_type(b->text, i);
         Value left = record_get(a->text, i), right = record_get(b->text, i);
         if (left_type != right_type && !left.is_null && !right.is_null) return left_type < right_type ? -1 : 1;
-        int order = cell_compare(left_type, &left, &right);
+        int order = value_compare(left_type, &left, &right);
         if (order != 0) return order;
     }
     return (left_count > right_count) - (left_count < right_count);
@@ -111,7 +111,7 @@ static uint64_t record_hash(const Value *value) {
     uint64_t hash = 0;
     for (size_t i = 0; i < record_count(value->text); i++) {
         Value field = record_get(value->text, i);
-        hash = hash_combine(hash, field.is_null ? 0 : cell_hash(record_type(value->text, i), &field));
+        hash = hash_combine(hash, value_hash(record_type(value->text, i), &field));
     }
     return hash;
 }

@@ -69,6 +69,9 @@ static inline int calendar_era_year(int year) { return year > 0 ? year : 1 - yea
 static inline int calendar_weekday(int64_t days) { return (int)floor_modulo(days + 6, 7); }
 static inline int64_t calendar_monday(int64_t days) { return days - floor_modulo(days + 5, 7); }
 
+/* 1 is Monday. */
+static inline int64_t calendar_iso_weekday(int64_t days) { return days - calendar_monday(days) + 1; }
+
 /* Both conversions start the year in March, so that the leap day comes last, and count in cycles of 400 years. */
 enum { DAYS_PER_CYCLE = 146097, DAYS_BEFORE_MARCH_2000 = 60 };
 

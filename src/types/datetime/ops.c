@@ -7,23 +7,18 @@
 #include "types/datetime/print.h"
 #include "types/datetime/scan.h"
 #include "types/datetime/timestamp.h"
+#include "types/integer.h"
 
 static bool literal_out_of_range(const char *what, Text text, Error *error) {
     return error_set(error, SQLSTATE_DATETIME_OVERFLOW, "%s out of range: \"%.*s\"", what, TEXT_ARGS(text));
 }
 
-static bool check_length(Type type, Text bytes, size_t length, Error *error) {
-    return bytes.length == length ||
-           error_set(error, SQLSTATE_INVALID_BINARY, "incorrect binary data format for type %s", type_name(type.id));
+static bool check_length(TypeId type, Text bytes, Error *error) {
+    return bytes.length == (size_t)type_info(type)->length || value_invalid_binary(type, error);
 }
 
 static int64_t read_int64(Text bytes, size_t at) { return (int64_t)bytes_read_big_endian(bytes.data + at, 8); }
 static int32_t read_int32(Text bytes, size_t at) { return (int32_t)bytes_read_big_endian(bytes.data + at, 4); }
-
-static bool integer_send(Environment *environment, TypeId type, const Value *value, Buffer *out, Error *error) {
-    buffer_append_big_endian(out, (uint64_t)value->integer, type == TYPE_DATE ? 4 : 8);
-    return true;
-}
 
 static bool date_parse(Environment *environment, Type type, Text text, Arena *arena, Value *out, Error *error) {
     Moment moment;
@@ -39,7 +34,7 @@ static bool date_format(Environment *environment, TypeId type, const Value *valu
 }
 
 static bool date_receive(Environment *environment, Type type, Text bytes, Arena *arena, Value *out, Error *error) {
-    TRY(check_length(type, bytes, 4, error));
+    TRY(check_length(type.id, bytes, error));
     *out = value_int(read_int32(bytes, 0));
     return date_in_range(out->integer) || !date_is_finite(out->integer) || datetime_out_of_range("date", error);
 }
@@ -65,7 +60,7 @@ static bool check_time(int64_t micros, Error *error) {
 }
 
 static bool time_receive(Environment *environment, Type type, Text bytes, Arena *arena, Value *out, Error *error) {
-    TRY(check_length(type, bytes, 8, error));
+    TRY(check_length(type.id, bytes, error));
     *out = value_int(read_int64(bytes, 0));
     return check_time(out->integer, error);
 }
@@ -85,7 +80,7 @@ static bool timetz_format(Environment *environment, TypeId type, const Value *va
 }
 
 static bool timetz_receive(Environment *environment, Type type, Text bytes, Arena *arena, Value *out, Error *error) {
-    TRY(check_length(type, bytes, 12, error) && check_time(read_int64(bytes, 0), error));
+    TRY(check_length(type.id, bytes, error) && check_time(read_int64(bytes, 0), error));
     int32_t west = read_int32(bytes, 8);
     if (west / SECONDS_PER_HOUR < -MAX_OFFSET_HOURS || west / SECONDS_PER_HOUR > MAX_OFFSET_HOURS) {
         return error_set(error, SQLSTATE_INVALID_ZONE_DISPLACEMENT, "time zone displacement out of range");
@@ -135,7 +130,7 @@ static bool timestamp_format(Environment *environment, TypeId type, const Value 
 }
 
 static bool timestamp_receive(Environment *environment, Type type, Text bytes, Arena *arena, Value *out, Error *error) {
-    TRY(check_length(type, bytes, 8, error));
+    TRY(check_length(type.id, bytes, error));
     *out = value_int(read_int64(bytes, 0));
     return timestamp_in_range(out->integer) || !timestamp_is_finite(out->integer) ||
            datetime_out_of_range("timestamp", error);
@@ -143,8 +138,6 @@ static bool timestamp_receive(Environment *environment, Type type, Text bytes, A
 
 const TypeOps timestamp_ops = {timestamp_parse, timestamp_format,   timestamp_receive, integer_send,
                                micros_modify,   value_compare_ints, value_hash_int};
-const TypeOps timestamptz_ops = {timestamp_parse, timestamp_format,   timestamp_receive, integer_send,
-                                 micros_modify,   value_compare_ints, value_hash_int};
 
 static bool interval_parse_value(Environment *environment, Type type, Text text, Arena *arena, Value *out,
                                  Error *error) {
@@ -160,7 +153,7 @@ static bool interval_format_value(Environment *environment, TypeId type, const V
 }
 
 static bool interval_receive(Environment *environment, Type type, Text bytes, Arena *arena, Value *out, Error *error) {
-    TRY(check_length(type, bytes, 16, error));
+    TRY(check_length(type.id, bytes, error));
     *out = (Value){.interval = {read_int64(bytes, 0), read_int32(bytes, 8), read_int32(bytes, 12)}};
     return true;
 }

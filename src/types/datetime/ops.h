@@ -6,6 +6,5 @@
 extern const TypeOps date_ops;
 extern const TypeOps time_ops;
 extern const TypeOps timetz_ops;
-extern const TypeOps timestamp_ops;
-extern const TypeOps timestamptz_ops;
+extern const TypeOps timestamp_ops; /* also timestamptz */
 extern const TypeOps interval_ops;

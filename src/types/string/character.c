@@ -1,6 +1,7 @@
 /* types/string/character.c: text, varchar, char(n), name and "char". */
 #include "types/string/character.h"
 
+#include "types/integer.h"
 #include "types/string/bytea.h"
 #include "types/string/ops.h"
 
@@ -82,14 +83,8 @@ static bool char_format(Environment *environment, TypeId type, const Value *valu
 }
 
 static bool char_receive(Environment *environment, Type type, Text bytes, Arena *arena, Value *out, Error *error) {
-    if (bytes.length != 1)
-        return error_set(error, SQLSTATE_INVALID_BINARY, "incorrect binary data format for \"char\"");
+    if (bytes.length != 1) return value_invalid_binary(TYPE_CHAR, error);
     *out = value_int((unsigned char)bytes.data[0]);
-    return true;
-}
-
-static bool char_send(Environment *environment, TypeId type, const Value *value, Buffer *out, Error *error) {
-    buffer_append_char(out, (char)value->integer);
     return true;
 }
 
@@ -101,4 +96,5 @@ const TypeOps bpchar_ops = {text_parse,    bytea_send,     text_receive, bytea_s
                             bpchar_modify, bpchar_compare, bpchar_hash};
 const TypeOps name_ops = {name_parse, bytea_send,          name_receive,    bytea_send,
                           NULL,       value_compare_bytes, value_hash_bytes};
-const TypeOps char_ops = {char_parse, char_format, char_receive, char_send, NULL, value_compare_ints, value_hash_int};
+const TypeOps char_ops = {char_parse, char_format,        char_receive,  integer_send,
+                          NULL,       value_compare_ints, value_hash_int};

@@ -20,9 +20,7 @@ static bool read_uuid(Text text, char *bytes) {
 static bool uuid_parse(Environment *environment, Type type, Text text, Arena *arena, Value *out, Error *error) {
     char *bytes = arena_bytes(arena, UUID_LENGTH, error);
     TRY(bytes);
-    if (!read_uuid(text, bytes)) {
-        return error_set(error, SQLSTATE_INVALID_TEXT, "invalid input syntax for type uuid: \"%.*s\"", TEXT_ARGS(text));
-    }
+    if (!read_uuid(text, bytes)) return value_invalid_text(TYPE_UUID, text, error);
     *out = value_text((Text){bytes, UUID_LENGTH});
     return true;
 }
@@ -37,8 +35,7 @@ static bool uuid_format(Environment *environment, TypeId type, const Value *valu
 }
 
 static bool uuid_receive(Environment *environment, Type type, Text bytes, Arena *arena, Value *out, Error *error) {
-    if (bytes.length != UUID_LENGTH)
-        return error_set(error, SQLSTATE_INVALID_BINARY, "incorrect binary data format for uuid");
+    if (bytes.length != UUID_LENGTH) return value_invalid_binary(TYPE_UUID, error);
     *out = value_text(bytes);
     return true;
 }
