@@ -1,6 +1,7 @@
 /* types/datetime/zone.h: time zones, from the system's tzdata. A NULL zone is UTC. Offsets are seconds east of it. */
 #pragma once
 
+#include "base/list.h"
 #include "types/environment.h"
 
 enum { ZONE_MAX_NAME = 255 };
@@ -16,6 +17,9 @@ MUST_CHECK bool zone_find(Environment *environment, Text name, const TimeZone **
 
 /* A tzdata name in any case, or a POSIX rule. Gives NULL for anything else, so it fails only for want of memory. */
 MUST_CHECK bool zone_lookup(Environment *environment, Text name, const TimeZone **out, Error *error);
+
+/* Appends the names in tzdata. zone_lookup finds no zone for a few of them. */
+MUST_CHECK bool zone_list_names(Arena *arena, List *out, Error *error);
 
 /* Fails with 22023. */
 bool zone_not_recognized(Text name, Error *error);

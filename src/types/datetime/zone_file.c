@@ -1,4 +1,4 @@
-/* types/datetime/zone_file.c: finds a zone's file in tzdata and reads its TZif format (RFC 8536). */
+/* types/datetime/zone_file.c: lists and finds the zones' files in tzdata, and reads their TZif format (RFC 8536). */
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -10,6 +10,7 @@
 #define WEIR_ZONEINFO "/usr/share/zoneinfo"
 #endif
 
+enum { DEEPEST_ZONE = 3 };
 enum { HEADER_BYTES = 44, OFFSET_BYTES = 6, MAX_FILE_BYTES = 1 << 20, MAX_OFFSET_SECONDS = 26 * 3600 };
 
 /* Opens the folder's entry that matches `part` in any case, and overwrites `part` with its spelling. Closes the folder.
@@ -138,3 +139,22 @@ bool zone_file_load(Text name, Arena *arena, const TimeZone **out, Error *error)
     arena_free(&scratch);
     return ok;
 }
+
+static void close_folder(void *folder) { closedir(folder); }
+
+/* A zone's name starts with a capital, which leaves out the index files and the copies in posix/ and right/. */
+static bool list_names(const char *name, int depth, Arena *arena, List *out, Error *error) {
+    const char *path = arena_printf(arena, error, WEIR_ZONEINFO "/%s", name);
+    TRY(path);
+    DIR *folder = depth < DEEPEST_ZONE ? opendir(path) : NULL;
+    if (folder == NULL) return depth == 0 || list_push(arena, out, name, error);
+    TRY(arena_defer(arena, close_folder, folder, error));
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+        if (entry->d_name[0] < 'A' || entry->d_name[0] > 'Z') continue;
+        const char *inner = arena_printf(arena, error, "%s%s%s", name, depth > 0 ? "/" : "", entry->d_name);
+        TRY(inner != NULL && list_names(inner, depth + 1, arena, out, error));
+    }
+    return true;
+}
+
+bool zone_list_names(Arena *arena, List *out, Error *error) { return list_names("", 0, arena, out, error); }
