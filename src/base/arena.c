@@ -149,3 +149,5 @@ void arena_free(Arena *arena) {
     pager_free(arena->pager, arena->chunks);
     forget_chunks(arena);
 }
+
+void arena_release(void *arena) { arena_free(arena); }

@@ -46,3 +46,6 @@ void arena_reset(Arena *arena);
 
 /* Leaves the arena empty and usable. */
 void arena_free(Arena *arena);
+
+/* arena_free, for arena_defer. */
+void arena_release(void *arena);

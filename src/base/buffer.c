@@ -88,10 +88,14 @@ const char *buffer_string(Buffer *buffer, Error *error) {
     return buffer_check(buffer, error) ? buffer->data : NULL;
 }
 
-bool buffer_finish(Buffer *buffer, Arena *arena, Text *out, Error *error) {
-    bool ok = buffer_check(buffer, error) && arena_copy_text(arena, buffer_text(buffer), out, error);
+bool buffer_finish_if(bool is_written, Buffer *buffer, Arena *arena, Text *out, Error *error) {
+    bool ok = is_written && buffer_check(buffer, error) && arena_copy_text(arena, buffer_text(buffer), out, error);
     buffer_free(buffer);
     return ok;
+}
+
+bool buffer_finish(Buffer *buffer, Arena *arena, Text *out, Error *error) {
+    return buffer_finish_if(true, buffer, arena, out, error);
 }
 
 char *buffer_finish_string(Buffer *buffer, Arena *arena, Error *error) {

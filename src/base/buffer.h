@@ -56,6 +56,9 @@ MUST_CHECK const char *buffer_string(Buffer *buffer, Error *error);
 MUST_CHECK bool buffer_finish(Buffer *buffer, Arena *arena, Text *out, Error *error);
 MUST_CHECK char *buffer_finish_string(Buffer *buffer, Arena *arena, Error *error);
 
+/* buffer_finish if `is_written`. Otherwise it only frees the buffer, and passes on its writer's failure. */
+MUST_CHECK bool buffer_finish_if(bool is_written, Buffer *buffer, Arena *arena, Text *out, Error *error);
+
 /* Empties it and forgets a failure, but keeps the memory. */
 static inline void buffer_clear(Buffer *buffer) {
     buffer->length = 0;

@@ -1,5 +1,7 @@
 #include "base/list.h"
 
+#include <stdlib.h>
+
 static bool reserve(Arena *arena, List *list, size_t count, Error *error) {
     if (count <= list->capacity) return true;
     size_t capacity = MAX(MAX(count, list->capacity * 2), 2);
@@ -48,4 +50,10 @@ ptrdiff_t list_find(List list, const void *item) {
 
 bool lists_equal(List a, List b) {
     return a.count == b.count && (a.count == 0 || memcmp(a.items, b.items, a.count * sizeof *a.items) == 0);
+}
+
+static int compare_strings(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
+
+void list_sort_strings(List list) {
+    if (list.count > 1) qsort(list.items, list.count, sizeof *list.items, compare_strings);
 }

@@ -32,5 +32,8 @@ ptrdiff_t list_find(List list, const void *item);
 
 bool lists_equal(List a, List b);
 
+/* Sorts a list of strings by their bytes. */
+void list_sort_strings(List list);
+
 static inline bool list_contains(List list, const void *item) { return list_find(list, item) >= 0; }
 static inline void *list_last(List list) { return list.items[list.count - 1]; }

@@ -5,8 +5,6 @@
 #include "catalog/places.h"
 #include "source/metadata.h"
 
-static int compare_strings(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
-
 static int compare_names(const void *a, const void *b) {
     return strcmp((*(RemoteName *const *)a)->name, (*(RemoteName *const *)b)->name);
 }
@@ -26,7 +24,7 @@ bool catalog_list_schemas(const CatalogLookup *lookup, Source *source, List *out
     List schemas = {0};
     TRY(add_schema(lookup, source, NULL, out, error));
     TRY(metadata_list_schemas(lookup->session, source, lookup->arena, &schemas, error));
-    sort_list(schemas, compare_strings);
+    list_sort_strings(schemas);
     LIST_EACH (const char, schema, schemas) TRY(add_schema(lookup, source, schema, out, error));
     return true;
 }

@@ -1,8 +1,6 @@
 /* cli/complete.c: what Tab may complete a word to. A source that cannot answer just offers no names. */
 #include "cli/complete.h"
 
-#include <stdlib.h>
-
 #include "base/utf8.h"
 #include "cli/backslash.h"
 #include "sql/keyword.h"
@@ -104,11 +102,9 @@ static bool gather(Completer *completer, size_t cursor, Error *error) {
     return offer_names(completer, error);
 }
 
-static int compare_strings(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
-
 static void sort_distinct(List *names) {
     if (names->count == 0) return;
-    qsort(names->items, names->count, sizeof *names->items, compare_strings);
+    list_sort_strings(*names);
     size_t kept = 1;
     for (size_t i = 1; i < names->count; i++)
         if (!string_equal(names->items[i], names->items[kept - 1])) names->items[kept++] = names->items[i];

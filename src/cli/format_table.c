@@ -91,12 +91,10 @@ static bool print_page(Output *output, Error *error) {
     return true;
 }
 
-static void free_page(void *page) { arena_free(page); }
-
 static bool table_begin(Output *output, Error *error) {
     size_t count = (size_t)output->column_count;
     Grid *grid = output->state = arena_alloc(&output->arena, sizeof *grid, error);
-    TRY(grid && arena_defer(&output->arena, free_page, &grid->page, error));
+    TRY(grid && arena_defer(&output->arena, arena_release, &grid->page, error));
     TRY(grid->columns = arena_array(&output->arena, count, sizeof *grid->columns, error));
     TRY(grid->names = arena_array(&output->arena, count, sizeof *grid->names, error));
     for (int i = 0; i < output->column_count; i++) {

@@ -156,14 +156,12 @@ bool node_run_let(Evaluator *evaluator, Node *node, Selection rows, Vector *out,
     return adopt(evaluator, node, &node->operands[1], rows, out, error);
 }
 
-static void free_results(void *evaluator) { arena_free(&((Evaluator *)evaluator)->results); }
-
 Evaluator *evaluator_create(const EvalContext *context, const Expr *expr, List columns, Arena *arena, Error *error) {
     Evaluator *evaluator = arena_alloc(arena, sizeof *evaluator, error);
     TRY(evaluator);
     evaluator->context = *context;
     evaluator->arena = arena;
-    TRY(arena_defer(arena, free_results, evaluator, error));
+    TRY(arena_defer(arena, arena_release, &evaluator->results, error));
     TRY(evaluator->root = node_compile(evaluator, expr, columns, error));
     return evaluator;
 }

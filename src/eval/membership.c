@@ -118,15 +118,13 @@ static bool can_hash(const Expr *expr, const Array *array) {
            string_equal(expr->function->name, expr->kind == EXPR_ANY ? "=" : "<>");
 }
 
-static void free_set_arena(void *arena) { arena_free(arena); }
-
 /* Makes node->set the set of an array's elements, unless it is that already. */
 static bool collect_elements(Evaluator *evaluator, Node *node, Text bytes, Error *error) {
     if (node->set != NULL && (node->args[1]->is_fixed || text_equal(node->set->array, bytes))) return true;
     Arena *arena = node->set != NULL ? node->set->arena : NULL;
     if (arena == NULL) {
         TRY(arena = arena_alloc(evaluator->arena, sizeof *arena, error));
-        TRY(arena_defer(evaluator->arena, free_set_arena, arena, error));
+        TRY(arena_defer(evaluator->arena, arena_release, arena, error));
     }
     node->set = NULL;
     arena_reset(arena);

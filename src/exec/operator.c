@@ -132,11 +132,9 @@ bool operator_constant(Operator *op, const Expr *expr, Value *out, Error *error)
     return expr == NULL || eval_constant(operator_context(op), expr, &op->arena, out, error);
 }
 
-static void free_scratch(void *arena) { arena_free(arena); }
-
 Arena *operator_scratch(Operator *op, Error *error) {
     Arena *scratch = arena_alloc(&op->arena, sizeof *scratch, error);
-    TRY(scratch && arena_defer(&op->arena, free_scratch, scratch, error));
+    TRY(scratch && arena_defer(&op->arena, arena_release, scratch, error));
     return scratch;
 }
 

@@ -52,11 +52,9 @@ static unsigned privileges_needed(const WritePlan *plan) {
     return needed;
 }
 
-static void free_arena(void *arena) { arena_free(arena); }
-
 static bool keep_rows(Portal *portal, Execution *execution, Error *error) {
     Arena *arena = arena_copy(&portal->arena, &(Arena){.pager = portal->connection->pager}, sizeof *arena, error);
-    TRY(arena && arena_defer(&portal->arena, free_arena, arena, error));
+    TRY(arena && arena_defer(&portal->arena, arena_release, arena, error));
     for (Batch batch = {.row_count = 1}; batch.row_count > 0;) {
         TRY(exec_next(execution, &batch, error));
         for (size_t i = 0; i < batch.row_count; i++) {

@@ -116,9 +116,7 @@ static bool array_to_string(const Call *call, const Value *args, Value *result, 
     result->is_null = args[0].is_null || args[1].is_null;
     if (result->is_null) return true;
     Buffer out = {0};
-    bool ok = join_elements(call, args, &out, error) && buffer_finish(&out, call->arena, &result->text, error);
-    buffer_free(&out);
-    return ok;
+    return buffer_finish_if(join_elements(call, args, &out, error), &out, call->arena, &result->text, error);
 }
 
 typedef struct ArrayWalk {

@@ -196,10 +196,8 @@ static bool strip_nulls(const Call *call, const Value *args, Value *result, Erro
     *result = args[0];
     if (call->function->result == TYPE_JSONB) return strip_jsonb(&result->text, call->arena, error);
     Buffer text = {0};
-    bool ok =
-        strip_json(args[0].text, call->arena, &text, error) && buffer_finish(&text, call->arena, &result->text, error);
-    buffer_free(&text);
-    return ok;
+    return buffer_finish_if(strip_json(args[0].text, call->arena, &text, error), &text, call->arena, &result->text,
+                            error);
 }
 
 #define PATH ARRAY_OF(TYPE_TEXT)

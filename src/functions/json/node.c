@@ -20,9 +20,7 @@ bool json_node_text(JsonNode node, Arena *arena, Value *out, Error *error) {
         return true;
     }
     Buffer text = {0};
-    bool ok = jsonb_format(node.bytes, false, &text, error) && buffer_finish(&text, arena, &out->text, error);
-    buffer_free(&text);
-    return ok;
+    return buffer_finish_if(jsonb_format(node.bytes, false, &text, error), &text, arena, &out->text, error);
 }
 
 bool json_step_index(Text step, int64_t *out) {

@@ -130,10 +130,8 @@ static bool next_member(const Call *call, const Value *args, void *state, Value 
 static bool convert(const Call *call, const Value *args, Value *result, Error *error) {
     if (call->function->result == TYPE_JSONB) return json_to_jsonb(args[0].text, call->arena, &result->text, error);
     Buffer text = {0};
-    bool ok = jsonb_format(args[0].text, call->function->result == TYPE_TEXT, &text, error) &&
-              buffer_finish(&text, call->arena, &result->text, error);
-    buffer_free(&text);
-    return ok;
+    return buffer_finish_if(jsonb_format(args[0].text, call->function->result == TYPE_TEXT, &text, error), &text,
+                            call->arena, &result->text, error);
 }
 
 static bool cast_scalar(const Call *call, const Value *args, Value *result, Error *error) {

@@ -36,8 +36,8 @@ static bool concat_values(const Call *call, const Value *args, Value *result, Er
     if (result->is_null) return true;
     Variadic values = variadic_open(call, args, has_separator);
     Buffer out = {0};
-    return string_finish(call, append_values(&values, has_separator ? args[0].text : (Text){0}, &out, error), &out,
-                         result, error);
+    return buffer_finish_if(append_values(&values, has_separator ? args[0].text : (Text){0}, &out, error), &out,
+                            call->arena, &result->text, error);
 }
 
 typedef struct Joined {

@@ -141,7 +141,7 @@ static bool string_format(const Call *call, const Value *args, Value *result, Er
     bool is_written = write_format(&formatter, error);
     buffer_free(&formatter.plain);
     buffer_free(&formatter.quoted);
-    return string_finish(call, is_written, &formatter.out, result, error);
+    return buffer_finish_if(is_written, &formatter.out, call->arena, &result->text, error);
 }
 
 const Function string_format_functions[] = {

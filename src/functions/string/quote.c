@@ -127,7 +127,7 @@ static bool unescape_unicode(Text text, Buffer *out, Error *error) {
 
 static bool string_unistr(const Call *call, const Value *args, Value *result, Error *error) {
     Buffer out = {0};
-    return string_finish(call, unescape_unicode(args[0].text, &out, error), &out, result, error);
+    return buffer_finish_if(unescape_unicode(args[0].text, &out, error), &out, call->arena, &result->text, error);
 }
 
 const Function string_quote_functions[] = {

@@ -23,12 +23,6 @@ bool string_join(const Call *call, const Text *parts, size_t count, Text *out, E
     return true;
 }
 
-bool string_finish(const Call *call, bool is_written, Buffer *buffer, Value *result, Error *error) {
-    if (is_written) return buffer_finish(buffer, call->arena, &result->text, error);
-    buffer_free(buffer);
-    return false;
-}
-
 bool string_cast(const Call *call, TypeId type, const Value *value, Text *out, Error *error) {
     Value text = *value;
     if (type == TYPE_BOOL) {
@@ -37,7 +31,8 @@ bool string_cast(const Call *call, TypeId type, const Value *value, Text *out, E
         text.text = bpchar_trim(value->text);
     } else if (!type_is_string(type)) {
         Buffer buffer = {0};
-        TRY(string_finish(call, value_format(call->environment, type, value, &buffer, error), &buffer, &text, error));
+        TRY(buffer_finish_if(value_format(call->environment, type, value, &buffer, error), &buffer, call->arena,
+                             &text.text, error));
     }
     *out = text.text;
     return true;

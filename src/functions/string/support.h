@@ -34,9 +34,6 @@ MUST_CHECK char *string_allocate(const Call *call, size_t length, Text *out, Err
 
 MUST_CHECK bool string_join(const Call *call, const Text *parts, size_t count, Text *out, Error *error);
 
-/* Makes the buffer the result if `is_written`, else passes on its writer's failure. Frees it either way. */
-MUST_CHECK bool string_finish(const Call *call, bool is_written, Buffer *buffer, Value *result, Error *error);
-
 /* The value cast to text, which for a boolean and a char(n) is not its text form. */
 MUST_CHECK bool string_cast(const Call *call, TypeId type, const Value *value, Text *out, Error *error);
 

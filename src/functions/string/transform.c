@@ -78,8 +78,8 @@ static bool translate_characters(const Call *call, Text text, Text from, Text to
 
 static bool string_translate(const Call *call, const Value *args, Value *result, Error *error) {
     Buffer out = {0};
-    return string_finish(call, translate_characters(call, args[0].text, args[1].text, args[2].text, &out, error), &out,
-                         result, error);
+    return buffer_finish_if(translate_characters(call, args[0].text, args[1].text, args[2].text, &out, error), &out,
+                            call->arena, &result->text, error);
 }
 
 static bool string_reverse(const Call *call, const Value *args, Value *result, Error *error) {

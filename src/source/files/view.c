@@ -218,8 +218,6 @@ static bool correct_names(FileView *view, const char *folder, List names, Arena 
     return true;
 }
 
-static int compare_names(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
-
 bool file_view_list(FileView *view, const char *folder, Arena *arena, List *out, Error *error) {
     DIR *listing = opendir(folder);
     if (listing == NULL) return io_failed("open folder", folder, error);
@@ -229,6 +227,6 @@ bool file_view_list(FileView *view, const char *folder, Arena *arena, List *out,
     pthread_mutex_lock(&view->mutex);
     is_listed = is_listed && correct_names(view, folder, names, arena, out, error);
     pthread_mutex_unlock(&view->mutex);
-    if (out->count > 1) qsort(out->items, out->count, sizeof *out->items, compare_names);
+    list_sort_strings(*out);
     return is_listed;
 }

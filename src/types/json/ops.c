@@ -14,9 +14,7 @@ static bool parse(Environment *environment, Type type, Text text, Arena *arena, 
     JsonPath path;
     Buffer normal = {0};
     TRY(json_path_parse(text, arena, &path, error));
-    bool ok = json_path_format(&path, &normal, error) && buffer_finish(&normal, arena, &out->text, error);
-    buffer_free(&normal);
-    return ok;
+    return buffer_finish_if(json_path_format(&path, &normal, error), &normal, arena, &out->text, error);
 }
 
 static bool format(Environment *environment, TypeId type, const Value *value, Buffer *out, Error *error) {

@@ -50,7 +50,6 @@ typedef struct Watch {
 static void release_code(void *code) { pcre2_code_free(code); }
 static void release_match_data(void *data) { pcre2_match_data_free(data); }
 static void release_context(void *context) { pcre2_match_context_free(context); }
-static void release_arena(void *arena) { arena_free(arena); }
 static int refuse_recursion(uint32_t depth, void *unused) { return stack_is_low(); }
 
 static bool compile_failure(int status, Error *error) {
@@ -101,7 +100,7 @@ RegexEngine *regex_engine_create(const RegexSyntax *syntax, Arena *arena, Error 
     TRY(engine);
     *engine = (RegexEngine){syntax, arena, .search = *syntax->root};
     engine->search.starts_anywhere = true;
-    TRY(arena_defer(arena, release_arena, &engine->mark_arena, error));
+    TRY(arena_defer(arena, arena_release, &engine->mark_arena, error));
     engine->code = compile_node(engine, syntax->root, syntax->has_back_references, 0, error);
     TRY(engine->code);
     engine->match_data = pcre2_match_data_create((uint32_t)syntax->group_count + 1, NULL);

@@ -197,8 +197,8 @@ static bool regexp_replace(const Call *call, const Value *args, Value *result, E
     TRY(search_open(call, args, has_start ? 5 : 3, true, &search, error));
     search_start_at(&search, start);
     Buffer out = {0};
-    return string_finish(call, replace_matches(&search, args[2].text, n < 0 ? !search.is_global : n, &out, error), &out,
-                         result, error);
+    return buffer_finish_if(replace_matches(&search, args[2].text, n < 0 ? !search.is_global : n, &out, error), &out,
+                            call->arena, &result->text, error);
 }
 
 /* The next match's groups as an array, or NULL. */
