@@ -1,8 +1,8 @@
 /* functions/function.h: what a function is. Operators, casts, aggregates, window and table functions are all rows of
  * this one shape, in tables that end with {0}:
  *
- *     {"abs", {TYPE_INT8}, TYPE_INT8, .batch = math_abs_int8},
- *     {"||", {TYPE_TEXT, TYPE_TEXT}, TYPE_TEXT, .batch = string_join},
+ *     {"abs", {TYPE_INT8}, TYPE_INT8, .batch = absolute},
+ *     {"||", {TYPE_TEXT, TYPE_TEXT}, TYPE_TEXT, .batch = concat_strings},
  *     {"::", {TYPE_INT4}, TYPE_INT8, FUNCTION_IMPLICIT_CAST | FUNCTION_NEVER_FAILS, .batch = function_relabel},
  *     {"make_interval", {TYPE_INT4, ...}, TYPE_INTERVAL, .row = ..., .parameters = "years=0,months=0,..."},
  *

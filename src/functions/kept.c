@@ -1,4 +1,3 @@
-/* functions/kept.c: copies a value into memory that is used again. */
 #include "functions/kept.h"
 
 #include "types/numeric.h"
@@ -23,5 +22,22 @@ bool kept_replace(KeptValue *kept, Storage storage, Value value, Arena *arena, E
         TRY(copy_bytes(kept, &value.numeric.limbs, numeric_limb_bytes(&value.numeric), arena, error));
     }
     kept->value = value;
+    return true;
+}
+
+bool kept_append(KeptText *kept, Text text, Arena *arena, Error *error) {
+    size_t length = kept->length + text.length;
+    if (length > TEXT_MAX_LENGTH)
+        return error_set(error, SQLSTATE_LIMIT_EXCEEDED, "value is longer than the limit of 1 GB");
+    if (kept->data == NULL || length > kept->capacity) {
+        size_t capacity = MAX(MAX(length, 2 * kept->capacity), 32);
+        char *data = arena_bytes(arena, capacity, error);
+        TRY(data);
+        if (kept->data != NULL) memcpy(data, kept->data, kept->length);
+        kept->data = data;
+        kept->capacity = capacity;
+    }
+    bytes_copy(kept->data + kept->length, text.data, text.length);
+    kept->length = length;
     return true;
 }

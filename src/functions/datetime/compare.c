@@ -1,8 +1,6 @@
 /* functions/datetime/compare.c: comparisons between a date, a timestamp and a timestamptz; overlaps and isfinite. */
+#include "functions/comparison.h"
 #include "functions/datetime/shared.h"
-
-/* A comparison's variant: the outcomes for which it holds. */
-enum { BELOW = 1, SAME = 2, ABOVE = 4 };
 
 /* A value's place on one line for all three types. It is wide, so that a date beyond all timestamps has one. */
 static inline Int128 position(const TimeZone *zone, TypeId type, int64_t value) {
@@ -69,15 +67,9 @@ static bool is_finite(const Call *call, const Value *args, Value *result, Error 
     return true;
 }
 
+#define ACROSS(a, b, flags) ORDERING(a, b, flags, compare_mixed), ORDERING(b, a, flags, compare_mixed)
+
 // clang-format off
-#define COMPARISON(name, outcomes, a, b, flags) \
-    {name, {a, b}, TYPE_BOOL, FUNCTION_NEVER_FAILS | (flags), .batch = compare_mixed, .variant = (outcomes)}
-
-#define COMPARISONS(...) \
-    COMPARISON("=", SAME, __VA_ARGS__), COMPARISON("<>", BELOW | ABOVE, __VA_ARGS__), \
-    COMPARISON("<", BELOW, __VA_ARGS__), COMPARISON("<=", BELOW | SAME, __VA_ARGS__), \
-    COMPARISON(">", ABOVE, __VA_ARGS__), COMPARISON(">=", ABOVE | SAME, __VA_ARGS__)
-
 #define OVERLAP(type, first_end, second_end, flags) \
     {"overlaps", {type, first_end, type, second_end}, TYPE_BOOL, FUNCTION_TAKES_NULLS | (flags), .row = overlaps}
 
@@ -87,12 +79,9 @@ static bool is_finite(const Call *call, const Value *args, Value *result, Error 
 // clang-format on
 
 const Function datetime_compare_functions[] = {
-    COMPARISONS(TYPE_DATE, TYPE_TIMESTAMP, 0),
-    COMPARISONS(TYPE_TIMESTAMP, TYPE_DATE, 0),
-    COMPARISONS(TYPE_DATE, TYPE_TIMESTAMPTZ, FUNCTION_STABLE),
-    COMPARISONS(TYPE_TIMESTAMPTZ, TYPE_DATE, FUNCTION_STABLE),
-    COMPARISONS(TYPE_TIMESTAMP, TYPE_TIMESTAMPTZ, FUNCTION_STABLE),
-    COMPARISONS(TYPE_TIMESTAMPTZ, TYPE_TIMESTAMP, FUNCTION_STABLE),
+    ACROSS(TYPE_DATE, TYPE_TIMESTAMP, FUNCTION_NEVER_FAILS),
+    ACROSS(TYPE_DATE, TYPE_TIMESTAMPTZ, FUNCTION_NEVER_FAILS | FUNCTION_STABLE),
+    ACROSS(TYPE_TIMESTAMP, TYPE_TIMESTAMPTZ, FUNCTION_NEVER_FAILS | FUNCTION_STABLE),
     OVERLAPS(TYPE_TIME, 0),
     OVERLAPS(TYPE_TIMESTAMP, 0),
     OVERLAPS(TYPE_TIMESTAMPTZ, FUNCTION_STABLE),

@@ -1,6 +1,6 @@
 /* functions/general/choice.c: functions of any type that choose among, count or check their arguments. */
 #include "functions/general/tables.h"
-#include "types/container/array.h"
+#include "functions/variadic.h"
 
 static bool null_if(const Call *call, const Value *args, Value *result, Error *error) {
     *result = value_compare(call->args[0].type, &args[0], &args[1]) == 0 ? value_null() : args[0];
@@ -22,14 +22,9 @@ static bool extreme(const Call *call, const Value *args, Value *result, Error *e
 /* The variant says whether NULLs count, or the rest. */
 static bool count_nulls(const Call *call, const Value *args, Value *result, Error *error) {
     bool counts_nulls = call->function->variant;
-    if (!call->spreads_array) {
-        for (size_t i = 0; i < call->arg_count; i++) result->integer += args[i].is_null == counts_nulls;
-    } else if (args[0].is_null) {
-        *result = value_null();
-    } else {
-        Array array = array_open(args[0].text);
-        for (size_t i = 0; i < array.count; i++) result->integer += array_get(&array, i).is_null == counts_nulls;
-    }
+    Variadic values = variadic_open(call, args, 0, call->spreads_array);
+    for (size_t i = 0; i < values.count; i++) result->integer += variadic_get(&values, i).is_null == counts_nulls;
+    result->is_null = call->spreads_array && args[0].is_null;
     return true;
 }
 

@@ -1,14 +1,10 @@
-/* functions/general/compare.c: the six comparison operators, for every type that has them. */
+/* functions/general/compare.c: the comparison operators, for every type that has them. */
 #include "base/stack.h"
+#include "functions/comparison.h"
 #include "functions/general/tables.h"
 #include "types/container/record.h"
 #include "types/float.h"
 #include "types/numeric.h"
-
-/* A row's variant is the set of orders that make its operator true. */
-enum { LESS = 1, EQUAL = 2, GREATER = 4 };
-
-static inline int64_t accepts(int orders, int order) { return orders >> (1 + (order > 0) - (order < 0)) & 1; }
 
 static bool compare_ints(const Call *call, Vector *result, Error *error) {
     const int64_t *a = call->args[0].ints, *b = call->args[1].ints;
@@ -36,7 +32,7 @@ static bool compare_ints(const Call *call, Vector *result, Error *error) {
 
 static bool compare_xid_with_int(const Call *call, Vector *result, Error *error) {
     const int64_t *a = call->args[0].ints, *b = call->args[1].ints;
-    CALL_EACH_ROW (row, call) result->ints[row] = accepts(call->function->variant, a[row] != (uint32_t)b[row]);
+    CALL_EACH_ROW (row, call) result->ints[row] = comparison_holds(call->function->variant, a[row] != (uint32_t)b[row]);
     return true;
 }
 
@@ -63,7 +59,7 @@ static bool compare_bytes(const Call *call, Vector *result, Error *error) {
     if (orders == EQUAL || orders == (LESS | GREATER)) {
         CALL_EACH_ROW (row, call) out[row] = text_equal(a[row], b[row]) == (orders == EQUAL);
     } else {
-        CALL_EACH_ROW (row, call) out[row] = accepts(orders, text_compare(a[row], b[row]));
+        CALL_EACH_ROW (row, call) out[row] = comparison_holds(orders, text_compare(a[row], b[row]));
     }
     return true;
 }
@@ -72,7 +68,7 @@ static bool compare_values(const Call *call, Vector *result, Error *error) {
     int orders = call->function->variant;
     CALL_EACH_ROW (row, call) {
         Value a = vector_get(&call->args[0], row), b = vector_get(&call->args[1], row);
-        result->ints[row] = accepts(orders, value_compare(call->args[0].type, &a, &b));
+        result->ints[row] = comparison_holds(orders, value_compare(call->args[0].type, &a, &b));
     }
     return true;
 }
@@ -118,26 +114,22 @@ static bool compare_records(const Call *call, Vector *result, Error *error) {
     CALL_EACH_ROW (row, call) {
         int order = 0;
         TRY(order_records(call, call->args[0].texts[row], call->args[1].texts[row], &order, error));
-        result->ints[row] = accepts(call->function->variant, order);
+        result->ints[row] = comparison_holds(call->function->variant, order);
     }
     return true;
 }
 
-/* clang-format off */
-#define EQUALITY(left, right, flags, loop) \
-    {"=", {left, right}, TYPE_BOOL, flags, loop, .variant = EQUAL}, \
-    {"<>", {left, right}, TYPE_BOOL, flags, loop, .variant = LESS | GREATER}
-
-#define ORDERING(left, right, flags, loop) \
-    EQUALITY(left, right, flags, loop), \
-    {"<", {left, right}, TYPE_BOOL, flags, loop, .variant = LESS}, \
-    {"<=", {left, right}, TYPE_BOOL, flags, loop, .variant = LESS | EQUAL}, \
-    {">", {left, right}, TYPE_BOOL, flags, loop, .variant = GREATER}, \
-    {">=", {left, right}, TYPE_BOOL, flags, loop, .variant = GREATER | EQUAL}
-/* clang-format on */
-
 #define WITHIN(type, loop) ORDERING(type, type, FUNCTION_NEVER_FAILS, loop)
 #define ACROSS(a, b, loop) ORDERING(a, b, FUNCTION_NEVER_FAILS, loop), ORDERING(b, a, FUNCTION_NEVER_FAILS, loop)
+
+/* PostgreSQL's operators that ignore the collation. Here all text is in the order of its bytes anyway. */
+/* clang-format off */
+#define PATTERN_ORDERING(type, loop) \
+    {"~<~", {type, type}, TYPE_BOOL, FUNCTION_NEVER_FAILS, loop, .variant = LESS}, \
+    {"~<=~", {type, type}, TYPE_BOOL, FUNCTION_NEVER_FAILS, loop, .variant = LESS | EQUAL}, \
+    {"~>~", {type, type}, TYPE_BOOL, FUNCTION_NEVER_FAILS, loop, .variant = GREATER}, \
+    {"~>=~", {type, type}, TYPE_BOOL, FUNCTION_NEVER_FAILS, loop, .variant = GREATER | EQUAL}
+/* clang-format on */
 
 const Function comparison_functions[] = {
     WITHIN(TYPE_BOOL, compare_ints),
@@ -153,6 +145,7 @@ const Function comparison_functions[] = {
     WITHIN(TYPE_NUMERIC, compare_numerics),
     WITHIN(TYPE_TEXT, compare_bytes),
     WITHIN(TYPE_NAME, compare_bytes),
+    ACROSS(TYPE_NAME, TYPE_TEXT, compare_bytes),
     WITHIN(TYPE_BPCHAR, compare_values),
     WITHIN(TYPE_CHAR, compare_values),
     WITHIN(TYPE_BYTEA, compare_bytes),
@@ -173,5 +166,7 @@ const Function comparison_functions[] = {
     {"=", {TYPE_ACLITEM, TYPE_ACLITEM}, TYPE_BOOL, FUNCTION_NEVER_FAILS, compare_bytes, .variant = EQUAL},
     ORDERING(TYPE_ANYARRAY, TYPE_ANYARRAY, 0, compare_arrays),
     ORDERING(TYPE_RECORD, TYPE_RECORD, 0, compare_records),
+    PATTERN_ORDERING(TYPE_TEXT, compare_bytes),
+    PATTERN_ORDERING(TYPE_BPCHAR, compare_values),
     {0},
 };

@@ -2,7 +2,8 @@
 #include "functions/json/node.h"
 #include "functions/json/tables.h"
 #include "functions/json/write.h"
-#include "types/container/array.h"
+#include "functions/kept.h"
+#include "functions/variadic.h"
 
 /* Frees the buffer. */
 static bool give(const Call *call, bool is_written, Buffer *text, Value *result, Error *error) {
@@ -21,16 +22,22 @@ static bool to_json(const Call *call, const Value *args, Value *result, Error *e
                 result, error);
 }
 
-static bool write_members(const Call *call, JsonKind kind, const JsonArguments *items, Buffer *out, Error *error) {
+static bool write_key(const Call *call, TypeId type, Value key, Buffer *out, Error *error) {
+    TRY(json_write_key(call->environment, type, &key, out, error));
+    buffer_append_string(out, " : ");
+    return true;
+}
+
+static bool write_members(const Call *call, JsonKind kind, const Variadic *items, Buffer *out, Error *error) {
     buffer_append_char(out, kind == JSON_ARRAY ? '[' : '{');
     for (size_t i = 0; i < items->count; i++) {
         if (i > 0) buffer_append_string(out, ", ");
         if (kind == JSON_OBJECT) {
-            TRY(json_write_key(call->environment, items->types[i], &items->values[i], out, error));
-            buffer_append_string(out, " : ");
+            TRY(write_key(call, variadic_type(items, i), variadic_get(items, i), out, error));
             i++;
         }
-        TRY(json_write_value(call->environment, items->types[i], &items->values[i], false, out, error));
+        Value value = variadic_get(items, i);
+        TRY(json_write_value(call->environment, variadic_type(items, i), &value, false, out, error));
     }
     buffer_append_char(out, kind == JSON_ARRAY ? ']' : '}');
     return true;
@@ -41,8 +48,7 @@ static bool build(const Call *call, const Value *args, Value *result, Error *err
     result->is_null = call->spreads_array && args[0].is_null;
     if (result->is_null) return true;
     JsonKind kind = (JsonKind)call->function->variant;
-    JsonArguments items;
-    TRY(json_arguments(call, args, 0, call->spreads_array, &items, error));
+    Variadic items = variadic_open(call, args, 0, call->spreads_array);
     if (kind == JSON_OBJECT && items.count % 2 != 0) {
         error_set(error, SQLSTATE_INVALID_PARAMETER_VALUE, "argument list must have even number of elements");
         return error_hint(error, "The arguments of %s() alternate between keys and values.", call->function->name);
@@ -64,43 +70,25 @@ static bool check_pairs(const Array *arrays, size_t count, Error *error) {
     return fault == NULL || error_set(error, SQLSTATE_ARRAY_SUBSCRIPT_ERROR, "%s", fault);
 }
 
-static bool object_from_arrays(const Call *call, const Value *args, Value *result, Error *error) {
-    size_t ways = call->arg_count;
-    Array arrays[2] = {array_open(args[0].text), array_open(args[ways - 1].text)};
-    TRY(check_pairs(arrays, ways, error));
-    size_t count = arrays[0].count * ways;
-    Value *values = arena_array(call->arena, count, sizeof *values, error);
-    TypeId *types = arena_array(call->arena, count, sizeof *types, error);
-    TRY(values && types);
-    for (size_t i = 0; i < count; i++) {
-        values[i] = array_get(&arrays[i % 2], i / ways);
-        types[i] = TYPE_TEXT;
-        if (i % 2 == 0 && values[i].is_null)
-            return error_set(error, SQLSTATE_NULL_NOT_ALLOWED, "null value not allowed for object key");
+/* The keys and the values are in two arrays, or take turns in one. */
+static bool write_pairs(const Call *call, const Array *arrays, size_t count, Buffer *out, Error *error) {
+    buffer_append_char(out, '{');
+    for (size_t i = 0; i < arrays[0].count * count; i += 2) {
+        Value key = array_get(&arrays[0], i / count), value = array_get(&arrays[1], (i + 1) / count);
+        if (key.is_null) return error_set(error, SQLSTATE_NULL_NOT_ALLOWED, "null value not allowed for object key");
+        if (i > 0) buffer_append_string(out, ", ");
+        TRY(write_key(call, TYPE_TEXT, key, out, error) &&
+            json_write_value(call->environment, TYPE_TEXT, &value, false, out, error));
     }
-    Buffer text = {0};
-    return give(call, write_members(call, JSON_OBJECT, &(JsonArguments){values, types, count}, &text, error), &text,
-                result, error);
+    buffer_append_char(out, '}');
+    return true;
 }
 
-/* An aggregate's state: its members so far, without the brackets. */
-typedef struct Written {
-    char *data;
-    size_t length, capacity;
-} Written;
-
-static bool written_append(Written *written, const Buffer *text, Arena *arena, Error *error) {
-    TRY(buffer_check(text, error));
-    if (written->length + text->length > written->capacity) {
-        size_t capacity = 2 * (written->length + text->length);
-        char *data = arena_bytes(arena, capacity, error);
-        TRY(data);
-        bytes_copy(data, written->data, written->length);
-        *written = (Written){data, written->length, capacity};
-    }
-    bytes_copy(written->data + written->length, text->data, text->length);
-    written->length += text->length;
-    return true;
+static bool object_from_arrays(const Call *call, const Value *args, Value *result, Error *error) {
+    Array arrays[2] = {array_open(args[0].text), array_open(args[call->arg_count - 1].text)};
+    TRY(check_pairs(arrays, call->arg_count, error));
+    Buffer text = {0};
+    return give(call, write_pairs(call, arrays, call->arg_count, &text, error), &text, result, error);
 }
 
 static bool write_row(const Call *call, size_t row, bool is_first, Buffer *out, Error *error) {
@@ -108,23 +96,22 @@ static bool write_row(const Call *call, size_t row, bool is_first, Buffer *out, 
     Value value = vector_get(last, row);
     if (!is_first) buffer_append_string(out, ", ");
     if (call->arg_count == 2) {
-        Value key = vector_get(&call->args[0], row);
-        TRY(json_write_key(call->environment, call->args[0].type, &key, out, error));
-        buffer_append_string(out, " : ");
+        TRY(write_key(call, call->args[0].type, vector_get(&call->args[0], row), out, error));
     } else if (!is_first && !value.is_null && json_type_is_container(last->type)) {
         buffer_append_string(out, "\n ");
     }
     return json_write_value(call->environment, last->type, &value, false, out, error);
 }
 
+/* The state is the members so far, without the brackets. */
 static bool collect_update(const Call *call, void *const *states, Error *error) {
     Buffer text = {0};
     bool ok = true;
     CALL_EACH_ROW (row, call) {
-        Written *written = states[row];
+        KeptText *written = states[row];
         buffer_clear(&text);
-        ok = write_row(call, row, written->length == 0, &text, error) &&
-             written_append(written, &text, call->state_arena, error);
+        ok = write_row(call, row, written->length == 0, &text, error) && buffer_check(&text, error) &&
+             kept_append(written, buffer_text(&text), call->state_arena, error);
         if (!ok) break;
     }
     buffer_free(&text);
@@ -132,7 +119,7 @@ static bool collect_update(const Call *call, void *const *states, Error *error) 
 }
 
 static bool collect_finish(const Call *call, void *state, Value *result, Error *error) {
-    const Written *written = state;
+    const KeptText *written = state;
     *result = (Value){.is_null = written->length == 0};
     if (result->is_null) return true;
     bool is_object = call->function->variant == JSON_OBJECT;
@@ -143,7 +130,7 @@ static bool collect_finish(const Call *call, void *state, Value *result, Error *
     return give(call, true, &text, result, error);
 }
 
-static const AggregateOps collect = {sizeof(Written), collect_update, collect_finish};
+static const AggregateOps collect = {sizeof(KeptText), collect_update, collect_finish};
 
 enum {
     OF_ANYTHING = FUNCTION_STABLE | FUNCTION_TAKES_NULLS,

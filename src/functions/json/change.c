@@ -2,7 +2,7 @@
 #include "base/stack.h"
 #include "functions/json/node.h"
 #include "functions/json/tables.h"
-#include "types/container/array.h"
+#include "functions/variadic.h"
 
 static bool refuse(const char *message, Error *error) {
     return error_set(error, SQLSTATE_INVALID_PARAMETER_VALUE, "%s", message);
@@ -24,11 +24,12 @@ static bool concatenate(const Call *call, const Value *args, Value *result, Erro
     return jsonb_make(kind, members, call->arena, &result->text, error);
 }
 
-static bool is_named(JsonKind container, JsonMember member, const JsonArguments *names) {
+static bool is_named(JsonKind container, JsonMember member, const Variadic *names) {
     if (container == JSON_ARRAY && jsonb_kind(member.value) != JSON_STRING) return false;
     Text name = container == JSON_ARRAY ? jsonb_string(member.value) : member.key;
     for (size_t i = 0; i < names->count; i++) {
-        if (!names->values[i].is_null && text_equal(names->values[i].text, name)) return true;
+        Value given = variadic_get(names, i);
+        if (!given.is_null && text_equal(given.text, name)) return true;
     }
     return false;
 }
@@ -43,9 +44,8 @@ static bool delete_keys(const Call *call, const Value *args, Value *result, Erro
     bool is_array = type_is_array(call->args[1].type);
     if (is_array) TRY(check_flat(&args[1], error));
     if (json_kind_is_scalar(jsonb_kind(jsonb))) return refuse("cannot delete from scalar", error);
-    JsonArguments names;
+    Variadic names = variadic_open(call, args, 1, is_array);
     JsonMembers kept = {0};
-    TRY(json_arguments(call, args, 1, is_array, &names, error));
     for (size_t i = 0; i < jsonb_count(jsonb); i++) {
         JsonMember member = jsonb_member(jsonb, i);
         if (!is_named(jsonb_kind(jsonb), member, &names))

@@ -1,7 +1,5 @@
 #include "functions/json/node.h"
 
-#include "types/container/array.h"
-
 JsonKind json_node_kind(JsonNode node) {
     return node.type == TYPE_JSONB ? jsonb_kind(node.bytes) : json_kind(node.bytes);
 }
@@ -35,19 +33,5 @@ bool json_step_index(Text step, int64_t *out) {
         if (*out > (int64_t)INT32_MAX + is_negative) return false;
     }
     if (is_negative) *out = -*out;
-    return true;
-}
-
-bool json_arguments(const Call *call, const Value *args, size_t first, bool is_array, JsonArguments *out,
-                    Error *error) {
-    Array array = is_array ? array_open(args[first].text) : (Array){.count = call->arg_count - first};
-    Value *values = arena_array(call->arena, array.count, sizeof *values, error);
-    TypeId *types = arena_array(call->arena, array.count, sizeof *types, error);
-    TRY(values && types);
-    for (size_t i = 0; i < array.count; i++) {
-        values[i] = is_array ? array_get(&array, i) : args[first + i];
-        types[i] = is_array ? array.element : call->args[first + i].type;
-    }
-    *out = (JsonArguments){values, types, array.count};
     return true;
 }

@@ -21,13 +21,3 @@ MUST_CHECK bool json_node_text(JsonNode node, Arena *arena, Value *out, Error *e
 
 /* A step of a path, read as an array index. */
 bool json_step_index(Text step, int64_t *out);
-
-/* The arguments from `first` on, or the elements of the array if the call spreads one. */
-typedef struct JsonArguments {
-    const Value *values;
-    const TypeId *types;
-    size_t count;
-} JsonArguments;
-
-MUST_CHECK bool json_arguments(const Call *call, const Value *args, size_t first, bool is_array, JsonArguments *out,
-                               Error *error);

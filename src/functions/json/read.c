@@ -1,6 +1,7 @@
 /* functions/json/read.c: taking json and jsonb apart, and the casts from them. */
 #include "functions/json/node.h"
 #include "functions/json/tables.h"
+#include "functions/variadic.h"
 #include "types/container/record.h"
 
 /* These two leave `*found` false for a node of another kind. */
@@ -62,17 +63,17 @@ static bool get_path(const Call *call, const Value *args, Value *result, Error *
     JsonNode node;
     TRY(read_document(call, args, &node, error));
     if (node.type == TYPE_JSON) node.bytes = text_trim(node.bytes);
-    JsonArguments path;
-    TRY(json_arguments(call, args, 1, type_is_array(call->args[1].type), &path, error));
+    Variadic path = variadic_open(call, args, 1, type_is_array(call->args[1].type));
     bool found = true;
     for (size_t i = 0; found && i < path.count; i++) {
+        Value step = variadic_get(&path, i);
         int64_t index;
-        if (path.values[i].is_null) {
+        if (step.is_null) {
             found = false;
-        } else if (json_node_kind(node) == JSON_ARRAY && json_step_index(path.values[i].text, &index)) {
+        } else if (json_node_kind(node) == JSON_ARRAY && json_step_index(step.text, &index)) {
             TRY(step_to_index(&node, index, call->arena, &found, error));
         } else {
-            TRY(step_to_key(&node, path.values[i].text, call->arena, &found, error));
+            TRY(step_to_key(&node, step.text, call->arena, &found, error));
         }
     }
     return give(node, found, call->function->result, call->arena, result, error);

@@ -1,4 +1,4 @@
-/* functions/string/cast.c: casts and comparisons among the character types. */
+/* functions/string/cast.c: casts among the character types. */
 #include "functions/string/support.h"
 #include "functions/string/tables.h"
 #include "types/string/character.h"
@@ -34,29 +34,10 @@ static bool cast_int_to_char(const Call *call, const Value *args, Value *result,
     return true;
 }
 
-enum { LESS = 1, EQUAL = 2, GREATER = 4 };
-
-/* The variant has the outcomes that make it true. */
-static bool compare_characters(const Call *call, Vector *result, Error *error) {
-    bool trims = call->function->args[0] == TYPE_BPCHAR;
-    CALL_EACH_ROW (row, call) {
-        Text left = call->args[0].texts[row], right = call->args[1].texts[row];
-        int order = trims ? text_compare(bpchar_trim(left), bpchar_trim(right)) : text_compare(left, right);
-        result->ints[row] = (call->function->variant & (order < 0 ? LESS : order == 0 ? EQUAL : GREATER)) != 0;
-    }
-    return true;
-}
-
 enum {
     IMPLICIT = FUNCTION_IMPLICIT_CAST | FUNCTION_NEVER_FAILS,
     ASSIGNMENT = FUNCTION_ASSIGNMENT_CAST | FUNCTION_NEVER_FAILS,
 };
-
-#define COMPARISON(symbol, left, right, outcomes) \
-    { symbol, {left, right}, TYPE_BOOL, FUNCTION_NEVER_FAILS, .batch = compare_characters, .variant = (outcomes) }
-#define ORDERINGS(mark, left, right)                                                                     \
-    COMPARISON(mark "<" mark, left, right, LESS), COMPARISON(mark "<=" mark, left, right, LESS | EQUAL), \
-        COMPARISON(mark ">" mark, left, right, GREATER), COMPARISON(mark ">=" mark, left, right, GREATER | EQUAL)
 
 const Function string_cast_functions[] = {
     {"::", {TYPE_TEXT}, TYPE_VARCHAR, IMPLICIT, .batch = function_relabel},
@@ -79,13 +60,5 @@ const Function string_cast_functions[] = {
     {"::", {TYPE_CHAR}, TYPE_BPCHAR, ASSIGNMENT, .row = cast_from_char},
     {"::", {TYPE_CHAR}, TYPE_INT4, FUNCTION_EXPLICIT_CAST | FUNCTION_NEVER_FAILS, .row = cast_char_to_int},
     {"::", {TYPE_INT4}, TYPE_CHAR, FUNCTION_EXPLICIT_CAST, .row = cast_int_to_char},
-    COMPARISON("=", TYPE_NAME, TYPE_TEXT, EQUAL),
-    COMPARISON("=", TYPE_TEXT, TYPE_NAME, EQUAL),
-    COMPARISON("<>", TYPE_NAME, TYPE_TEXT, LESS | GREATER),
-    COMPARISON("<>", TYPE_TEXT, TYPE_NAME, LESS | GREATER),
-    ORDERINGS("", TYPE_NAME, TYPE_TEXT),
-    ORDERINGS("", TYPE_TEXT, TYPE_NAME),
-    ORDERINGS("~", TYPE_TEXT, TYPE_TEXT),
-    ORDERINGS("~", TYPE_BPCHAR, TYPE_BPCHAR),
     {0},
 };

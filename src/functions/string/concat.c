@@ -1,7 +1,8 @@
 /* functions/string/concat.c: joins strings, within a row and across rows. */
+#include "functions/kept.h"
 #include "functions/string/support.h"
 #include "functions/string/tables.h"
-#include "functions/string/variadic.h"
+#include "functions/variadic.h"
 
 static bool concat_strings(const Call *call, Vector *result, Error *error) {
     CALL_EACH_ROW (row, call) {
@@ -20,12 +21,11 @@ static bool concat_with_cast(const Call *call, const Value *args, Value *result,
 static bool append_values(const Variadic *values, Text separator, Buffer *out, Error *error) {
     bool is_first = true;
     for (size_t i = 0; i < values->count; i++) {
-        TypeId type;
-        Value value = variadic_get(values, i, &type);
+        Value value = variadic_get(values, i);
         if (value.is_null) continue;
         if (!is_first) buffer_append_text(out, separator);
         is_first = false;
-        TRY(value_format(values->call->environment, type, &value, out, error));
+        TRY(value_format(values->call->environment, variadic_type(values, i), &value, out, error));
     }
     return true;
 }
@@ -34,53 +34,31 @@ static bool concat_values(const Call *call, const Value *args, Value *result, Er
     bool has_separator = call->function->variant;
     result->is_null = (has_separator && args[0].is_null) || (call->spreads_array && args[has_separator].is_null);
     if (result->is_null) return true;
-    Variadic values = variadic_open(call, args, has_separator);
+    Variadic values = variadic_open(call, args, has_separator, call->spreads_array);
     Buffer out = {0};
     return buffer_finish_if(append_values(&values, has_separator ? args[0].text : (Text){0}, &out, error), &out,
                             call->arena, &result->text, error);
 }
 
-typedef struct Joined {
-    char *data; /* NULL before the first value */
-    size_t length, capacity;
-} Joined;
-
-static bool joined_append(Joined *joined, Text text, Arena *arena, Error *error) {
-    size_t length = joined->length + text.length;
-    if (length > TEXT_MAX_LENGTH)
-        return error_set(error, SQLSTATE_LIMIT_EXCEEDED, "the result of string_agg is too long");
-    if (joined->data == NULL || length > joined->capacity) {
-        size_t capacity = MAX(MAX(length, 2 * joined->capacity), 32);
-        char *data = arena_bytes(arena, capacity, error);
-        TRY(data);
-        if (joined->data != NULL) memcpy(data, joined->data, joined->length);
-        joined->data = data;
-        joined->capacity = capacity;
-    }
-    bytes_copy(joined->data + joined->length, text.data, text.length);
-    joined->length = length;
-    return true;
-}
-
 static bool string_agg_update(const Call *call, void *const *states, Error *error) {
     const Vector *values = &call->args[0], *separators = &call->args[1];
     CALL_EACH_ROW (row, call) {
-        Joined *joined = states[row];
+        KeptText *joined = states[row];
         if (values->nulls[row]) continue;
         if (joined->data != NULL && !separators->nulls[row])
-            TRY(joined_append(joined, separators->texts[row], call->state_arena, error));
-        TRY(joined_append(joined, values->texts[row], call->state_arena, error));
+            TRY(kept_append(joined, separators->texts[row], call->state_arena, error));
+        TRY(kept_append(joined, values->texts[row], call->state_arena, error));
     }
     return true;
 }
 
 static bool string_agg_finish(const Call *call, void *state, Value *result, Error *error) {
-    const Joined *joined = state;
+    const KeptText *joined = state;
     *result = joined->data == NULL ? value_null() : value_text((Text){joined->data, joined->length});
     return true;
 }
 
-static const AggregateOps string_agg_ops = {sizeof(Joined), string_agg_update, string_agg_finish, NULL};
+static const AggregateOps string_agg_ops = {sizeof(KeptText), string_agg_update, string_agg_finish, NULL};
 
 enum {
     CONCAT_FLAGS = FUNCTION_TAKES_NULLS | FUNCTION_VARIADIC | FUNCTION_STABLE,

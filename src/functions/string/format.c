@@ -2,7 +2,7 @@
 #include "functions/string/quote.h"
 #include "functions/string/support.h"
 #include "functions/string/tables.h"
-#include "functions/string/variadic.h"
+#include "functions/variadic.h"
 #include "types/string/character.h"
 
 typedef struct Formatter {
@@ -73,8 +73,8 @@ static bool read_specifier(Formatter *formatter, Specifier *specifier, Error *er
 static bool take_argument(Formatter *formatter, int64_t position, bool *is_null, Error *error) {
     if (position != ABSENT) formatter->next_value = (size_t)position - 1;
     if (formatter->next_value >= formatter->values.count) return bad_format("too few arguments for format()", error);
-    TypeId type;
-    Value value = variadic_get(&formatter->values, formatter->next_value++, &type);
+    TypeId type = variadic_type(&formatter->values, formatter->next_value);
+    Value value = variadic_get(&formatter->values, formatter->next_value++);
     *is_null = value.is_null;
     buffer_clear(&formatter->plain);
     if (value.is_null) return true;
@@ -137,7 +137,7 @@ static bool write_format(Formatter *formatter, Error *error) {
 static bool string_format(const Call *call, const Value *args, Value *result, Error *error) {
     result->is_null = args[0].is_null;
     if (result->is_null) return true;
-    Formatter formatter = {.text = args[0].text, .values = variadic_open(call, args, 1)};
+    Formatter formatter = {.text = args[0].text, .values = variadic_open(call, args, 1, call->spreads_array)};
     bool is_written = write_format(&formatter, error);
     buffer_free(&formatter.plain);
     buffer_free(&formatter.quoted);
