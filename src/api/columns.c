@@ -156,7 +156,9 @@ static bool read_bytes(weir_stmt *stmt, int i, Text *out) {
     buffer_clear(bytes);
     buffer_append_text(bytes, value.text);
     *out = buffer_text(bytes);
-    return buffer_check(bytes, &stmt->owner->error) || failed(stmt) != READ_FAILED;
+    if (buffer_check(bytes, &stmt->owner->error)) return true;
+    failed(stmt);
+    return false;
 }
 
 const void *weir_column_bytes(weir_stmt *stmt, int i, size_t *size) {

@@ -11,8 +11,10 @@ enum { FIRST_SPLIT_WINDOW = 4096 };
 
 const char *weir_version(void) { return engine_version(); }
 
+static bool is_usable(const weir_conn *conn) { return conn != NULL && conn->connection != NULL; }
+
 bool api_start(weir_conn *conn) {
-    if (conn == NULL || conn->connection == NULL) return false;
+    if (!is_usable(conn)) return false;
     conn->failed = false;
     connection_start_request(conn->connection);
     return true;
@@ -124,13 +126,13 @@ int weir_exec(weir_conn *conn, const char *sql) {
 }
 
 int weir_cancel(weir_conn *conn) {
-    if (conn == NULL || conn->connection == NULL) return WEIR_ERROR;
+    if (!is_usable(conn)) return WEIR_ERROR;
     cancel_request(&conn->connection->cancel);
     return WEIR_OK;
 }
 
 int weir_transaction_status(weir_conn *conn) {
-    if (conn == NULL || conn->connection == NULL) return WEIR_DISCONNECTED;
+    if (!is_usable(conn)) return WEIR_DISCONNECTED;
     if (conn->gateway != NULL) return gateway_transaction_status(conn->gateway);
     TransactionStatus status = transaction_status(conn->connection);
     if (status == TRANSACTION_IDLE) return WEIR_IDLE;
@@ -151,14 +153,14 @@ const char *weir_errhint(weir_conn *conn) { return current_error(conn)->hint; }
 int weir_errposition(weir_conn *conn) { return current_error(conn)->position; }
 
 int weir_on_notice(weir_conn *conn, WeirNoticeCallback *callback, void *context) {
-    if (conn == NULL || conn->connection == NULL) return WEIR_ERROR;
+    if (!is_usable(conn)) return WEIR_ERROR;
     conn->connection->on_notice = callback;
     conn->connection->notice_context = context;
     return WEIR_OK;
 }
 
 int weir_on_progress(weir_conn *conn, WeirProgressCallback *callback, void *context) {
-    if (conn == NULL || conn->connection == NULL) return WEIR_ERROR;
+    if (!is_usable(conn)) return WEIR_ERROR;
     conn->connection->on_progress = callback;
     conn->connection->progress_context = context;
     return WEIR_OK;
@@ -180,7 +182,7 @@ static bool read_copy_data(void *context, Text *chunk, Error *error) {
 static bool begin_copy(void *context, bool is_in, bool is_binary, size_t column_count, Error *error) { return true; }
 
 int weir_on_copy(weir_conn *conn, WeirCopyOutCallback *out, WeirCopyInCallback *in, void *context) {
-    if (conn == NULL || conn->connection == NULL) return WEIR_ERROR;
+    if (!is_usable(conn)) return WEIR_ERROR;
     conn->copy_out = out;
     conn->copy_in = in;
     conn->copy_context = context;

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/utf8.h"
 #include "source/libpq/link.h"
 
 enum { COPY_PIECE_BYTES = 256 << 10 };
@@ -170,8 +171,7 @@ static void report(const Gateway *gateway, const PGresult *result, Error *error)
     }
     /* The protocol counts characters, and an Error bytes. */
     long characters = strtol(field(result, PG_DIAG_STATEMENT_POSITION), NULL, 10);
-    int position = characters > 0;
-    for (const char *at = gateway->sql; characters > 1 && *at != '\0'; position++) characters -= (*++at & 0xc0) != 0x80;
+    int position = characters > 0 ? 1 + (int)utf8_offset(text_of(gateway->sql), (size_t)characters - 1) : 0;
     error_write(error, position, sqlstate, "%s", field(result, PG_DIAG_MESSAGE_PRIMARY));
     error_write_detail(error, "%s", field(result, PG_DIAG_MESSAGE_DETAIL));
     error_write_hint(error, "%s", field(result, PG_DIAG_MESSAGE_HINT));

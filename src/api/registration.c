@@ -35,6 +35,11 @@ bool registration_end_row(Registration *registration, Error *error) {
                                                    : flush(registration, error);
 }
 
+static bool fail(weir_conn *conn) {
+    api_fail(conn, NULL);
+    return false;
+}
+
 /* Runs a query of one row with up to two parameters, and copies its first value. False has reported the failure. */
 static bool ask(weir_conn *conn, const char *sql, const char *first, const char *second, Arena *arena,
                 const char **answer) {
@@ -46,7 +51,7 @@ static bool ask(weir_conn *conn, const char *sql, const char *first, const char 
     ok = ok && weir_step(stmt) == WEIR_ROW;
     if (ok && answer != NULL) {
         const char *text = weir_column_text(stmt, 0);
-        ok = text != NULL && ((*answer = arena_strdup(arena, text, &conn->error)) || api_fail(conn, NULL) == WEIR_OK);
+        ok = text != NULL && ((*answer = arena_strdup(arena, text, &conn->error)) || fail(conn));
     }
     ok = ok && weir_step(stmt) == WEIR_DONE;
     weir_finalize(stmt);
@@ -63,7 +68,7 @@ static bool is_kept(weir_conn *conn, const Registration *registration, const cha
     if (conn->gateway != NULL) {
         TRY(ask(conn, "SHOW weir.local_relation_threshold", NULL, NULL, arena, &answer));
         if (!settings_set_default(conn->connection, "weir.local_relation_threshold", answer, &conn->error))
-            return api_fail(conn, NULL) == WEIR_OK;
+            return fail(conn);
         if (registration->size < (uint64_t)conn->connection->settings.relation_threshold) return true;
     }
     TRY(ask(conn, "SELECT weir.relation_cached($1)", hash, NULL, arena, &answer));
@@ -85,7 +90,7 @@ static bool upload(weir_conn *conn, Registration *registration, const char *hash
     buffer_printf(&text, ") FROM STDIN (FORMAT %s)", registration->format);
     const char *sql = buffer_finish_string(&text, arena, &conn->error);
     SpoolReader *reader = sql != NULL ? spool_open(registration->chunks, arena, &conn->error) : NULL;
-    if (reader == NULL) return api_fail(conn, NULL) == WEIR_OK;
+    if (reader == NULL) return fail(conn);
     CopyChannel applications = conn->connection->copy;
     conn->connection->copy = (CopyChannel){.read = read_chunk, .context = reader};
     int status = weir_exec(conn, sql);

@@ -52,7 +52,7 @@ static int run_queries(int argc, char **argv) {
     if (options_parse(&arena, argc, argv, &options, &error))
         status = run_options(&options) ? EXIT_SUCCESS : EXIT_FAILURE;
     else
-        (void)fprintf(stderr, "weir: %s\nTry \"weir --help\".\n", error.message);
+        report_wrong_call("weir", &error);
     arena_free(&arena);
     return status;
 }

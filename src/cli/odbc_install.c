@@ -129,7 +129,7 @@ int odbc_install_main(int argc, char **argv) {
         bool ok = request.help ? output_write(text_of(help), &error) : install(&arena, &request, &error);
         status = ok || report_error(&error) ? EXIT_SUCCESS : EXIT_FAILURE;
     } else {
-        (void)fprintf(stderr, "weir: %s\nTry \"weir odbc-install --help\".\n", error.message);
+        report_wrong_call("weir odbc-install", &error);
     }
     buffer_free(&request.keys);
     arena_free(&arena);

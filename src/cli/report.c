@@ -76,3 +76,7 @@ bool report_failure(weir_conn *connection, Origin origin) {
     if (origin.file != NULL) (void)fprintf(stderr, "CONTEXT: statement at %s:%zu\n", origin.file, origin.line);
     return false;
 }
+
+void report_wrong_call(const char *command, const Error *error) {
+    (void)fprintf(stderr, "weir: %s\nTry \"%s --help\".\n", error->message, command);
+}

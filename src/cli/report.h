@@ -14,3 +14,6 @@ typedef struct Origin {
 /* These print a failure of the command itself, and the connection's latest one. They return false. */
 bool report_error(const Error *error);
 bool report_failure(weir_conn *connection, Origin origin);
+
+/* Prints what is wrong with the arguments, and how to get help on `command`, such as "weir verify". */
+void report_wrong_call(const char *command, const Error *error);

@@ -1,6 +1,5 @@
 #include "cli/verify.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/options.h"
@@ -13,52 +12,46 @@ static const char help[] =
     "It only reads. The exit status is 1 if an entry is wrong.\n\n"
     "  --dialect FILE   test this file, or a bundled dialect by its name\n";
 
-typedef struct VerifyOptions {
-    bool help;
-    const char *dialect;
-    SourceArgument source;
-} VerifyOptions;
+static const struct option long_options[] = {
+    {"dialect", required_argument, NULL, OPTION_FIRST_UNSHARED},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
 
-static bool parse_arguments(Arena *arena, int argc, char **argv, VerifyOptions *out, Error *error) {
-    for (int i = 1; i < argc; i++) {
-        if (string_equal(argv[i], "--help") || string_equal(argv[i], "-h")) {
-            out->help = true;
-        } else if (text_starts_with(text_of(argv[i]), "--dialect=")) {
-            out->dialect = strchr(argv[i], '=') + 1;
-        } else if (string_equal(argv[i], "--dialect")) {
-            if (++i == argc) return error_set(error, SQLSTATE_SYNTAX_ERROR, "--dialect needs a file");
-            out->dialect = argv[i];
-        } else if (argv[i][0] == '-') {
-            return error_set(error, SQLSTATE_SYNTAX_ERROR, "unknown option \"%.*s\"", (int)strcspn(argv[i], "="),
-                             argv[i]);
-        } else if (out->source.uri != NULL) {
-            return error_set(error, SQLSTATE_SYNTAX_ERROR, "verify takes one source");
-        } else {
-            TRY(options_parse_source(arena, argv[i], &out->source, error));
-        }
-    }
-    return out->help || out->source.uri != NULL ||
+static bool take_dialect(void *context, const struct option *option, const char *value, Error *error) {
+    *(const char **)context = value;
+    return true;
+}
+
+static bool parse(Arena *arena, int argc, char **argv, Options *options, const char **dialect, Error *error) {
+    TRY(options_parse_set(arena, argc, argv, &(OptionSet){"-:h", long_options, take_dialect, dialect}, options, error));
+    if (options->source_count > 1) return error_set(error, SQLSTATE_SYNTAX_ERROR, "verify takes one source");
+    return options->help || options->source_count == 1 ||
            error_set(error, SQLSTATE_SYNTAX_ERROR, "verify needs a source's URI");
 }
 
-static bool run(const VerifyOptions *options, Arena *arena, size_t *wrong, Error *error) {
-    VerifyRequest request = {options->source.name, options->source.uri, options->dialect};
+/* False also if an entry is wrong. */
+static bool run(Arena *arena, const Options *options, const char *dialect) {
+    Error error;
+    if (options->help) return output_write(text_of(help), &error) || report_error(&error);
+    VerifyRequest request = {options->sources->name, options->sources->uri, dialect};
     Text report;
-    return verify_report(request, arena, &report, wrong, error) && output_write(report, error);
+    size_t wrong = 0;
+    if (!verify_report(request, arena, &report, &wrong, &error) || !output_write(report, &error))
+        return report_error(&error);
+    return wrong == 0;
 }
 
 int verify_main(int argc, char **argv) {
     Error error;
     Arena arena = {0};
-    VerifyOptions options = {0};
+    Options options;
+    const char *dialect = NULL;
     int status = EXIT_WRONG_CALL;
-    if (parse_arguments(&arena, argc, argv, &options, &error)) {
-        size_t wrong = 0;
-        bool ok = options.help ? output_write(text_of(help), &error) : run(&options, &arena, &wrong, &error);
-        status = (ok || report_error(&error)) && wrong == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
-    } else {
-        (void)fprintf(stderr, "weir: %s\nTry \"weir verify --help\".\n", error.message);
-    }
+    if (parse(&arena, argc, argv, &options, &dialect, &error))
+        status = run(&arena, &options, dialect) ? EXIT_SUCCESS : EXIT_FAILURE;
+    else
+        report_wrong_call("weir verify", &error);
     arena_free(&arena);
     return status;
 }
