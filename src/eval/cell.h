@@ -21,9 +21,7 @@ static inline CellType cell_type(TypeId id) {
     if (info->storage == STORAGE_INT) kind = CELL_INT;
     if (info->storage == STORAGE_FLOAT) kind = CELL_FLOAT;
     if (info->storage == STORAGE_NUMERIC) kind = CELL_NUMERIC;
-    if (info->storage == STORAGE_TEXT && info->ops->compare == value_compare_bytes) {
-        kind = CELL_BYTES;
-    }
+    if (info->storage == STORAGE_TEXT && info->ops->compare == value_compare_bytes) kind = CELL_BYTES;
     return (CellType){id, (uint8_t)kind, (uint8_t)info->storage, (uint8_t)storage_width(info->storage)};
 }
 
