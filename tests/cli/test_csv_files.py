@@ -92,6 +92,46 @@ class CsvFilesTest(CommandTest):
             self.assertRegex(errors, r'\AWARNING: .*t.csv" starts with "Grand Total:"')
         self.read("item,n\nTotal,1\na,1\nb,1\nc,1\n")
 
+    def warning(self, content, sql=ALL, options=""):
+        errors = self.run_weir(*self.arguments(content, sql, options))[2]
+        self.assertEqual(errors.count("WARNING"), 1, errors)
+        return errors
+
+    def test_a_row_of_units_is_warned_of(self):
+        content = "Parts in stock\n\npart,weight,day\n,kg,\nbolt,1.5,2024-01-31\nnut,2,2024-02-01\n"
+        for sql in [ALL, "SELECT sum(weight) FROM f.t"]:
+            self.assertRegex(self.warning(content, sql),
+                             r'line 4 of file ".*t.csv".*"kg" makes column "weight" text.*skip_after_header 1\)')
+        self.assertEqual(self.run_weir(*self.arguments(content, f"{ALL}; {ALL}", ""))[2].count("WARNING"), 2)
+        self.assertEqual(self.read(content, "SELECT sum(weight) FROM f.t", "skip_after_header 1"), "sum\n3.5\n")
+        self.assertIn("\n,kg,\n", self.read(content, options="column_types 't.weight text'"))
+
+    def test_a_header_of_several_rows_is_warned_of(self):
+        rows = "bolt,1,2\nnut,3,4\n"
+        content = "item,size,size\nname,width,height\n" + rows
+        self.assertIn("(skip 1)", self.warning(content))
+        self.assertEqual(self.read(content, options="skip 1"), "name,width,height\n" + rows)
+        content = "item,w,h\nname,width,height\n-,mm,mm\n" + rows
+        for options in ["", "skip_after_header 1"]:
+            self.assertRegex(self.warning(content, options=options), r"line 3 .*skip_after_header 2\)")
+        self.assertIn("(skip_after_header 1)", self.warning("item,w,h\n-,mm,mm\nwasher,,\n" + rows))
+
+    def test_first_rows_that_are_data_are_not_warned_of(self):
+        for content in ["a,b\nx,\ny,1\nz,2\n", "a,b\n1,n/a\n2,1\n3,2\n", "a,b\nx,p\ny,1\nz,2\nw,q\n",
+                        "a,b\nx,p\ny,q\n", "a,b\nx,p\ny,1\n"]:
+            self.assertEqual(self.read(content), content)
+        self.assertEqual(self.read("a,b\nx,NA\ny,1\nz,2\n", options="null 'NA'"), "a,b\nx,\ny,1\nz,2\n")
+
+    def test_writes_keep_the_lines_after_the_header(self):
+        insert = "INSERT INTO f.t VALUES ('x', '2')"
+        for before, after in [("a,b\n,kg\ny,1\n", "a,b\n,kg\ny,1\nx,2\n"), ("a,b", "a,b\n\nx,2\n")]:
+            self.read(before, insert, "skip_after_header 1")
+            self.assertEqual((self.folder / "t.csv").read_text(), after)
+        output = self.csv("-c", "ATTACH 'csv:.' AS f WITH (skip_after_header 1)",
+                          "-c", "CREATE TABLE f.u AS SELECT 7 AS n", "-c", "SELECT * FROM f.u")
+        self.assertTrue(output.endswith("n\n7\n"), output)
+        self.assertEqual((self.folder / "u.csv").read_text(), "n\n\n7\n")
+
     def test_late_value_that_breaks_a_guess(self):
         for early, late, sqlstate in [("1", "007", "22P02"), ("1", "1.5", "22P02"), ("1.5", "n/a", "22P02"),
                                       ("true", "1", "22P02"), ("2024-01-31", "2024-01-31 10:00", "22007")]:

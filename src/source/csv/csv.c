@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "source/csv/folder.h"
 #include "source/csv/memo.h"
@@ -21,6 +22,7 @@
 typedef struct CsvSource {
     CsvOptions options;
     CsvMemo *memo;
+    _Atomic uint64_t just_warned; /* see warn_of_subheader */
 } CsvSource;
 
 typedef struct CsvStream {
@@ -140,6 +142,23 @@ static bool describe_columns(const Source *source, const CsvDocument *document, 
     return check_declared_columns(source, out, error);
 }
 
+static void warn(const SourceConnection *connection, const char *warning) {
+    if (warning != NULL && connection->session->warn != NULL)
+        connection->session->warn(connection->environment, warning);
+}
+
+/* A query such as sum(weight) fails before its scan, so describing warns too. The scan that follows then does not. */
+static void warn_of_subheader(const SourceConnection *connection, const char *table, const CsvDocument *document,
+                              bool is_scan) {
+    const char *warning = document->subheader.warning;
+    if (warning == NULL) return;
+    CsvColumn column = csv_document_column(document, document->subheader.field);
+    if (!column.is_inferred || settings_column_type(connection->source, table, column.name) != NULL) return;
+    CsvSource *own = connection->source->context;
+    uint64_t mark = hash_combine((uintptr_t)connection->session, hash_text(text_of(warning)));
+    if (atomic_exchange(&own->just_warned, is_scan ? 0 : mark) != mark || !is_scan) warn(connection, warning);
+}
+
 static bool describe_file(SourceConnection *connection, const char *name, Arena *scratch, Arena *arena, Table *out,
                           Error *error) {
     Source *source = connection->source;
@@ -152,6 +171,7 @@ static bool describe_file(SourceConnection *connection, const char *name, Arena 
     CsvDocument document;
     bool is_described = csv_document_open(&document, view, path, &table, connection->environment->cancel, error) &&
                         describe_columns(source, &document, arena, out, error);
+    if (is_described) warn_of_subheader(connection, name, &document, false);
     csv_document_close(&document);
     return is_described;
 }
@@ -234,13 +254,9 @@ static bool open_reader(CsvStream *stream, const Plan *scan, const EvalContext *
     CsvRequest request = {view,        place->path,         &place->table, positions, scan->columns.count,
                           environment, environment->workers};
     TRY(stream->reader = csv_reader_open(&request, error));
-    const char *totals = csv_reader_totals(stream->reader);
-    if (totals == NULL || connection->session->warn == NULL) return true;
-    const char *warning =
-        arena_printf(arena, error, "a row at the end of file \"%s\" starts with \"%s\", and is read as any other row",
-                     place->path, totals);
-    TRY(warning);
-    connection->session->warn(environment, warning);
+    const CsvDocument *document = csv_reader_document(stream->reader);
+    warn_of_subheader(connection, scan->scan.table->name, document, true);
+    warn(connection, document->totals);
     return true;
 }
 

@@ -52,7 +52,10 @@ bool csv_document_open(CsvDocument *document, FileView *view, const char *path, 
     if (memo != NULL) TRY(csv_memo_recall(memo, document, &is_known, error));
     if (is_known) return true;
     TRY(csv_document_detect(document, error));
-    if (!table->is_declared) TRY(csv_find_totals(&document->layout, &document->arena, &document->totals, error));
+    if (!table->is_declared) {
+        TRY(csv_find_totals(&document->layout, &document->arena, &document->totals, error));
+        TRY(csv_find_subheader(&document->layout, &document->survey, &document->arena, &document->subheader, error));
+    }
     if (memo != NULL) csv_memo_remember(memo, document);
     return true;
 }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "source/csv/notes.h"
+#include "source/csv/subheader.h"
 
 /* It must not move. */
 typedef struct CsvDocument {
@@ -13,7 +14,8 @@ typedef struct CsvDocument {
     CsvOptions options; /* the table's, and for the rest the notes' */
     CsvLayout layout;
     CsvSurvey survey;   /* has no styles until it is surveyed, which a declared table's file may never need */
-    const char *totals; /* the label of a last row that seems to sum up the others, or NULL */
+    const char *totals; /* a warning of a last row that seems to sum up the others, or NULL */
+    CsvSubheader subheader;
     Arena arena;
 } CsvDocument;
 

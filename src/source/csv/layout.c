@@ -25,14 +25,6 @@ typedef struct Outline {
     size_t count;
 } Outline;
 
-static bool is_value(Text text) {
-    CsvNumber number;
-    CsvMoment moment;
-    return csv_spell_number(text, CSV_DECIMAL_POINT, &number) || csv_spell_number(text, CSV_DECIMAL_COMMA, &number) ||
-           csv_spell_moment(text, CSV_DAY_FIRST, false, &moment) ||
-           csv_spell_moment(text, CSV_MONTH_FIRST, false, &moment);
-}
-
 static char named_delimiter(const CsvScanner *scanner) {
     Text first = scanner->fields[0].text;
     size_t length = strlen("sep=");
@@ -48,7 +40,7 @@ static Shape shape_of(const CsvScanner *scanner) {
         Text text = csv_trim(scanner->fields[i].text);
         if (text.length == 0) continue;
         shape.filled++;
-        shape.values += is_value(text);
+        shape.values += csv_is_number(text) || csv_is_moment(text);
         shape.extent = i + 1;
         if (i > 0) continue;
         shape.starts_filled = true;
@@ -214,7 +206,8 @@ static bool read_header(CsvLayout *layout, CsvScanner *scanner, size_t extent, A
         return error_set(error, SQLSTATE_TOO_MANY_COLUMNS, "file \"%s\" has more than %d columns", layout->path,
                          MAX_COLUMNS);
     }
-    layout->lines_above = has_header ? scanner->lines_passed : layout->title_lines;
+    layout->lines_above =
+        (has_header ? scanner->lines_passed : layout->title_lines) + layout->options->skip_after_header;
     layout->spaces_fields = has_header && layout->column_count > 1;
     TRY(layout->names = arena_array(arena, layout->column_count, sizeof *layout->names, error));
     for (size_t i = 0; i < layout->column_count; i++) {

@@ -47,6 +47,8 @@ static bool copy_findings(const CsvDocument *from, CsvDocument *to, Error *error
     for (size_t i = 0; i < count; i++) TRY(layout->names[i] = arena_strdup(arena, from->layout.names[i], error));
     to->survey.rows = from->survey.rows;
     TRY(to->survey.styles = arena_copy(arena, from->survey.styles, count * sizeof(CsvStyle), error));
+    to->subheader = from->subheader;
+    if (to->subheader.warning != NULL) TRY(to->subheader.warning = arena_strdup(arena, to->subheader.warning, error));
     return from->totals == NULL || (to->totals = arena_strdup(arena, from->totals, error)) != NULL;
 }
 

@@ -2,8 +2,8 @@
 
 #include "types/integer.h"
 
-const char *const csv_option_names[] = {"delimiter", "encoding", "decimal",  "date_order",  "header",
-                                        "skip",      "null",     "pad_rows", "sample_rows", NULL};
+const char *const csv_option_names[] = {"delimiter", "encoding", "decimal",     "date_order",        "header", "skip",
+                                        "null",      "pad_rows", "sample_rows", "skip_after_header", NULL};
 
 typedef struct Choice {
     const char *word;
@@ -68,6 +68,8 @@ static const char *apply(CsvOptions *options, const char *name, const char *valu
         options->has_skip = true;
         return read_count(value, &options->skip) ? NULL : "a number of lines";
     }
+    if (string_equal(name, "skip_after_header"))
+        return read_count(value, &options->skip_after_header) ? NULL : "a number of lines";
     if (string_equal(name, "sample_rows")) {
         options->sample_rows = SIZE_MAX;
         bool is_good = string_equal_folded(value, "all") || read_count(value, &options->sample_rows);

@@ -23,7 +23,7 @@ typedef struct CsvOptions {
     unsigned decimal, date_order;
     CsvHeader header;
     bool has_skip;
-    size_t skip; /* lines above the header */
+    size_t skip, skip_after_header; /* lines */
     size_t sample_rows;
     bool pads_rows;
     const char *null_text;

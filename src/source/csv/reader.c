@@ -78,7 +78,7 @@ CsvReader *csv_reader_open(const CsvRequest *request, Error *error) {
     return NULL;
 }
 
-const char *csv_reader_totals(const CsvReader *reader) { return reader->document.totals; }
+const CsvDocument *csv_reader_document(const CsvReader *reader) { return &reader->document; }
 
 /* The bytes so far have ended between two rows. */
 static bool go_on(CsvReader *reader, Error *error) {

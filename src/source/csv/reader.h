@@ -1,7 +1,7 @@
 /* source/csv/reader.h: streams chosen columns of one file into vectors. It knows nothing of sources or plans. */
 #pragma once
 
-#include "source/csv/table.h"
+#include "source/csv/document.h"
 #include "source/driver.h"
 #include "source/files/view.h"
 
@@ -24,7 +24,6 @@ MUST_CHECK CsvReader *csv_reader_open(const CsvRequest *request, Error *error);
 /* Adds to the sink's first vectors, one for each position. Adds a row or more, or sets `at_end`. */
 MUST_CHECK bool csv_reader_fetch(CsvReader *reader, RowSink *sink, Error *error);
 
-/* The label of a last row that seems to sum up the others, or NULL. */
-const char *csv_reader_totals(const CsvReader *reader);
+const CsvDocument *csv_reader_document(const CsvReader *reader);
 
 void csv_reader_close(CsvReader *reader); /* accepts NULL */

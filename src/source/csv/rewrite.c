@@ -16,6 +16,7 @@ typedef struct Rewrite {
     CsvComposer composer;
     CsvOutput output;
     Buffer room;
+    size_t missing_lines; /* of those that are skipped after the header */
     bool lacks_line_end;  /* the text so far */
     bool has_blank_lines; /* that would be taken for rows of NULLs, if the file had any */
 } Rewrite;
@@ -32,7 +33,7 @@ static bool imagine_old(Rewrite *rewrite, Error *error) {
     CsvLayout *layout = &old->layout;
     *layout = (CsvLayout){rewrite->revision->path, -1, .delimiter = options->delimiter != 0 ? options->delimiter : ','};
     layout->title_lines = options->skip;
-    layout->lines_above = options->skip + 1;
+    layout->lines_above = options->skip + 1 + options->skip_after_header;
     layout->column_count = table->column_count;
     if (table->column_count == 0 || options->header == CSV_HEADER_ABSENT)
         return error_set(error, SQLSTATE_NOT_SUPPORTED, "cannot create file \"%s\" without a header", layout->path);
@@ -53,6 +54,7 @@ static bool start_new(Rewrite *rewrite, Error *error) {
     if (csv_is_utf16(output->encoding)) buffer_append_string(&output->text, "\xef\xbb\xbf");
     buffer_append_repeated(&output->text, '\n', rewrite->old.layout.title_lines);
     csv_compose_header(&rewrite->composer, &output->text);
+    buffer_append_repeated(&output->text, '\n', rewrite->old.options.skip_after_header);
     return true;
 }
 
@@ -97,6 +99,7 @@ static bool start_copy(Rewrite *rewrite, Error *error) {
     size_t start = text->length;
     TRY(csv_scanner_skip(scanner, old->layout.lines_above, text, error) && buffer_check(text, error));
     note_line_end(rewrite, text_slice(buffer_text(text), start, text->length));
+    rewrite->missing_lines = old->layout.lines_above - scanner->lines_passed;
     return true;
 }
 
@@ -135,7 +138,7 @@ static bool copy_rows(Rewrite *rewrite, Error *error) {
 
 static bool append_rows(Rewrite *rewrite, Error *error) {
     CsvOutput *output = &rewrite->output;
-    if (rewrite->next < rewrite->end && rewrite->lacks_line_end)
+    for (size_t i = 0; rewrite->next < rewrite->end && i < rewrite->lacks_line_end + rewrite->missing_lines; i++)
         buffer_append_text(&output->text, rewrite->composer.line_end);
     for (; rewrite->next < rewrite->end; rewrite->next++) {
         Text rows;

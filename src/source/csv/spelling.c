@@ -203,3 +203,14 @@ bool csv_spell_moment(Text text, unsigned order, bool is_order_stated, CsvMoment
     out->has_offset = cursor.at < cursor.end;
     return !out->has_offset || (read_offset(&cursor, &out->offset) && cursor.at == cursor.end);
 }
+
+bool csv_is_number(Text text) {
+    CsvNumber number;
+    return csv_spell_number(text, CSV_DECIMAL_POINT, &number) || csv_spell_number(text, CSV_DECIMAL_COMMA, &number);
+}
+
+bool csv_is_moment(Text text) {
+    CsvMoment moment;
+    return csv_spell_moment(text, CSV_DAY_FIRST, false, &moment) ||
+           csv_spell_moment(text, CSV_MONTH_FIRST, false, &moment);
+}

@@ -26,4 +26,8 @@ typedef struct CsvMoment {
  * user stated it, a date with dots has its day first, and 01-02-03 is no date. */
 MUST_CHECK bool csv_spell_moment(Text text, unsigned order, bool is_order_stated, CsvMoment *out);
 
+/* Under any decimal mark, and with the day or the month first. */
+bool csv_is_number(Text text);
+bool csv_is_moment(Text text);
+
 static inline bool csv_is_boolean(Text text) { return text_is_folded(text, "true") || text_is_folded(text, "false"); }

@@ -25,13 +25,11 @@ static Text label_of(const CsvScanner *scanner) {
     Text label = {0};
     for (size_t i = 0; i < scanner->count; i++) {
         Text text = csv_trim(scanner->fields[i].text);
-        CsvNumber number;
         if (text.length == 0) continue;
         if (label.length == 0) {
             if (text.length >= MOST_LABEL_BYTES || !is_label(text)) break;
             label = text;
-        } else if (csv_spell_number(text, CSV_DECIMAL_POINT, &number) ||
-                   csv_spell_number(text, CSV_DECIMAL_COMMA, &number)) {
+        } else if (csv_is_number(text)) {
             return label;
         }
     }
@@ -77,5 +75,8 @@ bool csv_find_totals(const CsvLayout *layout, Arena *arena, const char **out, Er
     bool is_found = read_last_label(layout, &scanner, label, &ignored) && label[0] != '\0';
     csv_scanner_close(&scanner);
     *out = NULL;
-    return !is_found || (*out = arena_strdup(arena, label, error)) != NULL;
+    return !is_found ||
+           (*out = arena_printf(arena, error,
+                                "a row at the end of file \"%s\" starts with \"%s\", and is read as any other row",
+                                layout->path, label)) != NULL;
 }

@@ -3,5 +3,5 @@
 
 #include "source/csv/layout.h"
 
-/* Gives the label of such a row at the file's end, or else NULL. */
+/* Gives a warning of such a row at the file's end, or else NULL. */
 MUST_CHECK bool csv_find_totals(const CsvLayout *layout, Arena *arena, const char **out, Error *error);
