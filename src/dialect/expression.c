@@ -14,6 +14,12 @@ const Binding *scope_find_binding(List scope, const Column *column) {
     return NULL;
 }
 
+const Term *scope_term(Writer *writer, List scope, const Column *column) {
+    const Binding *binding = scope_find_binding(scope, column);
+    if (binding == NULL) TRY(writer_refuse(writer, "it reads a value that is computed locally"));
+    return binding->term;
+}
+
 /* `is_lazy`: CASE or COALESCE may keep every row from reaching it. */
 static const Term *write_node(Writer *writer, List scope, const Expr *expr, bool is_lazy);
 
@@ -191,11 +197,7 @@ const Expr *expr_in_plain_form(Writer *writer, const Expr *expr) {
 static const Term *write_node(Writer *writer, List scope, const Expr *expr, bool is_lazy) {
     if (stack_is_low()) TRY(writer_refuse(writer, "the expression is too deep"));
     if (expr->kind == EXPR_CONSTANT || expr->kind == EXPR_PARAMETER) return term_fixed(writer, expr);
-    if (expr->kind == EXPR_COLUMN) {
-        const Binding *binding = scope_find_binding(scope, expr->column);
-        if (binding == NULL) TRY(writer_refuse(writer, "it reads a value that is computed locally"));
-        return binding->term;
-    }
+    if (expr->kind == EXPR_COLUMN) return scope_term(writer, scope, expr->column);
     if (expr_is_fixed(expr)) {
         /* A parameter is evaluated even if no row comes. Constants that folding has left are those that fail. */
         if (!expr_can_fail(expr)) return term_fixed(writer, expr);

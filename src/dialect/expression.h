@@ -12,6 +12,9 @@ typedef struct Binding {
 /* NULL if it is not there. */
 const Binding *scope_find_binding(List scope, const Column *column);
 
+/* Refuses if it is not there. */
+MUST_CHECK const Term *scope_term(Writer *writer, List scope, const Column *column);
+
 /* The term may lack a value if it is only a column, a constant or a parameter. */
 MUST_CHECK const Term *write_expr(Writer *writer, List scope, const Expr *expr);
 

@@ -1,6 +1,6 @@
 #include "dialect/index_ddl.h"
 
-#include "dialect/expression.h"
+#include "dialect/write/parts.h"
 
 typedef struct IndexWriter {
     Writer writer;
@@ -8,9 +8,7 @@ typedef struct IndexWriter {
 } IndexWriter;
 
 static const Sql *write_name(Writer *writer, const char *schema, const char *name) {
-    Composer composer = {writer};
-    compose_table(&composer, &(Table){.remote_schema = schema, .name = name});
-    return compose_finish(&composer, true);
+    return write_table(writer, &(Table){.remote_schema = schema, .name = name});
 }
 
 /* An index names its table's columns without a qualifier. */
@@ -21,11 +19,9 @@ static const Sql *write_column(Writer *writer, const Column *column) {
 static const Expr *bind_column(Builder *builder, const Expr *expr, void *context) {
     IndexWriter *index = context;
     if (expr->kind != EXPR_COLUMN || expr->column->table == NULL) return expr;
-    Binding binding = {expr->column,
-                       term_stored(&index->writer, write_column(&index->writer, expr->column), expr->column)};
-    TRY(binding.term);
-    TRY(builder_push(builder, &index->scope, arena_copy(builder->arena, &binding, sizeof binding, builder->error)));
-    return expr;
+    return bind_stored_columns(&index->writer, NULL, (List){(void *[]){(void *)expr->column}, 1, 1}, &index->scope)
+               ? expr
+               : NULL;
 }
 
 static const Sql *write_value(IndexWriter *index, const Expr *expr) {

@@ -11,7 +11,7 @@ enum {
 
 bool key_list_allow(Writer *writer, const Select *select, Plan *remote) {
     RemoteDraft draft = {select, writer->dialect, writer->table, writer->alias_count};
-    TRY(remote->remote.draft = arena_copy(writer->builder->arena, &draft, sizeof draft, writer->builder->error));
+    TRY(remote->remote.draft = WRITER_COPY(writer, draft));
     return true;
 }
 

@@ -3,9 +3,7 @@
 
 enum { MOST_NESTED_FORMS = 8 };
 
-const Term *term_copy(Writer *writer, Term term) {
-    return arena_copy(writer->builder->arena, &term, sizeof term, writer->builder->error);
-}
+const Term *term_copy(Writer *writer, Term term) { return WRITER_COPY(writer, term); }
 
 const Term *term_computed(Writer *writer, const Sql *value, Type type) {
     return value == NULL ? NULL : term_copy(writer, (Term){.type = type, .value = value, .varies = true});

@@ -43,7 +43,7 @@ bool entry_matches(Writer *writer, const Entry *entry, const Site *site);
 /* By the first entry of the kind that accepts the site and whose template can be filled. */
 MUST_CHECK const Sql *site_write(Writer *writer, EntryKind kind, const Site *site);
 
-/* A `clause` entry, with a List of Sql for its arguments. */
+/* A `clause` entry, with its arguments. */
 MUST_CHECK const Sql *clause_write(Writer *writer, const char *name, const Sql *const *args, size_t count);
 
 /* clause_write(writer, name, SQLS(a, b)) */

@@ -60,6 +60,11 @@ void compose_name(Composer *composer, const char *name) {
     dialect_write_name(composer->writer->dialect, name, &composer->buffer);
 }
 
+/* A pseudo column's name is a keyword. */
+void compose_column(Composer *composer, const TableColumn *column) {
+    (traits_have(column->traits, "pseudo") ? compose_text : compose_name)(composer, column->name);
+}
+
 void compose_string(Composer *composer, Text text) {
     if (text.length > 0 && memchr(text.data, '\0', text.length) != NULL) {
         composer->has_failed = !writer_refuse(composer->writer, "a string holds a zero byte");
@@ -140,7 +145,7 @@ const Sql *compose_finish_unlimited(Composer *composer, bool is_atom) {
         return NULL;
     }
     TRY(buffer_finish(&composer->buffer, builder->arena, &sql.text, builder->error));
-    return arena_copy(builder->arena, &sql, sizeof sql, builder->error);
+    return WRITER_COPY(composer->writer, sql);
 }
 
 bool compose_fits(const Composer *composer) {

@@ -28,6 +28,10 @@ typedef struct Sql {
     bool is_atom; /* it needs no brackets as an operand */
 } Sql;
 
+/* A pointer to a copy of the variable, in the statement's arena. */
+#define WRITER_COPY(writer, variable) \
+    arena_copy((writer)->builder->arena, &(variable), sizeof(variable), (writer)->builder->error)
+
 void writer_set_refusal(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
 #define writer_refuse(...) (writer_set_refusal(__VA_ARGS__), error_failed())
 
@@ -54,6 +58,7 @@ typedef struct Composer {
 void compose_text(Composer *composer, const char *text);
 void compose_number(Composer *composer, size_t number);
 void compose_name(Composer *composer, const char *name);
+void compose_column(Composer *composer, const TableColumn *column);
 void compose_string(Composer *composer, Text text);
 void compose_table(Composer *composer, const Table *table);
 void compose_parameter(Composer *composer, const Expr *expr);

@@ -7,12 +7,6 @@ static bool unknown_attribute(SQLINTEGER attribute, Error *error) {
     return error_set(error, ODBC_BAD_ATTRIBUTE, "attribute %d is unknown, or cannot be used this way", (int)attribute);
 }
 
-static bool give(StringOut out, size_t size, int64_t value) {
-    odbc_write_integer(out.data, size, value);
-    if (out.length != NULL) *out.length = (SQLINTEGER)size;
-    return true;
-}
-
 static bool substitute(Handle *handle) {
     diagnostics_add(handle, ODBC_VALUE_CHANGED, "the attribute was given the nearest value that is supported");
     return true;
@@ -33,8 +27,8 @@ SQLRETURN SQLSetEnvAttr(SQLHENV handle, SQLINTEGER attribute, SQLPOINTER value, 
 }
 
 static bool get_environment(const Environment *environment, SQLINTEGER attribute, StringOut out, Error *error) {
-    if (attribute == SQL_ATTR_OUTPUT_NTS) return give(out, sizeof(SQLINTEGER), SQL_TRUE);
-    if (attribute == SQL_ATTR_ODBC_VERSION) return give(out, sizeof(SQLINTEGER), environment->version);
+    if (attribute == SQL_ATTR_OUTPUT_NTS) return odbc_give_integer(out, sizeof(SQLINTEGER), SQL_TRUE);
+    if (attribute == SQL_ATTR_ODBC_VERSION) return odbc_give_integer(out, sizeof(SQLINTEGER), environment->version);
     return unknown_attribute(attribute, error);
 }
 
@@ -99,19 +93,19 @@ SQLRETURN SQLSetConnectAttrW(SQLHDBC handle, SQLINTEGER attribute, SQLPOINTER va
 static bool get_connection(Connection *connection, SQLINTEGER attribute, StringOut out, Error *error) {
     const size_t size = sizeof(SQLUINTEGER);
     switch (attribute) {
-    case SQL_ATTR_AUTOCOMMIT: return give(out, size, connection->autocommit);
-    case SQL_ATTR_TXN_ISOLATION: return give(out, size, connection->isolation);
-    case SQL_ATTR_ACCESS_MODE: return give(out, size, connection->read_only);
+    case SQL_ATTR_AUTOCOMMIT: return odbc_give_integer(out, size, connection->autocommit);
+    case SQL_ATTR_TXN_ISOLATION: return odbc_give_integer(out, size, connection->isolation);
+    case SQL_ATTR_ACCESS_MODE: return odbc_give_integer(out, size, connection->read_only);
     case SQL_ATTR_CURRENT_CATALOG: return odbc_string_write(&connection->handle, "weir", out, error);
-    case SQL_ATTR_LOGIN_TIMEOUT: return give(out, size, connection->login_timeout);
-    case SQL_ATTR_METADATA_ID: return give(out, size, connection->metadata_id);
+    case SQL_ATTR_LOGIN_TIMEOUT: return odbc_give_integer(out, size, connection->login_timeout);
+    case SQL_ATTR_METADATA_ID: return odbc_give_integer(out, size, connection->metadata_id);
     case SQL_ATTR_CONNECTION_DEAD:
-        return give(out, size,
-                    connection->weir == NULL || weir_transaction_status(connection->weir) == WEIR_DISCONNECTED);
+        return odbc_give_integer(
+            out, size, connection->weir == NULL || weir_transaction_status(connection->weir) == WEIR_DISCONNECTED);
     case SQL_ATTR_CONNECTION_TIMEOUT:
     case SQL_ATTR_PACKET_SIZE:
-    case SQL_ATTR_AUTO_IPD: return give(out, size, 0);
-    case SQL_ATTR_ASYNC_ENABLE: return give(out, size, connection->is_async);
+    case SQL_ATTR_AUTO_IPD: return odbc_give_integer(out, size, 0);
+    case SQL_ATTR_ASYNC_ENABLE: return odbc_give_integer(out, size, connection->is_async);
     default: return unknown_attribute(attribute, error);
     }
 }
@@ -228,19 +222,19 @@ static bool get_statement(Statement *statement, SQLINTEGER attribute, StringOut 
     if (header.descriptor != NULL) {
         SQLLEN value = 0;
         TRY(descriptor_get_field(header.descriptor, &statement->handle, 0, header.field, out, &value, error));
-        return give(out, size, value);
+        return odbc_give_integer(out, size, value);
     }
     const SQLULEN *plain = plain_attribute(statement, attribute);
-    if (plain != NULL) return give(out, size, (int64_t)*plain);
-    if (fixed_attribute(attribute) >= 0) return give(out, size, fixed_attribute(attribute));
+    if (plain != NULL) return odbc_give_integer(out, size, (int64_t)*plain);
+    if (fixed_attribute(attribute) >= 0) return odbc_give_integer(out, size, fixed_attribute(attribute));
     switch (attribute) {
-    case SQL_ATTR_APP_ROW_DESC: return give(out, size, (intptr_t)statement->bindings);
-    case SQL_ATTR_APP_PARAM_DESC: return give(out, size, (intptr_t)statement->inputs);
-    case SQL_ATTR_IMP_ROW_DESC: return give(out, size, (intptr_t)&statement->columns);
-    case SQL_ATTR_IMP_PARAM_DESC: return give(out, size, (intptr_t)&statement->parameters);
-    case SQL_ATTR_CURSOR_TYPE: return give(out, size, (int64_t)statement->cursor_type);
-    case SQL_ATTR_CURSOR_SCROLLABLE: return give(out, size, statement->cursor_type == SQL_CURSOR_STATIC);
-    case SQL_ATTR_ROW_NUMBER: return give(out, size, statement->result.current);
+    case SQL_ATTR_APP_ROW_DESC: return odbc_give_integer(out, size, (intptr_t)statement->bindings);
+    case SQL_ATTR_APP_PARAM_DESC: return odbc_give_integer(out, size, (intptr_t)statement->inputs);
+    case SQL_ATTR_IMP_ROW_DESC: return odbc_give_integer(out, size, (intptr_t)&statement->columns);
+    case SQL_ATTR_IMP_PARAM_DESC: return odbc_give_integer(out, size, (intptr_t)&statement->parameters);
+    case SQL_ATTR_CURSOR_TYPE: return odbc_give_integer(out, size, (int64_t)statement->cursor_type);
+    case SQL_ATTR_CURSOR_SCROLLABLE: return odbc_give_integer(out, size, statement->cursor_type == SQL_CURSOR_STATIC);
+    case SQL_ATTR_ROW_NUMBER: return odbc_give_integer(out, size, statement->result.current);
     default: return unknown_attribute(attribute, error);
     }
 }

@@ -98,12 +98,8 @@ bool descriptor_get_field(Descriptor *descriptor, Handle *caller, int record_num
     }
     if (field->is_text) return odbc_string_write(caller, *(const char *const *)(base + field->offset), out, error);
     int64_t value = odbc_read_integer(base + field->offset, field->size);
-    if (number != NULL) {
-        *number = value;
-    } else {
-        odbc_write_integer(out.data, field->size, value);
-        if (out.length != NULL) *out.length = (SQLINTEGER)field->size;
-    }
+    if (number == NULL) return odbc_give_integer(out, field->size, value);
+    *number = value;
     return true;
 }
 

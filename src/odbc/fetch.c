@@ -4,7 +4,8 @@
 #include "odbc/statement.h"
 #include "odbc/to_c.h"
 
-bool statement_value(Statement *statement, weir_stmt *row, int column, Text *out, Error *error) {
+/* A value of the row on which `row` stands. A boolean is 0 or 1. */
+static bool read_value(Statement *statement, weir_stmt *row, int column, Text *out, Error *error) {
     *out = (Text){0};
     if (weir_column_is_null(row, column)) return true;
     if (statement->columns.records[column].kind == VALUE_BIT) {
@@ -32,7 +33,7 @@ bool statement_store_row(void *context, weir_stmt *row, Error *error) {
     Statement *statement = context;
     Text *values = arena_array(&statement->result.arena, (size_t)statement->columns.count + 1, sizeof *values, error);
     TRY(values);
-    for (int i = 0; i < statement->columns.count; i++) TRY(statement_value(statement, row, i, &values[i], error));
+    for (int i = 0; i < statement->columns.count; i++) TRY(read_value(statement, row, i, &values[i], error));
     return keep_row(statement, values, error);
 }
 
@@ -65,7 +66,7 @@ static bool read_column(Statement *statement, int column, const Target *target, 
         statement->piece.finished = true;
         return true;
     } else {
-        TRY(statement_value(statement, statement->prepared, column, &value, error));
+        TRY(read_value(statement, statement->prepared, column, &value, error));
     }
     return to_c_value(&statement->handle, value, kind, target, &statement->piece, error);
 }

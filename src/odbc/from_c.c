@@ -16,8 +16,7 @@ static bool is_convertible(ValueKind from, const SqlType *target) {
     if (from == VALUE_TEXT || from == VALUE_BINARY || target->cast == NULL) return true;
     ValueKind to = target_kind(target);
     if (value_is_number(from)) return is_numeric_target(target);
-    return from == to ||
-           (value_is_datetime(from) && value_is_datetime(to) && (from == VALUE_TIMESTAMP || to == VALUE_TIMESTAMP));
+    return from == to || value_datetime_converts(from, to);
 }
 
 static bool append_text(Buffer *out, CValue value, Error *error) {

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "odbc/async.h"
+#include "odbc/connection.h"
 #include "odbc/descriptor.h"
 #include "odbc/diagnostics.h"
 #include "odbc/statement.h"
@@ -113,7 +114,7 @@ static void statement_start(Statement *statement, Connection *connection) {
 }
 
 static bool new_child(Connection *connection, SQLSMALLINT kind, SQLHANDLE *out, Error *error) {
-    if (connection->weir == NULL) return error_set(error, ODBC_NOT_CONNECTED, "the connection is not open");
+    TRY(connection_check_open(connection, error));
     Handle *child = memory_alloc(1, kind == SQL_HANDLE_STMT ? sizeof(Statement) : sizeof(Descriptor), error);
     TRY(child);
     if (kind == SQL_HANDLE_STMT)
@@ -181,7 +182,7 @@ static bool check_freeable(SQLSMALLINT kind, const Handle *handle, Error *error)
     return true;
 }
 
-static SQLRETURN free_handle(SQLSMALLINT kind, SQLHANDLE pointer) {
+SQLRETURN SQLFreeHandle(SQLSMALLINT kind, SQLHANDLE pointer) {
     Error error;
     Handle *handle = handle_enter(kind, pointer);
     if (handle == NULL) return SQL_INVALID_HANDLE;
@@ -200,8 +201,6 @@ static SQLRETURN free_handle(SQLSMALLINT kind, SQLHANDLE pointer) {
     return SQL_SUCCESS;
 }
 
-SQLRETURN SQLFreeHandle(SQLSMALLINT kind, SQLHANDLE handle) { return free_handle(kind, handle); }
-
 static bool free_part(Statement *statement, SQLUSMALLINT option, Error *error) {
     switch (option) {
     case SQL_CLOSE: statement_close(statement); return true;
@@ -216,6 +215,6 @@ static bool free_part(Statement *statement, SQLUSMALLINT option, Error *error) {
 }
 
 SQLRETURN SQLFreeStmt(SQLHSTMT handle, SQLUSMALLINT option) {
-    if (option == SQL_DROP) return free_handle(SQL_HANDLE_STMT, handle);
+    if (option == SQL_DROP) return SQLFreeHandle(SQL_HANDLE_STMT, handle);
     ON_STATEMENT(handle, free_part(statement, option, error));
 }

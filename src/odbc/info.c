@@ -248,12 +248,6 @@ static const char *find_text(const Connection *connection, SQLUSMALLINT type) {
     }
 }
 
-static bool give_number(StringOut out, size_t size, SQLUINTEGER value) {
-    odbc_write_integer(out.data, size, value);
-    if (out.short_length != NULL) *out.short_length = (SQLSMALLINT)size;
-    return true;
-}
-
 static bool get_info(Connection *connection, SQLUSMALLINT type, StringOut out, Error *error) {
     char version[40];
     const char *text = find_text(connection, type);
@@ -263,14 +257,14 @@ static bool get_info(Connection *connection, SQLUSMALLINT type, StringOut out, E
     }
     if (text != NULL) return odbc_string_write(&connection->handle, text, out, error);
     for (size_t i = 0; i < COUNT_OF(small_numbers); i++)
-        if (small_numbers[i].type == type) return give_number(out, sizeof(SQLUSMALLINT), small_numbers[i].value);
+        if (small_numbers[i].type == type) return odbc_give_integer(out, sizeof(SQLUSMALLINT), small_numbers[i].value);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        if (numbers[i].type == type) return give_number(out, sizeof(SQLUINTEGER), numbers[i].value);
+        if (numbers[i].type == type) return odbc_give_integer(out, sizeof(SQLUINTEGER), numbers[i].value);
     for (size_t i = 0; i < COUNT_OF(zeros); i++)
-        if (zeros[i] == type) return give_number(out, sizeof(SQLUINTEGER), 0);
-    if (scalars_mask(type) != 0) return give_number(out, sizeof(SQLUINTEGER), scalars_mask(type));
+        if (zeros[i] == type) return odbc_give_integer(out, sizeof(SQLUINTEGER), 0);
+    if (scalars_mask(type) != 0) return odbc_give_integer(out, sizeof(SQLUINTEGER), scalars_mask(type));
     TRY(connection_check_open(connection, error));
-    if (type == SQL_SQL_CONFORMANCE) return give_number(out, sizeof(SQLUINTEGER), connection->conformance);
+    if (type == SQL_SQL_CONFORMANCE) return odbc_give_integer(out, sizeof(SQLUINTEGER), connection->conformance);
     return error_set(error, ODBC_BAD_INFO_TYPE, "there is no information type %u", type);
 }
 

@@ -134,3 +134,10 @@ int64_t odbc_read_integer(const void *from, size_t size) {
     memcpy(&value, from, size);
     return size == 1 ? value.one : size == 2 ? value.two : size == 4 ? value.four : value.eight;
 }
+
+bool odbc_give_integer(StringOut out, size_t size, int64_t value) {
+    odbc_write_integer(out.data, size, value);
+    if (out.short_length != NULL) *out.short_length = (SQLSMALLINT)size;
+    if (out.length != NULL) *out.length = (SQLINTEGER)size;
+    return true;
+}

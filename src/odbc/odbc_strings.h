@@ -40,3 +40,6 @@ MUST_CHECK bool odbc_string_write(Handle *handle, const char *string, StringOut 
 /* Writes an integer of 1, 2, 4 or 8 bytes to a place that may be NULL or unaligned. */
 void odbc_write_integer(void *to, size_t size, int64_t value);
 int64_t odbc_read_integer(const void *from, size_t size);
+
+/* The same where a string could go instead, so that the size is given too. Returns true. */
+bool odbc_give_integer(StringOut out, size_t size, int64_t value);

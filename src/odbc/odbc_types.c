@@ -22,7 +22,7 @@ const OdbcType odbc_types[] = {
     {"oid", 26, SQL_BIGINT, VALUE_DECIMAL, 10, 10, 8},
     {"numeric", 1700, SQL_NUMERIC, VALUE_DECIMAL, .create_parameters = "precision,scale"},
     {"real", 700, SQL_REAL, VALUE_FLOAT, 7, 15, 4},
-    {"double precision", OID_FLOAT8, SQL_DOUBLE, VALUE_FLOAT, 15, 24, 8},
+    {"double precision", 701, SQL_DOUBLE, VALUE_FLOAT, 15, 24, 8},
     {"date", 1082, SQL_TYPE_DATE, VALUE_DATE, 10, 10, sizeof(SQL_DATE_STRUCT)},
     {"time", 1083, SQL_TYPE_TIME, VALUE_TIME, 15, 15, sizeof(SQL_TIME_STRUCT), MICROSECOND_DIGITS},
     {"timestamp", 1114, SQL_TYPE_TIMESTAMP, VALUE_TIMESTAMP, 26, 26, sizeof(SQL_TIMESTAMP_STRUCT), MICROSECOND_DIGITS},

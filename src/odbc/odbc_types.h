@@ -23,6 +23,11 @@ typedef enum ValueKind {
 static inline bool value_is_number(ValueKind kind) { return kind >= VALUE_BIT && kind <= VALUE_FLOAT; }
 static inline bool value_is_datetime(ValueKind kind) { return kind >= VALUE_DATE && kind <= VALUE_TIMESTAMP; }
 
+/* A date and a time each convert to and from a timestamp, but not into each other. */
+static inline bool value_datetime_converts(ValueKind from, ValueKind to) {
+    return value_is_datetime(from) && value_is_datetime(to) && (from == VALUE_TIMESTAMP || to == VALUE_TIMESTAMP);
+}
+
 /* What one connection reports. */
 typedef struct TypeRules {
     bool wide;         /* text is SQL_WVARCHAR and the like */
@@ -40,10 +45,14 @@ typedef struct OdbcType {
     const char *create_parameters;
 } OdbcType;
 
-enum { OID_INT2 = 21, OID_INT4 = 23, OID_TEXT = 25, OID_FLOAT8 = 701 };
+enum { OID_INT2 = 21, OID_INT4 = 23, OID_TEXT = 25 };
 
 /* Ends with a row without a name. Among types with one SQL type, the closest match comes first. */
 extern const OdbcType odbc_types[];
+
+static inline bool odbc_type_has_digits(const OdbcType *type) {
+    return type->kind == VALUE_INTEGER || type->kind == VALUE_DECIMAL || type->digits > 0;
+}
 
 typedef struct TypeShape {
     const OdbcType *type;

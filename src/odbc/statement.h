@@ -33,9 +33,6 @@ MUST_CHECK bool statement_read_columns(Statement *statement, Error *error);
 /* Looks up the names of the result's columns that come from one table. */
 MUST_CHECK bool statement_find_origins(Statement *statement, uint32_t table_oid, Error *error);
 
-/* A value of the row on which `row` stands. A boolean is 0 or 1. */
-MUST_CHECK bool statement_value(Statement *statement, weir_stmt *row, int column, Text *out, Error *error);
-
 /* Adds a copy of a row to a stored result. */
 MUST_CHECK bool statement_store_values(Statement *statement, const Text *values, Error *error);
 

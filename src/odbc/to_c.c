@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/utf8.h"
 #include "odbc/diagnostics.h"
 #include "odbc/literals.h"
 
@@ -26,8 +27,7 @@ static bool out_of_range(Error *error) {
 
 static bool check_literal(LiteralStatus status, Text value, const char *overflow_state, Error *error) {
     if (status == LITERAL_OK) return true;
-    int shown = (int)MIN(value.length, 40);
-    while (shown > 0 && (size_t)shown < value.length && (value.data[shown] & 0xc0) == 0x80) shown--;
+    int shown = (int)utf8_clip(value, 40);
     if (status == LITERAL_OVERFLOW)
         return error_set(error, overflow_state, "\"%.*s\" is out of range for the C type", shown, value.data);
     return error_set(error, ODBC_BAD_CHARACTER_VALUE, "\"%.*s\" is not a value of the C type", shown, value.data);
@@ -187,7 +187,7 @@ static bool convert_string(Handle *handle, Text value, ValueKind kind, const Tar
 static bool is_convertible(ValueKind from, ValueKind to) {
     if (from == VALUE_TEXT || from == to) return true;
     if (value_is_number(from)) return value_is_number(to);
-    return value_is_datetime(from) && value_is_datetime(to) && (from == VALUE_TIMESTAMP || to == VALUE_TIMESTAMP);
+    return value_datetime_converts(from, to);
 }
 
 static bool convert_fixed(Handle *handle, Text value, ValueKind kind, const Target *target, Error *error) {

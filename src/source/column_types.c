@@ -1,5 +1,7 @@
-/* source/column_types.c: reads the option column_types, as in 'orders.total numeric(12,2), "Log".at bigint'. */
+/* source/column_types.c: the option column_types, as in 'orders.total numeric(12,2), "Log".at bigint'. */
 #include "source/settings.h"
+
+#define NAME_ENDS ".,\" \t\r\n"
 
 enum { MAX_MODIFIERS = 2, MAX_MODIFIER = 100000000 };
 
@@ -36,7 +38,7 @@ static bool read_name(Reader *reader, const char **out) {
         }
         is_whole = accept_char(reader, '"');
     } else {
-        size_t length = strcspn(reader->at, ".,\" \t\r\n");
+        size_t length = strcspn(reader->at, NAME_ENDS);
         buffer_append(&name, reader->at, length);
         reader->at += length;
     }
@@ -98,4 +100,28 @@ bool settings_parse_column_types(const char *text, Arena *arena, List *out, Erro
         TRY(list_push(arena, out, override, error));
     } while (accept_char(&reader, ','));
     return *reader.at == '\0' || malformed(&reader);
+}
+
+static void write_name(const char *name, Buffer *out) {
+    bool needs_quotes = strpbrk(name, NAME_ENDS) != NULL;
+    if (needs_quotes) buffer_append_char(out, '"');
+    for (; *name != '\0'; name++) buffer_append_repeated(out, *name, *name == '"' || *name == '\'' ? 2 : 1);
+    if (needs_quotes) buffer_append_char(out, '"');
+}
+
+void settings_write_column(const char *table, const char *column, Buffer *out) {
+    write_name(table, out);
+    buffer_append_char(out, '.');
+    write_name(column, out);
+}
+
+const Type *settings_column_type(const Source *source, const char *table, const char *column) {
+    const Type *found = NULL;
+    LIST_EACH (const ColumnOverride, override, source->settings.column_types) {
+        if (!string_equal_folded(override->table, table) || !string_equal_folded(override->column, column)) continue;
+        if (found == NULL || (string_equal(override->table, table) && string_equal(override->column, column))) {
+            found = &override->type;
+        }
+    }
+    return found;
 }

@@ -27,6 +27,15 @@ bool describe_traits(Description *description, List *traits, List more) {
     return true;
 }
 
+bool describe_words(Arena *arena, const char *text, List *out, Error *error) {
+    while (text != NULL && *(text += strspn(text, " ")) != '\0') {
+        Text word = {text, strcspn(text, " ")};
+        TRY(list_push_made(arena, out, arena_string(arena, word, error), error));
+        text += word.length;
+    }
+    return true;
+}
+
 int describe_find_column(const Table *table, const char *name) {
     int found = -1;
     for (size_t i = 0; name != NULL && i < table->column_count; i++) {

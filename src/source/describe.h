@@ -16,6 +16,9 @@ MUST_CHECK bool describe_copy(Description *description, const char *text, const 
 MUST_CHECK bool describe_trait(Description *description, List *traits, const char *trait);
 MUST_CHECK bool describe_traits(Description *description, List *traits, List more);
 
+/* Appends each word of a text that has blanks between them. Accepts NULL. */
+MUST_CHECK bool describe_words(Arena *arena, const char *text, List *out, Error *error);
+
 /* The position of a column, or -1. An exact match wins over one in another case. */
 int describe_find_column(const Table *table, const char *name);
 

@@ -189,7 +189,7 @@ struct SourceOps {
     bool (*write)(SourceConnection *connection, WriteRequest *request, Error *error);
     const SnapshotOps *snapshots; /* optional */
     const LoadOps *loader;        /* optional */
-    const StageOps *stager;
+    const StageOps *stager;       /* optional */
 
     /* Writes the parameter, counted from 1, whose value goes into this column. */
     void (*write_placeholder)(size_t number, const TableColumn *column, Buffer *out);

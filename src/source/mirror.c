@@ -1,5 +1,7 @@
 #include "source/mirror.h"
 
+#include "source/option.h"
+
 const Mirror *mirror_parse(const char *text, Arena *arena, Error *error) {
     Mirror *mirror = arena_alloc(arena, sizeof *mirror, error);
     char *rest = mirror != NULL ? arena_strdup(arena, text, error) : NULL;
@@ -12,7 +14,6 @@ const Mirror *mirror_parse(const char *text, Arena *arena, Error *error) {
     if (mirror->cluster[0] != '\0' && mirror->catalog != NULL && mirror->catalog[0] != '\0' &&
         (mirror->schema == NULL || mirror->schema[0] != '\0') && rest == NULL)
         return mirror;
-    error_write(error, 0, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid value for option \"mirror\": \"%s\"", text);
-    error_write_hint(error, "It takes a Trino source and one of its catalogs, as in 'cluster.crm'.");
+    option_report_invalid(MIRROR_OPTION, text, "a Trino source and one of its catalogs, as in 'cluster.crm'", error);
     return NULL;
 }

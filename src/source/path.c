@@ -1,6 +1,7 @@
 #include "source/path.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *path_absolute(const char *path, Arena *arena, Error *error) {
@@ -16,9 +17,18 @@ const char *path_absolute(const char *path, Arena *arena, Error *error) {
     return absolute;
 }
 
-Text path_stem(const char *path) {
+const char *path_name(const char *path) {
     const char *slash = strrchr(path, '/');
-    const char *name = slash != NULL ? slash + 1 : path;
+    return slash != NULL ? slash + 1 : path;
+}
+
+bool path_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+Text path_stem(const char *path) {
+    const char *name = path_name(path);
     name += strspn(name, ".");
     return (Text){name, strcspn(name, ".")};
 }

@@ -2,27 +2,17 @@
 
 #include "base/suggest.h"
 #include "source/driver.h"
+#include "source/option.h"
 #include "source/path.h"
 #include "types/integer.h"
 
-enum { MAX_POOL_SIZE = 1000, MAX_DIGITS = 9 };
+enum { MAX_POOL_SIZE = 1000 };
 
 static const SourceSettings default_settings = {
     .pool_size = 8, .metadata_ttl = 60000, .connect_timeout = 10000, .hold_timeout = 20000};
 
 static bool invalid_value(const SourceOption *option, const char *expected, Error *error) {
-    error_write(error, 0, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid value for option \"%s\": \"%s\"", option->name,
-                option->value);
-    return error_hint(error, "It takes %s.", expected);
-}
-
-/* Reads leading digits, and returns what follows them; NULL if there are none or too many. */
-static const char *read_number(const char *text, int64_t *out) {
-    size_t length = strspn(text, "0123456789");
-    if (length == 0 || length > MAX_DIGITS) return NULL;
-    *out = 0;
-    for (size_t i = 0; i < length; i++) *out = *out * 10 + (text[i] - '0');
-    return text + length;
+    return option_invalid(option->name, option->value, expected, error);
 }
 
 static bool read_duration(const SourceOption *option, int64_t *milliseconds, Error *error) {
@@ -30,11 +20,11 @@ static bool read_duration(const SourceOption *option, int64_t *milliseconds, Err
         const char *name;
         int64_t milliseconds;
     } units[] = {{"", 1000}, {"ms", 1}, {"s", 1000}, {"min", 60000}, {"h", 3600000}};
-    int64_t count = 0;
-    const char *unit = read_number(option->value, &count);
+    size_t count = 0;
+    const char *unit = option_read_digits(option->value, &count);
     for (size_t i = 0; unit != NULL && i < COUNT_OF(units); i++) {
         if (!text_is(text_trim(text_of(unit)), units[i].name)) continue;
-        *milliseconds = count * units[i].milliseconds;
+        *milliseconds = (int64_t)count * units[i].milliseconds;
         return true;
     }
     return invalid_value(option, "whole seconds, or a time such as '500ms', '30s', '5min' or '1h'", error);
@@ -46,9 +36,8 @@ static bool set_read_only(Source *source, SourceOption *option, Error *error) {
 }
 
 static bool set_pool_size(Source *source, SourceOption *option, Error *error) {
-    int64_t size = 0;
-    const char *rest = read_number(option->value, &size);
-    if (rest == NULL || *rest != '\0' || size < 1 || size > MAX_POOL_SIZE) {
+    size_t size = 0;
+    if (!option_read_count(option->value, &size) || size < 1 || size > MAX_POOL_SIZE) {
         return invalid_value(option, "a whole number from 1 to 1000", error);
     }
     source->settings.pool_size = (int)size;
@@ -177,15 +166,4 @@ bool settings_read(Source *source, int64_t connect_seconds, List options, Error 
     if (connect_seconds > 0) source->settings.connect_timeout = connect_seconds * 1000;
     LIST_EACH (const SourceOption, option, options) TRY(apply_option(source, option, error));
     return true;
-}
-
-const Type *settings_column_type(const Source *source, const char *table, const char *column) {
-    const Type *found = NULL;
-    LIST_EACH (const ColumnOverride, override, source->settings.column_types) {
-        if (!string_equal_folded(override->table, table) || !string_equal_folded(override->column, column)) continue;
-        if (found == NULL || (string_equal(override->table, table) && string_equal(override->column, column))) {
-            found = &override->type;
-        }
-    }
-    return found;
 }

@@ -10,5 +10,8 @@ MUST_CHECK bool settings_read(Source *source, int64_t connect_seconds, List opti
 /* Reads 'table.column type, ...' into a List of ColumnOverride. */
 MUST_CHECK bool settings_parse_column_types(const char *text, Arena *arena, List *out, Error *error);
 
+/* Writes table.column as that option reads it, for the inside of an SQL string in a hint. */
+void settings_write_column(const char *table, const char *column, Buffer *out);
+
 /* The type that column_types gives a column, or NULL. */
 const Type *settings_column_type(const Source *source, const char *table, const char *column);

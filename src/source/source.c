@@ -43,7 +43,7 @@ static void report_unknown_uri(const char *uri, Error *error) {
     error_write_hint(
         error,
         "Use postgresql://user@host/database, h2://user@host:port/database, trino://user@host:port/catalog/schema, "
-        "sqlite:PATH or csv:PATH.");
+        "odbc:DSN=name, sqlite:PATH or csv:PATH.");
 }
 
 static const SourceOps *find_ops(const char *uri, Error *error) {

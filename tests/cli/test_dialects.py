@@ -45,6 +45,11 @@ class FileTest(DialectTest):
         self.assertNotIn("md5", sql)
         self.assertEqual(self.csv("--catalog", "catalog", "-c", query), "id\n1\n")
 
+    def test_a_file_saved_on_windows(self):
+        attach = self.attach("\ufeffextends sqlite\r\nexact md5 => local\r\n")
+        self.output("--catalog", "catalog", "-c", attach)
+        self.assertIn("WHERE", self.remote_sql("SELECT id FROM shop.orders WHERE id = 1", "--catalog", "catalog"))
+
     def test_an_empty_file_sends_only_scans(self):
         query = "SELECT sum(total) FROM shop.orders WHERE id > 0"
         self.assertRegex(self.csv("-c", self.attach(""), "-c", query), r"sum\n128.50\n\Z")

@@ -111,12 +111,19 @@ class SqliteTest(Common, unittest.TestCase):
     def setUpClass(cls):
         path = Path(cls.enterClassContext(tempfile.TemporaryDirectory()), "shop.db")
         with closing(sqlite3.connect(path)) as database:
-            database.executescript(";".join([*TABLES, "CREATE TABLE odd (n integer); INSERT INTO odd VALUES ('n/a')"]))
+            database.executescript(";".join([*TABLES, 'CREATE TABLE odd (n integer, "in stock" integer)',
+                                             "INSERT INTO odd VALUES ('n/a', 'some')"]))
         cls.uri = f"odbc:Driver=SQLite3;Database={path}"
         cls.rows(ROWS)
 
     def test_a_misfit_is_an_error(self):
         self.assertRegex(self.run_sql("SELECT n FROM db.odd").stderr, '"n/a" in column "n" of table "odd".*22P02')
+
+    def test_the_hint_for_a_misfit_can_be_followed(self):
+        query = 'SELECT "in stock" FROM db.odd'
+        options = self.run_sql(query).stderr.split("ATTACH the source ")[1].strip().removesuffix(".")
+        result = weir("--format", "csv", "-c", f"ATTACH '{self.uri}' AS db {options}", "-c", query)
+        self.assertEqual(result.stdout.splitlines()[-1], "some", result.stderr)
 
     def test_bad_connection_strings_show_no_password(self):
         for string, sqlstate in [("Driver=None;PWD=hush", "08001"), ("PWD={hush", "22023"), ("PWD=x;hush", "22023")]:

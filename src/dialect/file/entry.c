@@ -75,16 +75,6 @@ static bool check_argument(const Reader *reader, const Entry *entry, ArgumentRan
     return reader_fail(reader, "the signature has no argument $%zu", range.first + 1);
 }
 
-static bool parse_split(const Reader *reader, Text text, Entry *entry) {
-    while (text.length > 0) {
-        TemplatePart part = {PART_TEXT, arena_string(reader->arena, take_word(&text), reader->error)};
-        TRY(part.text);
-        TRY(list_push_made(reader->arena, &entry->parts, arena_copy(reader->arena, &part, sizeof part, reader->error),
-                           reader->error));
-    }
-    return entry->parts.count == 3 || reader_fail(reader, "a split is an operator between two aggregates: sum / count");
-}
-
 static bool parse_head(const Reader *reader, Text guards, Entry *entry) {
     Text result = take_until(&guards, " if ");
     Text signature = take_until(&result, " returns ");

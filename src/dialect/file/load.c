@@ -7,6 +7,8 @@
 #include "dialect/file/reader.h"
 #include "dialect/rewrite.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 enum { MOST_FILE_BYTES = 1 << 20, MOST_EXTENDS = 8, SQLSTATE_LENGTH = 5, MOST_LIMIT_DIGITS = 9 };
 
 static const struct {
@@ -172,6 +174,7 @@ static bool flush_directive(File *file, Buffer *directive) {
 
 /* An indented line continues the one before it. */
 static bool read_lines(File *file, Text text, Buffer *directive) {
+    if (text_starts_with(text, BYTE_ORDER_MARK)) text = text_slice(text, strlen(BYTE_ORDER_MARK), text.length);
     for (int number = 1; text.length > 0; number++) {
         const char *newline = memchr(text.data, '\n', text.length);
         size_t length = newline != NULL ? (size_t)(newline - text.data) + 1 : text.length;
@@ -181,7 +184,7 @@ static bool read_lines(File *file, Text text, Buffer *directive) {
         if (line.length == 0 || line.data[0] == '#') continue;
         if (!is_indented) TRY(flush_directive(file, directive));
         if (directive->length == 0) file->reader.line = number;
-        if (utf8_valid_length(line) < line.length || memchr(line.data, '\0', line.length) != NULL) {
+        if (utf8_valid_length(line) < line.length) {
             return reader_fail(&file->reader, "this is not UTF-8 text");
         }
         if (directive->length > 0) buffer_append_char(directive, ' ');
@@ -197,9 +200,9 @@ static bool read_path(const char *path, Buffer *out, Error *error) {
     int cause = stream == NULL || ferror(stream) ? errno : out->length == MOST_FILE_BYTES ? EFBIG : 0;
     if (stream != NULL) fclose(stream);
     if (cause == 0) return buffer_check(out, error);
-    char reason[128];
+    errno = cause;
     return error_set(error, cause == ENOENT ? SQLSTATE_UNDEFINED_FILE : SQLSTATE_IO_ERROR,
-                     "could not read dialect file \"%s\": %s", path, strerror_r(cause, reason, sizeof reason));
+                     "could not read dialect file \"%s\": %m", path);
 }
 
 const char *dialect_built_in(size_t index) { return index < COUNT_OF(built_in) ? built_in[index].name : NULL; }

@@ -33,3 +33,6 @@ MUST_CHECK const Entry *parse_entry(const Reader *reader, EntryKind kind, Text l
 
 /* Sets the entry's `parts` and `is_atom`. */
 MUST_CHECK bool parse_template(const Reader *reader, Text text, Entry *entry);
+
+/* In its place for a `split` entry. */
+MUST_CHECK bool parse_split(const Reader *reader, Text text, Entry *entry);

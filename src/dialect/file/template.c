@@ -112,3 +112,8 @@ bool parse_template(const Reader *reader, Text text, Entry *entry) {
     }
     return add_text(reader, entry, text_slice(text, start, at));
 }
+
+bool parse_split(const Reader *reader, Text text, Entry *entry) {
+    while (text.length > 0) TRY(add_text(reader, entry, take_word(&text)));
+    return entry->parts.count == 3 || reader_fail(reader, "a split is an operator between two aggregates: sum / count");
+}

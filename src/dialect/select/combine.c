@@ -9,8 +9,7 @@ static Select *outline(Writer *writer, List columns) {
     LIST_EACH (const Column, column, columns) {
         Binding binding = {column, term_copy(writer, (Term){.type = column->type, .varies = true})};
         TRY(binding.term);
-        TRY(builder_push(builder, &select->columns,
-                         arena_copy(builder->arena, &binding, sizeof binding, builder->error)));
+        TRY(builder_push(builder, &select->columns, WRITER_COPY(writer, binding)));
     }
     return select;
 }
@@ -35,10 +34,9 @@ static const Sql *write_branch(Writer *writer, const Plan *operation, size_t ind
     const List *feeds = operation->branches.items[index];
     List items = {0};
     LIST_EACH (const Column, column, operation->columns) {
-        const Binding *feed = scope_find_binding(branch->columns, feeds->items[column_at]);
-        if (feed == NULL) TRY(writer_refuse(writer, "it reads a value that is computed locally"));
+        const Term *feed = scope_term(writer, branch->columns, feeds->items[column_at]);
         const char *form = operation->kind == PLAN_RECURSIVE ? "recursive" : "branch";
-        TRY(builder_push(writer->builder, &items, write_item(writer, feed->term, column, form)));
+        TRY(builder_push(writer->builder, &items, write_item(writer, feed, column, form)));
     }
     size_t most_tables = MAX(whole->table_count, branch->table_count);
     TRY(select_absorb(writer, whole, branch));
@@ -107,7 +105,7 @@ const NamedQuery *select_working_table(Writer *writer, const Plan *recursive) {
     TRY(writer_require(writer, FEATURE_RECURSIVE));
     NamedQuery query = {write_query_name(writer), .select = outline(writer, recursive->columns)};
     TRY(query.name && query.select);
-    return arena_copy(writer->builder->arena, &query, sizeof query, writer->builder->error);
+    return WRITER_COPY(writer, query);
 }
 
 const Select *select_recursive(Writer *writer, const Plan *recursive, const NamedQuery *working_table,
@@ -121,7 +119,6 @@ const Select *select_recursive(Writer *writer, const Plan *recursive, const Name
         write_branches(writer, recursive, inputs, recursive->keeps_duplicates ? " UNION ALL " : " UNION ", whole);
     TRY(body);
     NamedQuery query = {working_table->name, body, whole, .is_recursive = true};
-    const Select *select =
-        select_from(writer, arena_copy(writer->builder->arena, &query, sizeof query, writer->builder->error));
+    const Select *select = select_from(writer, WRITER_COPY(writer, query));
     return select != NULL && (recursive->keeps_duplicates || check_comparable(writer, select)) ? select : NULL;
 }

@@ -10,13 +10,13 @@ static void compose_alias(Composer *composer, size_t alias) {
     compose_number(composer, alias);
 }
 
-/* A table's column, or else a subquery's by its position. A pseudo column's name is a keyword. */
+/* A table's column, or else a subquery's by its position. */
 static const Sql *write_reference(Writer *writer, size_t alias, const TableColumn *column, size_t position) {
     Composer composer = {writer};
     compose_alias(&composer, alias);
     compose_text(&composer, column != NULL ? "." : ".c");
     if (column != NULL) {
-        (traits_have(column->traits, "pseudo") ? compose_text : compose_name)(&composer, column->name);
+        compose_column(&composer, column);
     } else {
         compose_number(&composer, position + 1);
     }
@@ -28,7 +28,7 @@ static Select *select_of_item(Writer *writer, const Sql *table) {
     Builder *builder = writer->builder;
     Select *select = builder_alloc(builder, sizeof *select);
     FromItem item = {" JOIN ", table};
-    TRY(select && builder_push(builder, &select->from, arena_copy(builder->arena, &item, sizeof item, builder->error)));
+    TRY(select && builder_push(builder, &select->from, WRITER_COPY(writer, item)));
     return select;
 }
 
@@ -135,7 +135,7 @@ static NamedQuery *export_query(Writer *writer, const Select *select) {
     }
     NamedQuery query = {.body = select_as_subquery(writer, select, items), .select = select};
     TRY(query.body);
-    return arena_copy(writer->builder->arena, &query, sizeof query, writer->builder->error);
+    return WRITER_COPY(writer, query);
 }
 
 Select *select_from(Writer *writer, const NamedQuery *query) {
@@ -190,9 +190,8 @@ const Select *select_named(Writer *writer, const NamedQuery *query, const Plan *
     List scope = select->columns;
     select->columns = (List){0};
     LIST_EACH (const Column, column, cte_scan->columns) {
-        const Binding *read = scope_find_binding(scope, cte_scan->cte_columns.items[column_at]);
-        if (read == NULL) TRY(writer_refuse(writer, "it reads a value that is computed locally"));
-        TRY(select_add_column(writer, &select->columns, column, read->term));
+        const Term *read = scope_term(writer, scope, cte_scan->cte_columns.items[column_at]);
+        TRY(select_add_column(writer, &select->columns, column, read));
     }
     return select;
 }

@@ -53,7 +53,7 @@ bool select_order_by(Writer *writer, Select *select, const Term *term, SortDirec
     Builder *builder = writer->builder;
     OrderItem item = {term, direction, write_sort_key(writer, term, direction)};
     TRY(item.sql);
-    return builder_push(builder, &select->order, arena_copy(builder->arena, &item, sizeof item, builder->error));
+    return builder_push(builder, &select->order, WRITER_COPY(writer, item));
 }
 
 const Select *select_sort(Writer *writer, const Plan *sort, const Select *input) {

@@ -37,7 +37,7 @@ bool select_add_column(Writer *writer, List *columns, const Column *column, cons
     Builder *builder = writer->builder;
     Binding binding = {column, term, write_shown(writer, term)};
     TRY(binding.shown);
-    return builder_push(builder, columns, arena_copy(builder->arena, &binding, sizeof binding, builder->error));
+    return builder_push(builder, columns, WRITER_COPY(writer, binding));
 }
 
 bool select_absorb(Writer *writer, Select *select, const Select *other) {
@@ -145,16 +145,16 @@ bool select_check(Writer *writer, const Select *select) {
 }
 
 /* A reader must know which values are as a table stores them, under whatever name the query gave their column. */
-static const Column *column_for_reader(Builder *builder, const Binding *binding) {
+static const Column *column_for_reader(Writer *writer, const Binding *binding) {
     if (!is_fetched(binding->term) || binding->column == binding->term->stored) return binding->column;
     Column column = *binding->term->stored;
     column.id = binding->column->id;
-    return arena_copy(builder->arena, &column, sizeof column, builder->error);
+    return WRITER_COPY(writer, column);
 }
 
 bool select_finish(Writer *writer, const Select *select, RemoteQuery *out) {
     LIST_EACH (const Binding, binding, select->columns)
-        TRY(builder_push(writer->builder, &out->columns, column_for_reader(writer->builder, binding)));
+        TRY(builder_push(writer->builder, &out->columns, column_for_reader(writer, binding)));
     out->rows = select->rows;
     out->has_filler = select->columns.count == 0 || needs_aggregate(select);
     out->joins = select->table_count > 1;

@@ -33,7 +33,7 @@ static bool find_base(Writer *writer, const Change *change, const Plan *rows, Fe
     LIST_EACH (const ColumnValue, given, change->values) {
         ColumnValue value = *given;
         if (value.value != NULL) TRY(value.value = look_through(builder, rows, value.value));
-        TRY(builder_push(builder, &out->values, arena_copy(builder->arena, &value, sizeof value, builder->error)));
+        TRY(builder_push(builder, &out->values, WRITER_COPY(writer, value)));
     }
     return true;
 }

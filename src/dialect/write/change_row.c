@@ -13,7 +13,7 @@ static const Sql *write_row_insert(Writer *writer, const Change *change) {
 static const Sql *write_identity_test(Writer *writer, const Table *table, const ColumnValue *value) {
     const TableColumn *column = &table->columns[value->position];
     Composer composer = {writer};
-    (traits_have(column->traits, "pseudo") ? compose_text : compose_name)(&composer, column->name);
+    compose_column(&composer, column);
     compose_text(&composer, " = ");
     compose_sql(&composer, write_marker(writer, table, value));
     return compose_finish(&composer, false);

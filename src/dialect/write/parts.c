@@ -4,7 +4,8 @@
 
 #define CONFLICT_ALIAS "t0"
 
-const Sql *write_qualified(Writer *writer, const char *qualifier, const char *name) {
+/* A name, after `qualifier` and a dot unless that is NULL. */
+static const Sql *write_qualified(Writer *writer, const char *qualifier, const char *name) {
     Composer composer = {writer};
     if (qualifier != NULL) {
         compose_text(&composer, qualifier);
@@ -29,8 +30,7 @@ bool bind_stored_columns(Writer *writer, const char *qualifier, List columns, Li
     LIST_EACH (const Column, column, columns) {
         const char *name = column->table->columns[column->position].name;
         Binding binding = {column, term_stored(writer, write_qualified(writer, qualifier, name), column)};
-        TRY(binding.term &&
-            builder_push(builder, scope, arena_copy(builder->arena, &binding, sizeof binding, builder->error)));
+        TRY(binding.term && builder_push(builder, scope, WRITER_COPY(writer, binding)));
     }
     return true;
 }
@@ -64,8 +64,7 @@ bool change_sql_finish(Writer *writer, const Sql *statement, ChangeSql *out) {
         if (marker->kind == EXPR_LET && marker->args.count == 1)
             parameter =
                 (ChangeParameter){expr_arg(marker, 0), &marker->column->table->columns[marker->column->position]};
-        TRY(builder_push(builder, &sql.parameters,
-                         arena_copy(builder->arena, &parameter, sizeof parameter, builder->error)));
+        TRY(builder_push(builder, &sql.parameters, WRITER_COPY(writer, parameter)));
     }
     *out = sql;
     return true;

@@ -1,11 +1,9 @@
-/* dialect/write/parts.h: the clauses that this folder's statements share. */
+/* dialect/write/parts.h: the clauses that writes and DDL share. */
 #pragma once
 
 #include "dialect/expression.h"
 #include "dialect/write/change.h"
 
-/* A name, after `qualifier` and a dot unless that is NULL. */
-MUST_CHECK const Sql *write_qualified(Writer *writer, const char *qualifier, const char *name);
 MUST_CHECK const Sql *write_table(Writer *writer, const Table *table);
 
 /* Text that the source itself gave out, or that Weir has parsed and the source reads the same way. */

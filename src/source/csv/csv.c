@@ -38,6 +38,8 @@ static bool csv_prepare(Source *source, Error *error) {
 
 const CsvOptions *csv_options_of(const Source *source) { return &((const CsvSource *)source->context)->options; }
 
+static CsvMemo *memo_of(const Source *source) { return ((const CsvSource *)source->context)->memo; }
+
 static bool csv_set_option(Source *source, const SourceOption *option, Error *error) {
     return csv_options_set(&((CsvSource *)source->context)->options, option->name, option->value, error);
 }
@@ -68,23 +70,11 @@ static bool csv_probe(Source *source, Error *error) {
 
 /* ---- Tables ---- */
 
-static bool is_folder(const Source *source) {
-    struct stat status;
-    return stat(csv_path_of(source), &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-static void release_view(void *view) { file_view_release(view); }
-
-/* It lasts as long as the arena. */
-static FileView *hold_view(FileView *view, Arena *arena, Error *error) {
-    return view != NULL && arena_defer(arena, release_view, view, error) ? view : NULL;
-}
-
 /* What is described may be cached for everyone, so it is not an old snapshot. */
 static FileView *metadata_view(SourceConnection *connection, Arena *arena, Error *error) {
     const CsvTransaction *transaction = connection->state;
     if (transaction != NULL && transaction->has_written) return file_store_view(transaction->store);
-    return hold_view(csv_current_view(connection->source, error), arena, error);
+    return file_view_hold(csv_current_view(connection->source, error), arena, error);
 }
 
 static bool list_files(Source *source, FileView *view, Arena *arena, List *out, Error *error) {
@@ -167,7 +157,7 @@ static bool describe_file(SourceConnection *connection, const char *name, Arena 
     TRY(find_path(source, view, name, scratch, &path, error));
     if (path == NULL) return true;
     TRY(out->name = arena_strdup(arena, name, error));
-    CsvTable table = {csv_options_of(source), .memo = ((CsvSource *)source->context)->memo};
+    CsvTable table = {csv_options_of(source), .memo = memo_of(source)};
     CsvDocument document;
     bool is_described = csv_document_open(&document, view, path, &table, connection->environment->cancel, error) &&
                         describe_columns(source, &document, arena, out, error);
@@ -192,7 +182,7 @@ static bool csv_row_identity(const Table *table, Arena *arena, List *out, Error 
 static CsvPlace *make_place(const Table *table, const char *path, Arena *arena, Error *error) {
     const Source *source = table->source;
     CsvColumn *columns = arena_array(arena, table->column_count + 1, sizeof *columns, error);
-    CsvPlace place = {path, {csv_options_of(source), columns, .memo = ((CsvSource *)source->context)->memo}};
+    CsvPlace place = {path, {csv_options_of(source), columns, .memo = memo_of(source)}};
     TRY(path && columns);
     for (size_t i = 0; i < table->column_count && !traits_have(table->columns[i].traits, ROW_ID_TRAIT); i++) {
         const TableColumn *column = &table->columns[i];
@@ -216,7 +206,7 @@ const CsvPlace *csv_place(SourceWrite *write, const Table *table, Arena *arena, 
 
 const CsvPlace *csv_place_in_folder(SourceWrite *write, const Table *table, bool is_new, Arena *arena, Error *error) {
     const Source *source = table->source;
-    if (!is_folder(source)) {
+    if (!path_is_folder(csv_path_of(source))) {
         error_write(error, 0, SQLSTATE_NOT_SUPPORTED, "cannot %s a table in source \"%s\", which is a single file",
                     is_new ? "create" : "drop", source->name);
         TRY(error_hint(error, "Attach its folder."));
@@ -240,7 +230,7 @@ const CsvPlace *csv_place_in_folder(SourceWrite *write, const Table *table, bool
 static bool open_reader(CsvStream *stream, const Plan *scan, const EvalContext *context, Error *error) {
     SourceConnection *connection = stream->base.connection;
     Arena *arena = &stream->arena;
-    FileView *view = hold_view(csv_connection_view(connection, error), arena, error);
+    FileView *view = file_view_hold(csv_connection_view(connection, error), arena, error);
     const CsvPlace *place = find_place(view, scan->scan.table, arena, error);
     bool is_kept;
     TRY(place && file_sieve_keeps(&(Sifting){scan, context, arena}, (ScannedFile){view, place->path, &place->table},

@@ -2,15 +2,9 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "base/utf8.h"
 #include "source/path.h"
-
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash != NULL ? slash + 1 : path;
-}
 
 static bool drop_suffix(Text *name, const char *suffix) {
     size_t length = strlen(suffix);
@@ -24,14 +18,9 @@ static bool drop_extensions(Text *name) {
     return drop_suffix(name, ".csv") || drop_suffix(name, ".tsv");
 }
 
-static bool is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 bool csv_folder_claims(const char *path) {
-    Text name = text_of(base_name(path));
-    return drop_extensions(&name) || is_folder(path);
+    Text name = text_of(path_name(path));
+    return drop_extensions(&name) || path_is_folder(path);
 }
 
 static bool add_file(Text table, const char *path, Arena *arena, List *out, Error *error) {
@@ -66,15 +55,15 @@ static void tell_apart(List files) {
         const char *table = file->table;
         const CsvFile *next = file_at + 1 < files.count ? files.items[file_at + 1] : NULL;
         if (string_equal(previous, table) || (next != NULL && string_equal(next->table, table))) {
-            file->table = base_name(file->path);
+            file->table = path_name(file->path);
         }
         previous = table;
     }
 }
 
 bool csv_folder_list(FileView *view, const char *path, Arena *arena, List *out, Error *error) {
-    if (!is_folder(path)) {
-        Text name = text_of(base_name(path));
+    if (!path_is_folder(path)) {
+        Text name = text_of(path_name(path));
         char real[PATH_MAX];
         const char *file = realpath(path, real) != NULL ? arena_strdup(arena, real, error) : path;
         return file != NULL && add_file(drop_extensions(&name) ? name : path_stem(path), file, arena, out, error);

@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "source/csv/spelling.h"
+#include "source/path.h"
 
 /* Fewer records are sampled if they are long. */
 enum { SAMPLE_RECORDS = 100, LEAST_RECORDS = 10, SAMPLE_BYTES = 1 << 20 };
@@ -132,7 +133,7 @@ static bool has_split_rows(const Outline *outline) {
 }
 
 static bool choose_delimiter(CsvLayout *layout, Outline *best, Error *error) {
-    bool is_tsv = strcasestr(strrchr(layout->path, '/') != NULL ? strrchr(layout->path, '/') : layout->path, ".tsv");
+    bool is_tsv = strcasestr(path_name(layout->path), ".tsv");
     layout->delimiter = layout->options->delimiter != 0 ? layout->options->delimiter : is_tsv ? '\t' : ',';
     TRY(read_outline(layout, layout->delimiter, best, error));
     if (layout->options->delimiter != 0) return true;

@@ -8,6 +8,7 @@
 #include <zlib.h>
 
 #include "source/files/io.h"
+#include "source/path.h"
 
 #define SIGNATURE "weir notes 1"
 
@@ -18,7 +19,7 @@ enum { SIZE, CHECKSUM, DELIMITER, ENCODING, TITLE_LINES, HAS_HEADER, KEEPS_BLANK
 enum { OID, MODIFIER, IS_DECLARED, DECIMALS, ORDERS, COLUMN_NUMBERS };
 
 static const char *path_for(const char *path, Arena *arena, Error *error) {
-    const char *name = strrchr(path, '/') + 1;
+    const char *name = path_name(path);
     return arena_printf(arena, error, "%.*s.%s.weir", (int)(name - path), path, name);
 }
 
@@ -88,7 +89,7 @@ bool csv_notes_read(FileView *view, const CsvLayout *file, Arena *arena, CsvNote
     int descriptor;
     *out = (CsvNotes){0};
     TRY(path);
-    if (strlen(strrchr(path, '/') + 1) > NAME_MAX) return true;
+    if (strlen(path_name(path)) > NAME_MAX) return true;
     TRY(file_view_read(view, path, &descriptor, error));
     if (descriptor < 0) return true;
     struct stat status;
@@ -133,7 +134,7 @@ bool csv_notes_write(FileStore *store, const CsvLayout *file, const CsvNotes *no
 bool csv_notes_remove(FileStore *store, const char *path, Error *error) {
     Arena arena = {0};
     const char *own = path_for(path, &arena, error);
-    bool is_removed = own != NULL && (strlen(strrchr(own, '/') + 1) > NAME_MAX || file_store_remove(store, own, error));
+    bool is_removed = own != NULL && (strlen(path_name(own)) > NAME_MAX || file_store_remove(store, own, error));
     arena_free(&arena);
     return is_removed;
 }

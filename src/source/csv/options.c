@@ -1,5 +1,6 @@
 #include "source/csv/options.h"
 
+#include "source/option.h"
 #include "types/integer.h"
 
 const char *const csv_option_names[] = {"delimiter", "encoding", "decimal",     "date_order",        "header", "skip",
@@ -25,14 +26,6 @@ static const Choice date_orders[] = {{"dmy", CSV_DAY_FIRST}, {"mdy", CSV_MONTH_F
 static unsigned choose(const Choice *choices, const char *word) {
     while (choices->word != NULL && !string_equal_folded(choices->word, word)) choices++;
     return choices->meaning;
-}
-
-static bool read_count(const char *value, size_t *out) {
-    *out = 0;
-    size_t length = strspn(value, "0123456789");
-    if (length == 0 || length > 9 || value[length] != '\0') return false;
-    for (size_t i = 0; i < length; i++) *out = *out * 10 + (size_t)(value[i] - '0');
-    return true;
 }
 
 static bool read_delimiter(const char *value, char *out) {
@@ -66,13 +59,13 @@ static const char *apply(CsvOptions *options, const char *name, const char *valu
     }
     if (string_equal(name, "skip")) {
         options->has_skip = true;
-        return read_count(value, &options->skip) ? NULL : "a number of lines";
+        return option_read_count(value, &options->skip) ? NULL : "a number of lines";
     }
     if (string_equal(name, "skip_after_header"))
-        return read_count(value, &options->skip_after_header) ? NULL : "a number of lines";
+        return option_read_count(value, &options->skip_after_header) ? NULL : "a number of lines";
     if (string_equal(name, "sample_rows")) {
         options->sample_rows = SIZE_MAX;
-        bool is_good = string_equal_folded(value, "all") || read_count(value, &options->sample_rows);
+        bool is_good = string_equal_folded(value, "all") || option_read_count(value, &options->sample_rows);
         return is_good && options->sample_rows > 0 ? NULL : "a number of rows above zero, or 'all'";
     }
     if (string_equal(name, "pad_rows"))
@@ -83,7 +76,5 @@ static const char *apply(CsvOptions *options, const char *name, const char *valu
 
 bool csv_options_set(CsvOptions *options, const char *name, const char *value, Error *error) {
     const char *expected = apply(options, name, value);
-    if (expected == NULL) return true;
-    error_write(error, 0, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid value for option \"%s\": \"%s\"", name, value);
-    return error_hint(error, "It takes %s.", expected);
+    return expected == NULL || option_invalid(name, value, expected, error);
 }

@@ -5,6 +5,7 @@
 
 #include "source/csv/composer.h"
 #include "source/csv/output.h"
+#include "source/files/io.h"
 
 typedef struct Rewrite {
     const CsvRevision *revision;
@@ -106,7 +107,7 @@ static bool start_copy(Rewrite *rewrite, Error *error) {
 /* ---- Rows ---- */
 
 static bool changed_meanwhile(const Rewrite *rewrite, Error *error) {
-    error_write(error, 0, SQLSTATE_SERIALIZATION_FAILURE, "could not serialize access due to concurrent update");
+    io_report_conflict(error);
     return error_detail(error, "A row that was read from \"%s\" is no longer there.", rewrite->revision->path);
 }
 

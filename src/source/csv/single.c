@@ -45,15 +45,13 @@ bool csv_single_stamp(const Table *table, ScannedFile file, const Environment *e
     return *out != NULL;
 }
 
-static void release_view(void *view) { file_view_release(view); }
-
 bool csv_single_keep(ScannedFile *file, Arena *arena, Error *error) {
     CsvTable *table = arena_copy(arena, file->columns, sizeof *table, error);
     TRY(table &&
         (table->columns = arena_copy(arena, table->columns, table->column_count * sizeof *table->columns, error)));
     file->columns = table;
     return (file->path = arena_strdup(arena, file->path, error)) != NULL &&
-           arena_defer(arena, release_view, file_view_retain(file->view), error);
+           file_view_hold(file_view_retain(file->view), arena, error) != NULL;
 }
 
 /* ---- As a table ---- */

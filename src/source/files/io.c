@@ -26,6 +26,10 @@ void io_report(const char *action, const char *path, Error *error) {
     error_write(error, 0, sqlstate_of(errno), "could not %s \"%s\": %m", action, path);
 }
 
+void io_report_conflict(Error *error) {
+    error_write(error, 0, SQLSTATE_SERIALIZATION_FAILURE, "could not serialize access due to concurrent update");
+}
+
 bool io_read(int descriptor, uint64_t offset, size_t most, Buffer *out, Error *error) {
     char *room = buffer_reserve(out, most);
     TRY(buffer_check(out, error));

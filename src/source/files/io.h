@@ -13,6 +13,9 @@ static inline bool io_failed(const char *action, const char *path, Error *error)
     return false;
 }
 
+/* Fails with 40001. The caller adds the detail. */
+void io_report_conflict(Error *error);
+
 /* Appends `most` bytes, or fewer at the end of the file. */
 MUST_CHECK bool io_read(int descriptor, uint64_t offset, size_t most, Buffer *out, Error *error);
 

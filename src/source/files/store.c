@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "source/files/io.h"
 #include "source/files/view_state.h"
+#include "source/path.h"
 
 enum { LOCK_WAIT_MILLISECONDS = 30000, LONGEST_SLEEP_MILLISECONDS = 10 };
 
@@ -77,7 +78,7 @@ bool file_store_lock(FileStore *store, FileWait wait, Error *error) {
     if (is_listed && later.count == 0) return true;
     unlock(store);
     TRY(is_listed);
-    error_write(error, 0, SQLSTATE_SERIALIZATION_FAILURE, "could not serialize access due to concurrent update");
+    io_report_conflict(error);
     return error_detail(error, "Files in \"%s\" were written after this transaction began.", store->journal.path);
 }
 
@@ -115,7 +116,7 @@ static bool check_replaceable(FileStore *store, const ViewFile *file, Error *err
     }
     if (was_there(file) && faccessat(AT_FDCWD, file->path, W_OK, AT_EACCESS) != 0)
         return io_failed("write", file->path, error);
-    Text name = {file->path, (size_t)(strrchr(file->path, '/') - file->path) + 1};
+    Text name = {file->path, (size_t)(path_name(file->path) - file->path)};
     const char *folder = arena_string(&store->arena, name, error);
     struct stat root, own;
     TRY(folder);
@@ -196,7 +197,7 @@ static bool check_unchanged(const ViewFile *file, Error *error) {
     struct stat now;
     if (lstat(file->path, &now) != 0) now = (struct stat){0};
     if (io_is_unchanged(&file->seen, &now)) return true;
-    error_write(error, 0, SQLSTATE_SERIALIZATION_FAILURE, "could not serialize access due to concurrent update");
+    io_report_conflict(error);
     return error_detail(error, "Another program changed \"%s\" during this transaction.", file->path);
 }
 

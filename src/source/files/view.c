@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "source/files/io.h"
 #include "source/files/view_state.h"
+#include "source/path.h"
 
 /* Without a repeated or a final slash, or a "." between two. */
 static char *normalize(const char *path, Arena *arena, Error *error) {
@@ -61,12 +62,13 @@ void file_view_release(FileView *view) {
     free(view);
 }
 
-/* ---- What the view knows of single files ---- */
+static void release_held(void *view) { file_view_release(view); }
 
-static const char *name_in(const char *key) {
-    const char *slash = strrchr(key, '/');
-    return slash != NULL ? slash + 1 : key;
+FileView *file_view_hold(FileView *view, Arena *arena, Error *error) {
+    return view != NULL && arena_defer(arena, release_held, view, error) ? view : NULL;
 }
+
+/* ---- What the view knows of single files ---- */
 
 /* The key lasts as long as the view. */
 static ViewFile *find_or_add(FileView *view, const char *key, Error *error) {
@@ -76,7 +78,7 @@ static ViewFile *find_or_add(FileView *view, const char *key, Error *error) {
     TRY(file = arena_alloc(arena, sizeof *file, error));
     *file = (ViewFile){.key = key, .number = view->files.count};
     TRY(file->path = key[0] == '/' ? key : arena_printf(arena, error, "%s/%s", view->journal.path, key));
-    Text folder = {key, name_in(key) == key ? 0 : (size_t)(name_in(key) - key) - 1};
+    Text folder = {key, path_name(key) == key ? 0 : (size_t)(path_name(key) - key) - 1};
     List *siblings = map_get(&view->by_folder, folder);
     if (siblings == NULL) {
         TRY(siblings = arena_alloc(arena, sizeof *siblings, error));
@@ -209,8 +211,8 @@ static bool correct_names(FileView *view, const char *folder, List names, Arena 
     Map overridden = {0};
     LIST_EACH (const ViewFile, file, known != NULL ? *known : (List){0}) {
         if (!is_overridden(file)) continue;
-        TRY(map_put(arena, &overridden, text_of(name_in(file->key)), file, error));
-        if (is_present(file)) TRY(list_push_made(arena, out, arena_strdup(arena, name_in(file->key), error), error));
+        TRY(map_put(arena, &overridden, text_of(path_name(file->key)), file, error));
+        if (is_present(file)) TRY(list_push_made(arena, out, arena_strdup(arena, path_name(file->key), error), error));
     }
     LIST_EACH (const char, name, names) {
         if (map_get(&overridden, text_of(name)) == NULL) TRY(list_push(arena, out, name, error));

@@ -14,6 +14,9 @@ MUST_CHECK FileView *file_view_open(const char *root, Error *error);
 FileView *file_view_retain(FileView *view);
 void file_view_release(FileView *view); /* accepts NULL */
 
+/* Hands a reference to the arena, and returns the view. NULL for NULL, and on failure. */
+MUST_CHECK FileView *file_view_hold(FileView *view, Arena *arena, Error *error);
+
 /* Gives the names of a folder's regular files, sorted, and without links that lead out of it. A folder that is missing
  * is 58P01. */
 MUST_CHECK bool file_view_list(FileView *view, const char *folder, Arena *arena, List *out, Error *error);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/utf8.h"
+#include "types/datetime/calendar.h"
 
 static bool is_moment(TypeId type) { return type == TYPE_DATE || type == TYPE_TIMESTAMP || type == TYPE_TIMESTAMPTZ; }
 
@@ -16,18 +17,17 @@ static void write_with_year(Text moment, long year, const char *era, Buffer *out
 
 /* H2 has intervals of months, and intervals of days and time, each with one sign. */
 static bool write_interval(Interval interval, Buffer *out, Error *error) {
-    static const int64_t micros_per_day = INT64_C(86400000000);
-    Int128 micros = (Int128)interval.days * micros_per_day + interval.micros;
+    Int128 micros = (Int128)interval.days * MICROS_PER_DAY + interval.micros;
     if (interval.months != 0 && micros != 0) {
         return error_set(error, SQLSTATE_NOT_SUPPORTED, "H2 has no interval of both months and days or time");
     }
     Int128 size = micros < 0 ? -micros : micros;
-    int seconds = (int)(size % micros_per_day / 1000000);
+    int seconds = (int)(size % MICROS_PER_DAY / 1000000);
     if (interval.months != 0) {
         buffer_printf(out, "INTERVAL '%d' MONTH", interval.months);
     } else if (micros != 0) {
         buffer_printf(out, "INTERVAL '%s%lld %d:%d:%d.%06d' DAY TO SECOND", micros < 0 ? "-" : "",
-                      (long long)(size / micros_per_day), seconds / 3600, seconds / 60 % 60, seconds % 60,
+                      (long long)(size / MICROS_PER_DAY), seconds / 3600, seconds / 60 % 60, seconds % 60,
                       (int)(size % 1000000));
     } else {
         buffer_append_char(out, '0');

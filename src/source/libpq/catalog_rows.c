@@ -13,7 +13,7 @@ const char *row_text(CatalogRow row, int field) {
     return text != NULL ? text : "";
 }
 
-bool row_flag(CatalogRow row, int field) { return *row_text(row, field) == 't'; }
+static bool row_flag(CatalogRow row, int field) { return *row_text(row, field) == 't'; }
 
 int64_t row_integer(CatalogRow row, int field) { return strtoll(row_text(row, field), NULL, 10); }
 
@@ -26,7 +26,8 @@ static void write_literal(const char *text, Buffer *out) {
     }
 }
 
-bool catalog_rows_query(Link *link, const char *template, CatalogTarget target, Arena *arena, const PGresult **results,
+/* As link_query. */
+static bool query_about(Link *link, const char *template, CatalogTarget target, Arena *arena, const PGresult **results,
                         size_t count, Error *error) {
     Buffer sql = {0};
     for (const char *mark; (mark = strchr(template, '@')) != NULL;) {
@@ -71,20 +72,11 @@ bool catalog_rows_list_names(Link *link, const char *template, NameFilter filter
     Arena scratch = {0};
     const PGresult *result = NULL;
     CatalogTarget target = {filter.schema, filter.name};
-    bool listed = catalog_rows_query(link, template, target, &scratch, &result, 1, error)
+    bool listed = query_about(link, template, target, &scratch, &result, 1, error)
                       ? copy_names(result, arena, out, error)
                       : is_impossible_name(error);
     arena_free(&scratch);
     return listed;
-}
-
-bool catalog_rows_add_traits(Arena *arena, const char *field, List *traits, Error *error) {
-    for (field += strspn(field, " "); *field != '\0'; field += strspn(field, " ")) {
-        Text trait = {field, strcspn(field, " ")};
-        TRY(list_push_made(arena, traits, arena_string(arena, trait, error), error));
-        field += trait.length;
-    }
-    return true;
 }
 
 bool catalog_rows_set_up(Link *link, const char *sql, Error *error) {
@@ -93,7 +85,7 @@ bool catalog_rows_set_up(Link *link, const char *sql, Error *error) {
     if (PQntuples(result) != 1) return link_garbled(link, error);
     CatalogRow row = {result, 0};
     link->base.default_schema = row_text(row, 0);
-    return catalog_rows_add_traits(&link->arena, row_text(row, 1), &link->traits, error);
+    return describe_words(&link->arena, row_text(row, 1), &link->traits, error);
 }
 
 static bool read_table(Description *description, CatalogRow row) {
@@ -105,7 +97,7 @@ static bool read_table(Description *description, CatalogRow row) {
            describe_copy(description, row_text(row, 1), &table->name) &&
            describe_copy(description, row_text_or_null(row, 3), &table->comment) &&
            describe_copy(description, row_text_or_null(row, 7), &table->definition) &&
-           catalog_rows_add_traits(description->arena, row_text(row, 5), &table->traits, description->error);
+           describe_words(description->arena, row_text(row, 5), &table->traits, description->error);
 }
 
 static bool read_column(Description *description, CatalogRow row, Type type, TableColumn *column) {
@@ -115,7 +107,7 @@ static bool read_column(Description *description, CatalogRow row, Type type, Tab
     TRY(describe_copy(description, row_text(row, 1), &column->remote_type));
     TRY(describe_copy(description, row_text_or_null(row, 3), &column->default_text));
     TRY(describe_copy(description, row_text_or_null(row, 4), &column->comment));
-    TRY(catalog_rows_add_traits(description->arena, row_text(row, 6), &column->traits, description->error));
+    TRY(describe_words(description->arena, row_text(row, 6), &column->traits, description->error));
     bool is_overridden = settings_column_type(description->source, description->table->name, column->name) != NULL;
     bool is_foreign = type.id == TYPE_NONE || (is_overridden && type.id != TYPE_TEXT);
     column->type = is_foreign ? type_of(TYPE_TEXT) : type;
@@ -172,10 +164,9 @@ bool catalog_rows_describe(Link *link, const char *template, CatalogTarget targe
                            Description *description) {
     Arena scratch = {0};
     const PGresult *results[CATALOG_RESULT_COUNT] = {0};
-    bool described =
-        catalog_rows_query(link, template, target, &scratch, results, COUNT_OF(results), description->error)
-            ? read_results(link, results, reader, description)
-            : is_impossible_name(description->error);
+    bool described = query_about(link, template, target, &scratch, results, COUNT_OF(results), description->error)
+                         ? read_results(link, results, reader, description)
+                         : is_impossible_name(description->error);
     arena_free(&scratch);
     return described;
 }

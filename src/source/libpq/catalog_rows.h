@@ -4,14 +4,11 @@
 #include "source/describe.h"
 #include "source/libpq/link.h"
 
-/* What `@schema` and `@name` stand for in a catalog query: string literals, or NULL. */
+/* What `@schema` and `@name` stand for in a catalog query: string literals, or NULL. A NULL schema is the default one.
+ */
 typedef struct CatalogTarget {
     const char *schema, *name;
 } CatalogTarget;
-
-/* As link_query. A NULL schema means the link's default one. */
-MUST_CHECK bool catalog_rows_query(Link *link, const char *template, CatalogTarget target, Arena *arena,
-                                   const PGresult **results, size_t count, Error *error);
 
 /* For a query of one column. */
 MUST_CHECK bool catalog_rows_list_strings(Link *link, const char *sql, Arena *arena, List *out, Error *error);
@@ -19,9 +16,6 @@ MUST_CHECK bool catalog_rows_list_strings(Link *link, const char *sql, Arena *ar
 /* For a query of a RemoteName's schema, name, table, kind and comment. */
 MUST_CHECK bool catalog_rows_list_names(Link *link, const char *template, NameFilter filter, Arena *arena, List *out,
                                         Error *error);
-
-/* Adds the traits in one field, which has blanks between them. */
-MUST_CHECK bool catalog_rows_add_traits(Arena *arena, const char *field, List *traits, Error *error);
 
 /* Runs a link's first statements, of which one gives a row of its default schema and its traits. */
 MUST_CHECK bool catalog_rows_set_up(Link *link, const char *sql, Error *error);
@@ -36,7 +30,6 @@ typedef struct CatalogRow {
 /* The first is empty for a NULL. */
 const char *row_text(CatalogRow row, int field);
 const char *row_text_or_null(CatalogRow row, int field);
-bool row_flag(CatalogRow row, int field);
 int64_t row_integer(CatalogRow row, int field);
 
 /* Fills a table from the results of its queries. These have, in order:

@@ -146,17 +146,23 @@ static void recover(Link *link) {
     if (PQtransactionStatus(link->pg) == PQTRANS_INERROR) link_return_to_guard(link);
 }
 
-void link_abandon(Link *link) {
-    if (!link->is_busy || link->base.is_broken) return;
-    discard_until(link, clock_monotonic() + LINK_GRACE_TIME);
+void link_stop(Link *link, const bool *is_busy, LinkDiscard *discard, void *reader) {
+    discard(reader, clock_monotonic() + LINK_GRACE_TIME);
     /* A request that overtakes its statement has no effect, so it is repeated. An unconfirmed one could yet arrive,
      * and stop some later statement. */
-    for (int64_t deadline = clock_monotonic() + LINK_CLEAN_UP_TIME; link->is_busy && !link->base.is_broken;) {
+    for (int64_t deadline = clock_monotonic() + LINK_CLEAN_UP_TIME; *is_busy && !link->base.is_broken;) {
         if (clock_monotonic() >= deadline || !link_send_cancel(link, deadline))
             link->base.is_broken = true;
         else
-            discard_until(link, MIN(deadline, clock_monotonic() + LINK_CLEAN_UP_TIME / 8));
+            discard(reader, MIN(deadline, clock_monotonic() + LINK_CLEAN_UP_TIME / 8));
     }
+}
+
+static void discard_results(void *link, int64_t deadline) { discard_until(link, deadline); }
+
+void link_abandon(Link *link) {
+    if (!link->is_busy || link->base.is_broken) return;
+    link_stop(link, &link->is_busy, discard_results, link);
     recover(link);
 }
 

@@ -104,6 +104,10 @@ void link_clean_up(Link *link, const char *sql);
 /* Stops the running statement, if any, and discards what it has sent. Takes a bounded time. */
 void link_abandon(Link *link);
 
+/* The same for any reader of the socket. `discard` drops what arrives, until `*is_busy` is false or the deadline. */
+typedef void LinkDiscard(void *reader, int64_t deadline);
+void link_stop(Link *link, const bool *is_busy, LinkDiscard *discard, void *reader);
+
 /* The fields of a server's error. Any may be NULL. */
 typedef struct LinkFault {
     const char *severity, *code, *message, *detail, *hint;

@@ -4,7 +4,7 @@
 static bool run(Link *link, const char *sql, Error *error) { return link_query(link, sql, NULL, NULL, 0, error); }
 
 /* A failure leaves it unknown whether the statement took effect. */
-static bool run_or_break(Link *link, const char *sql, Error *error) {
+bool link_begin(Link *link, const char *sql, Error *error) {
     if (run(link, sql, error)) return true;
     link->base.is_broken = true;
     return false;
@@ -30,16 +30,13 @@ bool link_execute(SourceConnection *base, const char *sql, Error *error) {
     return link_unguard((Link *)base, error) && run((Link *)base, sql, error);
 }
 
-bool link_begin(Link *link, const char *sql, Error *error) { return run_or_break(link, sql, error); }
-
 bool link_commit(Link *link, const char *sql, Error *error) {
     const char *name = link->base.source->name;
     link->is_guarded = link->guard_has_locks = false;
     if (PQtransactionStatus(link->pg) == PQTRANS_INERROR) { /* COMMIT would roll it back without an error */
         return error_set(error, SQLSTATE_IN_FAILED_TRANSACTION, "the transaction has failed in source \"%s\"", name);
     }
-    if (run(link, sql, error)) return true;
-    return source_fail_commit(&link->base, error);
+    return run(link, sql, error) || source_fail_commit(&link->base, error);
 }
 
 void link_rollback(Link *link, const char *sql) {

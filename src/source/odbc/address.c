@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "source/path.h"
+
 #define SCHEME "odbc:"
 
 /* KEY=VALUE or KEY={VALUE}, in which }} stands for }. */
@@ -63,8 +65,7 @@ static bool is_secret(Text key) {
 static Text find_name(List attributes) {
     Text name = text_of("odbc");
     LIST_EACH (const Attribute, attribute, attributes) {
-        const char *slash = strrchr(attribute->value, '/'), *base = slash != NULL ? slash + 1 : attribute->value;
-        Text stem = {base, strcspn(base, ".")};
+        Text stem = path_stem(attribute->value);
         if (stem.length > 0 && text_is_folded(attribute->key, "database")) return stem;
         if (stem.length > 0 && text_is_folded(attribute->key, "dsn")) name = stem;
     }

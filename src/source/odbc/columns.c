@@ -113,7 +113,7 @@ static bool refine(OdbcConnection *connection, Description *description) {
         TableColumn *column = &table->columns[position];
         if (rows_field(row, REFINED_TYPE) != NULL)
             TRY(refine_type(description, rows_field(row, REFINED_TYPE), &column->type));
-        TRY(rows_words(row, REFINED_TRAITS, description->arena, &column->traits, description->error));
+        TRY(describe_words(description->arena, rows_field(row, REFINED_TRAITS), &column->traits, description->error));
     }
     return true;
 }

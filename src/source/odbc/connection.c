@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "dialect/entry.h"
+#include "source/describe.h"
 #include "source/odbc/address.h"
 #include "source/odbc/odbc.h"
 #include "source/odbc/rows.h"
@@ -122,7 +123,8 @@ static bool set_up(OdbcConnection *connection, Error *error) {
     List ignored = {0}, traits = {0};
     TRY(run_dialect_lines(connection, "setup", &ignored, error) &&
         run_dialect_lines(connection, "traits", &traits, error));
-    LIST_EACH (const List, row, traits) TRY(rows_words(row, 1, &connection->arena, &connection->traits, error));
+    LIST_EACH (const List, row, traits)
+        TRY(describe_words(&connection->arena, rows_field(row, 1), &connection->traits, error));
     /* Not from SQL_GETDATA_EXTENSIONS: a driver that claims it there may still lose a block's second long value. */
     connection->rereads_in_blocks = traits_have(connection->traits, "rereads_in_blocks");
     SQLULEN isolation = 0; /* some drivers write this much */

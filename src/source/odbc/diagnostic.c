@@ -18,13 +18,13 @@ static const char *translate(const Dialect *dialect, const Diagnostic *diagnosti
         {"42S01", "42P07"}, {"42S02", "42P01"}, {"42S11", "42P07"}, {"42S12", "42704"}, {"42S21", "42701"},
         {"42S22", "42703"}, {"22018", "22P02"}, {"21S", "42601"},   {"08S01", "08006"}, {"HY001", "53200"},
         {"HY008", "57014"}, {"HYT00", "57014"}, {"HYT01", "08006"}, {"HYC00", "0A000"}, {"IM001", "0A000"},
-        {"HY", "HV000"},    {"IM", "HV000"},    {"S1", "HV000"},    {"0", NULL},
+        {"HY", "HV000"},    {"IM", "HV000"},    {"S1", "HV000"},
     };
     char native[16];
     snprintf(native, sizeof native, "%d", (int)diagnostic->native);
     const char *listed = dialect_sqlstate(dialect, native);
     if (listed == NULL) listed = dialect_sqlstate(dialect, diagnostic->state);
-    for (size_t i = 0; listed == NULL && states[i][1] != NULL; i++) {
+    for (size_t i = 0; listed == NULL && i < COUNT_OF(states); i++) {
         if (text_starts_with(text_of(diagnostic->state), states[i][0])) listed = states[i][1];
     }
     return listed != NULL ? listed : diagnostic->state;

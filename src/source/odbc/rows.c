@@ -55,12 +55,3 @@ int64_t rows_number(const List *row, size_t field, int64_t otherwise) {
 bool rows_field_is(const List *row, size_t field, const char *text) {
     return rows_field(row, field) != NULL && string_equal(rows_field(row, field), text);
 }
-
-bool rows_words(const List *row, size_t field, Arena *arena, List *out, Error *error) {
-    for (const char *at = rows_field(row, field); at != NULL && *(at += strspn(at, " ")) != '\0';) {
-        Text word = {at, strcspn(at, " ")};
-        TRY(list_push_made(arena, out, arena_string(arena, word, error), error));
-        at += word.length;
-    }
-    return true;
-}

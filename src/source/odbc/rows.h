@@ -15,6 +15,3 @@ MUST_CHECK bool rows_query(OdbcConnection *connection, const char *sql, const Va
 const char *rows_field(const List *row, size_t field);
 int64_t rows_number(const List *row, size_t field, int64_t otherwise);
 bool rows_field_is(const List *row, size_t field, const char *text);
-
-/* Appends the words of a field. */
-MUST_CHECK bool rows_words(const List *row, size_t field, Arena *arena, List *out, Error *error);

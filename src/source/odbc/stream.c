@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "dialect/entry.h"
+#include "source/settings.h"
 
 enum { SHORT_CELL_BYTES = 64, LONG_CELL_BYTES = 512, BLOCK_BYTES = 256 << 10, MOST_SHOWN_BYTES = 100 };
 
@@ -129,12 +130,14 @@ static bool read_cell(OdbcStream *stream, size_t position, TypeId type, Value *o
 static bool report_misfit(const Column *column, Text text, Error *error) {
     if (column->table == NULL || !error_is(error, "22")) return false;
     text.length = utf8_clip(text_slice(text, 0, utf8_valid_length(text)), MOST_SHOWN_BYTES);
-    char sqlstate[sizeof error->sqlstate];
-    memcpy(sqlstate, error->sqlstate, sizeof sqlstate);
-    error_write(error, 0, sqlstate, "value \"%.*s\" in column \"%s\" of table \"%s\" is not a valid %s",
+    error_write(error, 0, error->sqlstate, "value \"%.*s\" in column \"%s\" of table \"%s\" is not a valid %s",
                 TEXT_ARGS(text), column->name, column->table->name, type_name(column->type.id));
-    return error_hint(error, "To read it as text, ATTACH the source WITH (column_types '%s.%s text').",
-                      column->table->name, column->name);
+    Buffer name = {0};
+    settings_write_column(column->table->name, column->name, &name);
+    error_write_hint(error, "To read it as text, ATTACH the source WITH (column_types '%.*s text').",
+                     TEXT_ARGS(buffer_text(&name)));
+    buffer_free(&name);
+    return false;
 }
 
 static bool decode(OdbcStream *stream, const Column *column, Arena *arena, Value *value, Error *error) {

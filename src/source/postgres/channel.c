@@ -127,7 +127,8 @@ void channel_finish(Channel *channel, Text ready) {
 }
 
 /* Drops messages until the last or the deadline. */
-static void discard_until(Channel *channel, int64_t deadline) {
+static void discard_until(void *reader, int64_t deadline) {
+    Channel *channel = reader;
     Error ignored;
     while (channel->is_busy && !channel->link->base.is_broken) {
         Text message;
@@ -147,17 +148,8 @@ static void discard_until(Channel *channel, int64_t deadline) {
 }
 
 void channel_abandon(Channel *channel) {
-    Link *link = channel->link;
-    if (!channel->is_busy || link->base.is_broken) return;
-    discard_until(channel, clock_monotonic() + LINK_GRACE_TIME);
-    if (!channel->is_busy || link->base.is_broken) return;
-    /* A server ignores a cancel while it is still reading the statement, so one that goes unheeded is repeated.
-     * An unconfirmed request could yet arrive, and stop some later statement. */
-    int64_t deadline = clock_monotonic() + LINK_CLEAN_UP_TIME;
-    while (channel->is_busy && !link->base.is_broken) {
-        if (clock_monotonic() >= deadline || !link_send_cancel(link, deadline)) link->base.is_broken = true;
-        discard_until(channel, MIN(deadline, clock_monotonic() + LINK_CLEAN_UP_TIME / 8));
-    }
+    if (channel->is_busy && !channel->link->base.is_broken)
+        link_stop(channel->link, &channel->is_busy, discard_until, channel);
 }
 
 static bool wait_or_abandon(Channel *channel, short events, Error *error) {

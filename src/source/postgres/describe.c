@@ -5,6 +5,7 @@
  *     version=15
  *     database_collation=c, database_collation=other      what a constant or an expression without a column gets
  *     has_c_utf8                                          COLLATE "C.utf8" can be used
+ *     cheap_seeks                                         random_page_cost is at most 1.5
  *     rewritten                                           it has rules or row security, which COPY FROM ignores
  * Traits of a column:
  *     collation=c, collation=deterministic, collation=nondeterministic      also of arrays, and through a domain

@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "base/utf8.h"
+#include "source/settings.h"
 #include "source/sqlite/iso_time.h"
 #include "types/float.h"
 #include "types/integer.h"
@@ -156,14 +157,6 @@ static bool show_value(sqlite3_value *value, Buffer *out) {
     return is_text;
 }
 
-/* Writes a name as column_types reads it, inside an SQL string. */
-static void show_option_name(const char *name, Buffer *out) {
-    bool needs_quotes = strpbrk(name, ".,\" \t\r\n") != NULL;
-    if (needs_quotes) buffer_append_char(out, '"');
-    for (; *name != '\0'; name++) buffer_append_repeated(out, *name, *name == '"' || *name == '\'' ? 2 : 1);
-    if (needs_quotes) buffer_append_char(out, '"');
-}
-
 static void explain_misfit(const SqliteTarget *target, sqlite3_value *value, Error *error) {
     Buffer message = {0}, option = {0};
     buffer_append_string(&message, "value ");
@@ -177,9 +170,7 @@ static void explain_misfit(const SqliteTarget *target, sqlite3_value *value, Err
     type_format(target->type, &message);
     error_write(error, 0, error->sqlstate, "%.*s", TEXT_ARGS(buffer_text(&message)));
     if (target->table != NULL) {
-        show_option_name(target->table, &option);
-        buffer_append_char(&option, '.');
-        show_option_name(target->column, &option);
+        settings_write_column(target->table, target->column, &option);
         error_write_hint(error, "Correct the value, or attach the source WITH (column_types '%.*s %s').",
                          TEXT_ARGS(buffer_text(&option)), is_text ? "text" : "bytea");
     }

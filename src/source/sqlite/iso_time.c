@@ -1,11 +1,8 @@
 #include "source/sqlite/iso_time.h"
 
-enum {
-    DATE_LENGTH = 10,
-    DAYS_FROM_YEAR_ONE_TO_2000 = 730119,
-    DAYS_FROM_2000_TO_10000 = 2921940,
-    MICROS_PER_SECOND = 1000000
-};
+#include "types/datetime/calendar.h"
+
+enum { DATE_LENGTH = 10 };
 
 typedef struct Scanner {
     const char *at, *end;
@@ -27,16 +24,12 @@ static bool read_pair(Scanner *scanner, int most, int *out) {
 }
 
 static bool read_date(Scanner *scanner, int64_t *days) {
-    static const int days_before_month[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
     int century, year, month, day;
     TRY(read_pair(scanner, 99, &century) && read_pair(scanner, 99, &year) && accept_char(scanner, '-'));
     TRY(read_pair(scanner, 12, &month) && accept_char(scanner, '-') && read_pair(scanner, 31, &day));
-    bool is_leap = (year != 0 ? year : century) % 4 == 0;
-    int years_before = century * 100 + year - 1;
-    if (years_before < 0 || month == 0 || day == 0) return false;
-    if (day > days_before_month[month] - days_before_month[month - 1] + (is_leap && month == 2)) return false;
-    int leap_days = years_before / 4 - years_before / 100 + years_before / 400 + (is_leap && month > 2);
-    *days = years_before * 365 + leap_days + days_before_month[month - 1] + day - 1 - DAYS_FROM_YEAR_ONE_TO_2000;
+    year += century * 100;
+    TRY(year > 0 && month > 0 && day > 0 && (day <= 28 || day <= calendar_month_length(year, month)));
+    *days = calendar_days(year, month, day);
     return true;
 }
 
@@ -86,6 +79,6 @@ bool iso_read_timestamp(Text text, int64_t *micros) {
 }
 
 bool iso_can_spell(int64_t moment, bool is_date) {
-    int64_t day = is_date ? 1 : INT64_C(86400) * MICROS_PER_SECOND;
-    return moment >= -DAYS_FROM_YEAR_ONE_TO_2000 * day && moment < DAYS_FROM_2000_TO_10000 * day;
+    int64_t day = is_date ? moment : timestamp_days(moment);
+    return day >= calendar_days(1, 1, 1) && day < calendar_days(10000, 1, 1);
 }

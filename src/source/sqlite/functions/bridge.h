@@ -22,6 +22,10 @@ typedef struct BridgeFunction {
     TypeId type; /* for those that exist once for each type */
 } BridgeFunction;
 
+static inline TypeId bridge_type(sqlite3_context *call) {
+    return ((const BridgeFunction *)sqlite3_user_data(call))->type;
+}
+
 typedef void BridgeBody(sqlite3_context *call, int count, sqlite3_value **args);
 
 /* Empties the scratch arena. */

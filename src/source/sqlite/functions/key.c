@@ -31,9 +31,9 @@ static void write_numeric_key(const Numeric *number, Buffer *out) {
     for (size_t at = 1; at < out->length; at++) out->data[at] = (char)~out->data[at];
 }
 
-/* A month counts as 30 days. */
 static void write_interval_key(Interval interval, Buffer *out) {
-    Uint128 span = (Uint128)(((Int128)interval.months * 30 + interval.days) * MICROS_PER_DAY + interval.micros);
+    Uint128 span =
+        (Uint128)(((Int128)interval.months * DAYS_PER_MONTH + interval.days) * MICROS_PER_DAY + interval.micros);
     buffer_append_big_endian(out, (uint64_t)(span >> 64) ^ UINT64_C(1) << 63, sizeof(uint64_t));
     buffer_append_big_endian(out, (uint64_t)span, sizeof(uint64_t));
 }
@@ -55,7 +55,7 @@ static bool write_key(TypeId type, Value value, Buffer *out, Error *error) {
 
 void bridge_key(sqlite3_context *call, int count, sqlite3_value **args) {
     Bridge *bridge = bridge_enter(call);
-    TypeId type = ((const BridgeFunction *)sqlite3_user_data(call))->type;
+    TypeId type = bridge_type(call);
     Buffer *key = &bridge->key;
     buffer_clear(key);
     Value value;

@@ -4,15 +4,11 @@
 #include "base/utf8.h"
 #include "source/sqlite/convert.h"
 #include "source/sqlite/functions/bridge.h"
+#include "source/sqlite/iso_time.h"
 #include "types/datetime/calendar.h"
 #include "types/numeric.h"
 
 enum { MODIFIER_ARGUMENT = 3 };
-
-/* Days from 2000-01-01 to the first and the last date that ISO text with four digits can spell. */
-enum { FIRST_STORED_DAY = -730119, LAST_STORED_DAY = 2921939 };
-
-static TypeId own_type(sqlite3_context *call) { return ((const BridgeFunction *)sqlite3_user_data(call))->type; }
 
 /* The usual cases, in which the value is right as it is. */
 static bool fits_as_is(TypeId type, sqlite3_value *stored) {
@@ -44,7 +40,7 @@ static bool read_modifier(Bridge *bridge, sqlite3_context *call, sqlite3_value *
 }
 
 void bridge_read_stored(sqlite3_context *call, int count, sqlite3_value **args) {
-    SqliteTarget target = {type_of(own_type(call))};
+    SqliteTarget target = {type_of(bridge_type(call))};
     if (fits_as_is(target.type.id, args[0])) {
         sqlite3_result_value(call, args[0]);
         return;
@@ -64,8 +60,8 @@ void bridge_read_stored(sqlite3_context *call, int count, sqlite3_value **args) 
 void bridge_write_out(sqlite3_context *call, int count, sqlite3_value **args) {
     Bridge *bridge = bridge_enter(call);
     Value value;
-    if (!bridge_read(bridge, own_type(call), args[0], &value) ||
-        !sqlite_value_return(call, own_type(call), &value, &bridge->error)) {
+    if (!bridge_read(bridge, bridge_type(call), args[0], &value) ||
+        !sqlite_value_return(call, bridge_type(call), &value, &bridge->error)) {
         bridge_fail(bridge, call);
     }
 }
@@ -84,10 +80,10 @@ static void return_numeric_bound(sqlite3_context *call, const Numeric *value, Ty
 /* ISO text sorts by its date, which an offset can put a day to either side. Each bound is outside that day's texts. */
 static bool return_day_bound(Bridge *bridge, sqlite3_context *call, TypeId type, int64_t moment, Type column,
                              int direction) {
-    int64_t day = type == TYPE_DATE ? moment : moment / MICROS_PER_DAY - (moment % MICROS_PER_DAY < 0);
+    int64_t day = type == TYPE_DATE ? moment : timestamp_days(moment);
     day += column.id == TYPE_DATE ? 0 : direction > 0 ? 2 : -1;
-    if (day < FIRST_STORED_DAY || day > LAST_STORED_DAY) {
-        sqlite3_result_text(call, day < FIRST_STORED_DAY ? "" : "z", -1, SQLITE_STATIC);
+    if (!iso_can_spell(day, true)) {
+        sqlite3_result_text(call, day < 0 ? "" : "z", -1, SQLITE_STATIC);
         return true;
     }
     return sqlite_value_return(call, TYPE_DATE, &(Value){.integer = day}, &bridge->error);
