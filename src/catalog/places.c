@@ -77,6 +77,7 @@ bool catalog_place_new_table(const CatalogLookup *lookup, RelationName name, Tab
     Places places;
     TRY(places_of_name(lookup, name.parts, &places, error));
     LIST_EACH (const Place, place, places.all) {
+        TRY(place->source == NULL || sources_check_usable(place->source, error));
         if (place->source == NULL || place->source->uri[0] == '\0') continue; /* public, or built in */
         *out = (TablePlace){place->source, place->schema, .name = places.name};
         if (place->schema != NULL)

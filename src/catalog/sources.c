@@ -83,19 +83,23 @@ bool catalog_add_builtin(Catalog *catalog, Source *source, bool is_implicit, Err
 
 /* ---- Loading from the store ---- */
 
-static bool report_unusable(const SourceConnection *connection, Error *error) {
-    return error_set(error, SQLSTATE_UNABLE_TO_CONNECT, "source \"%s\" cannot be used: %s", connection->source->name,
-                     (const char *)connection->source->context);
+static bool report_unusable(const Source *source, Error *error) {
+    return error_set(error, SQLSTATE_UNABLE_TO_CONNECT, "source \"%s\" cannot be used: %s", source->name,
+                     (const char *)source->context);
 }
 
 static bool unusable_list_names(SourceConnection *connection, NameFilter filter, Arena *arena, List *out,
                                 Error *error) {
-    return report_unusable(connection, error);
+    return report_unusable(connection->source, error);
 }
 
 static bool unusable_describe(SourceConnection *connection, const char *schema, const char *name, Arena *arena,
                               Table *out, Error *error) {
-    return report_unusable(connection, error);
+    return report_unusable(connection->source, error);
+}
+
+bool sources_check_usable(const Source *source, Error *error) {
+    return source->ops->describe != unusable_describe || report_unusable(source, error);
 }
 
 /* Stands in for a stored source that cannot be made, say because its dialect file is gone. Using it says why, and it

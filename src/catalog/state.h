@@ -60,6 +60,9 @@ MUST_CHECK bool sources_list(const CatalogLookup *lookup, bool wants_implicit, L
 /* Does not sync. A name without capitals also finds the only source that has it in another case. */
 MUST_CHECK bool sources_find(const CatalogLookup *lookup, Text name, Source **out, Error *error);
 
+/* Fails for a stored source that could not be made. */
+MUST_CHECK bool sources_check_usable(const Source *source, Error *error);
+
 /* With the mutex held. */
 bool sources_contain(const Catalog *catalog, const Source *source);
 

@@ -28,10 +28,13 @@ typedef struct Settings {
 } Settings;
 
 typedef enum SettingFlag {
-    SETTING_LIST = 1 << 0,           /* SET may give it several values */
-    SETTING_QUOTES_ITEMS = 1 << 1,   /* which are names */
-    SETTING_REPORTED = 1 << 2,       /* the protocol tells the client its value */
-    SETTING_OF_TRANSACTION = 1 << 3, /* the transaction keeps its value */
+    SETTING_LIST = 1 << 0,            /* SET may give it several values */
+    SETTING_QUOTES_ITEMS = 1 << 1,    /* which are names */
+    SETTING_REPORTED = 1 << 2,        /* the protocol tells the client its value */
+    SETTING_OF_TRANSACTION = 1 << 3,  /* the transaction keeps its value */
+    SETTING_IN_MILLISECONDS = 1 << 4, /* these two give the unit in which pg_settings counts it */
+    SETTING_IN_KILOBYTES = 1 << 5,
+
 } SettingFlag;
 
 typedef struct Setting Setting;

@@ -5,6 +5,7 @@
 #include "engine/commands/view.h"
 #include "engine/cursor.h"
 #include "engine/extension/extension.h"
+#include "engine/setting_values.h"
 
 static CatalogLookup lookup_for(void *connection, Arena *arena) { return connection_lookup(connection, arena); }
 
@@ -25,16 +26,36 @@ static bool view_columns(void *connection, const View *view, Arena *arena, List 
 
 /* ---- Reports ---- */
 
+/* SHOW prints 90s where pg_settings has 90000 and the unit ms. */
+static bool put_setting(SystemRow *row, const char *fact, const Setting *setting, const char *value, Error *error) {
+    if (!(setting->flags & (SETTING_IN_MILLISECONDS | SETTING_IN_KILOBYTES))) {
+        row_put_text(row, fact, value);
+        return true;
+    }
+    Quantity quantity = {setting->flags & SETTING_IN_KILOBYTES ? kilobyte_units : time_units, -1, MOST_BYTES};
+    Buffer text = {0};
+    int64_t number = 0;
+    bool is_read = setting_read_quantity(setting, value, quantity, &number, &text, error);
+    buffer_clear(&text);
+    buffer_append_int(&text, number);
+    row_put_buffer(row, fact, &text);
+    return is_read;
+}
+
 static bool report_settings(Connection *connection, SystemRow *row, Error *error) {
     for (const Setting *setting = setting_table; setting->name != NULL; setting++) {
         const char *value = settings_get(connection, setting->name);
         const char *initial = setting->initial != NULL ? setting->initial : value;
         const char *reset = settings_reset_value(connection, setting->name);
         row_put_text(row, "name", setting->name);
-        row_put_text(row, "setting", value);
+        row_put_text(row, "unit",
+                     setting->flags & SETTING_IN_MILLISECONDS ? "ms"
+                     : setting->flags & SETTING_IN_KILOBYTES  ? "kB"
+                                                              : NULL);
         row_put_text(row, "short_desc", setting->description);
         row_put_text(row, "boot_val", initial);
-        row_put_text(row, "reset_val", reset != NULL ? reset : initial);
+        TRY(put_setting(row, "setting", setting, value, error) &&
+            put_setting(row, "reset_val", setting, reset != NULL ? reset : initial, error));
         row_put_text(row, "context", setting->apply != NULL ? "user" : "internal");
         row_put_text(row, "source", string_equal(value, initial) ? "default" : "session");
         TRY(row_emit(row));

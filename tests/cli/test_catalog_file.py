@@ -45,6 +45,10 @@ class CatalogFileTest(CommandTest):
         self.run_sql(f"DROP VIEW c; DROP VIEW a CASCADE; {ATTACH}")
         self.failure("42P01", *CATALOG, "-c", "SELECT * FROM b")
 
+    def test_grant_on_a_temporary_table_is_not_stored(self):
+        self.run_sql("CREATE TEMP TABLE t (id int); GRANT SELECT ON t TO PUBLIC")
+        self.assertNotIn(b"pg_temp", self.files()["weir.catalog"])
+
     def test_detach_erases_the_password(self):
         self.run_sql("ATTACH 'postgresql://ann:sesame@127.0.0.1/crm' AS crm")
         self.assertIn(b"sesame", self.files()["weir.catalog"])
@@ -60,7 +64,10 @@ class CatalogFileTest(CommandTest):
         self.assertEqual(self.run_sql("SELECT count(*) FROM orders"), "count\n2\n")
         self.assertIn("lost.db", self.failure("58P01", *CATALOG, "-c", "SELECT * FROM lost.orders"))
         self.assertIn("own.dialect", self.failure("08001", *CATALOG, "-c", "SELECT * FROM odd.orders"))
-        self.run_sql("DETACH lost; DETACH odd")
+        self.assertIn("own.dialect", self.failure("08001", *CATALOG, "-c", "CREATE TABLE odd.made (id int)"))
+        self.run_sql("DETACH lost")
+        self.assertIn("own.dialect", self.failure("08001", *CATALOG, "-c", "CREATE TABLE made (id int)"))
+        self.run_sql("DETACH odd")
         self.assertNotIn("lost.db", self.files())
 
     def test_newer_version_is_refused_and_left_alone(self):

@@ -43,8 +43,19 @@ static bool apply_option(Portal *portal, const AstOption *option, User *user, Er
     return error_hint(error, "The options are PASSWORD, [NO]SUPERUSER and [NO]LOGIN.");
 }
 
+/* The same for LOGIN and NOLOGIN. */
+static const char *option_subject(const AstOption *option) {
+    return option->name + (text_starts_with(text_of(option->name), "no") ? 2 : 0);
+}
+
 static bool apply_options(Portal *portal, List options, User *user, Error *error) {
-    LIST_EACH (const AstOption, option, options) TRY(apply_option(portal, option, user, error));
+    LIST_EACH (const AstOption, option, options) {
+        for (size_t i = 0; i < option_at; i++) {
+            if (string_equal(option_subject(options.items[i]), option_subject(option)))
+                return error_set(error, SQLSTATE_SYNTAX_ERROR, "conflicting or redundant options");
+        }
+        TRY(apply_option(portal, option, user, error));
+    }
     return true;
 }
 
@@ -101,6 +112,8 @@ static bool find_targets(Portal *portal, const AstGrant *grant, List *out, Error
     LIST_EACH (const AstRelation, name, grant->relations) {
         CatalogRelation found = {0};
         TRY(names_resolve(&lookup, name, &found, error));
+        if (found.table != NULL && table_is_private(portal->connection, found.table))
+            continue; /* no other user can see it */
         QualifiedName target = found.table != NULL ? (QualifiedName){found.table->schema, found.table->name}
                                                    : (QualifiedName){NAMES_OWN_SCHEMA, found.view->name};
         TRY(add_target(portal, target, out, error));

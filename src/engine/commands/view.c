@@ -41,7 +41,9 @@ static bool is_in_own_schema(List name) {
 
 static bool check_placement(Portal *portal, const AstCreateView *create, Error *error) {
     const AstRelation *view = create->view;
-    if (create->temporary) return error_set(error, SQLSTATE_NOT_SUPPORTED, "temporary views are not supported");
+    if (create->temporary ||
+        (view->name.count > 1 && string_equal(view->name.items[view->name.count - 2], MEMORY_SCHEMA)))
+        return error_set(error, SQLSTATE_NOT_SUPPORTED, "temporary views are not supported");
     if (create->options.count > 0) {
         const AstOption *option = create->options.items[0];
         return error_at(error, option->position, SQLSTATE_NOT_SUPPORTED, "view option \"%s\" is not supported",
@@ -76,7 +78,8 @@ static bool name_columns(Arena *arena, List given, List outputs, List *out, Erro
 
 static bool list_dependencies(const Connection *connection, Arena *arena, List uses, List *out, Error *error) {
     LIST_EACH (const RelationUse, use, uses) {
-        if (use->within != NULL) continue;
+        /* What an extension has resolved is in no catalog. */
+        if (use->within != NULL || use->relation.resolutions > 0) continue;
         const Relation *used = &use->relation;
         if (used->table != NULL && table_is_private(connection, used->table))
             return error_set(error, SQLSTATE_NOT_SUPPORTED, "a view cannot read the temporary table \"%s\"",
