@@ -5,6 +5,7 @@
 #include "source/h2/h2.h"
 #include "source/odbc/odbc.h"
 #include "source/postgres/postgres.h"
+#include "source/trino/trino.h"
 
 static void read_keys(Arena *arena, const char *text) {
     Keys keys = {0};
@@ -18,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const struct {
         const char *scheme;
         const SourceOps *ops;
-    } kinds[] = {{"postgresql://", &postgres_ops}, {"h2://", &h2_ops}, {"odbc:", &odbc_ops}};
+    } kinds[] = {{"postgresql://", &postgres_ops}, {"h2://", &h2_ops}, {"odbc:", &odbc_ops}, {"trino://", &trino_ops}};
     Arena arena = {0};
     Error error;
     char *text = arena_string(&arena, (Text){(const char *)data, size}, &error);

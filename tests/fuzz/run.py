@@ -7,6 +7,7 @@ import re
 import sqlite3
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 import seeds
 
 TARGETS = sorted(path.stem for path in Path(__file__).parent.glob("*.c"))
+FINDS = ("crash", "leak", "timeout", "oom")  # how libFuzzer's names for them begin
 # A statement may ask for a gigabyte, and must then cope with not getting it.
 SANITIZER = {"ASAN_OPTIONS": "allocator_may_return_null=1:max_allocation_size_mb=64:quarantine_size_mb=32",
              "UBSAN_OPTIONS": "print_stacktrace=1"}
@@ -30,17 +32,39 @@ def prepare(folder, target):
                 shop.executescript(statements)
 
 
-def fuzz(target, options):
-    folder = options.build.resolve() / "fuzz" / target
-    prepare(folder, target)
-    length = [f"-max_total_time={options.seconds}"] if options.seconds else ["-seed=1", "-runs=3000"]
-    result = subprocess.run([options.build.resolve() / "tests/fuzz" / target, *length, "-max_len=2048", "-timeout=60",
-                             "corpus"], cwd=folder, env=os.environ | SANITIZER, stderr=subprocess.PIPE, text=True,
-                            errors="replace")
+def run(program, folder, *flags):
+    """Temporary files stay in the target's folder too."""
+    return subprocess.run([program, *flags, "-max_len=2048", "-timeout=60", "corpus"], cwd=folder, text=True,
+                          env=os.environ | SANITIZER | {"TMPDIR": str(folder)}, stderr=subprocess.PIPE,
+                          errors="replace")
+
+
+def run_briefly(program, folder):
+    """Whether it passed, and what to show."""
+    result = run(program, folder, "-seed=1", "-runs=3000")
     lines = [line for line in result.stderr.splitlines() if not line.startswith(("#", "\tNEW_FUNC"))]
-    print(f"ok   {target}: {lines[-1]}" if result.returncode == 0 else f"FAIL {target}, in {folder}\n" +
-          "\n".join(lines[-80:]), flush=True)
-    return result.returncode == 0
+    return result.returncode == 0, "\n".join(lines[-80 if result.returncode else -1:])
+
+
+def run_long(program, folder, seconds):
+    """Carries on past a find. To see one's report, give its file to the program, in the target's folder."""
+    start = time.time()
+    result = run(program, folder, f"-max_total_time={seconds}", "-fork=1", "-ignore_crashes=1")
+    finds = sorted(path.name for kind in FINDS for path in folder.glob(f"{kind}-*") if path.stat().st_mtime >= start)
+    progress = re.findall(r"^#(\d+): cov: (\d+) .* time: (\d+)s", result.stderr, re.MULTILINE)
+    if not progress:
+        return False, result.stderr
+    runs, edges, taken = progress[-1]
+    summary = f"{runs} runs in {taken} s, {edges} edges, {len(finds)} finds"
+    return result.returncode == 0 and not finds, "\n".join([summary, *finds])
+
+
+def fuzz(target, options):
+    program, folder = options.build.resolve() / "tests/fuzz" / target, options.build.resolve() / "fuzz" / target
+    prepare(folder, target)
+    passed, report = run_long(program, folder, options.seconds) if options.seconds else run_briefly(program, folder)
+    print(f"ok   {target}: {report}" if passed else f"FAIL {target}, in {folder}\n{report}", flush=True)
+    return passed
 
 
 def main():

@@ -14,6 +14,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -31,7 +32,7 @@ TABLES = """
                          tags text[], raw bytea, token uuid);
     INSERT INTO events VALUES (1, 1, '2024-01-01 12:00+00', '1 day', 1.50, '{"a": [1]}', '{x,y}', 'ab', NULL),
                               (2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)"""
-STATEMENTS_PER_SEED = 1000
+STATEMENTS_PER_SEED = 5000  # for each seed, sqlsmith takes a second to read the catalog
 TIMEOUT_SECONDS = 2
 LATE_SECONDS = 20  # so long after its timeout, a statement counts as hung
 
@@ -107,8 +108,9 @@ def outcome(gateway: Gateway, connection: psycopg.Connection, sql: str) -> tuple
     return state, message
 
 
-def run_seed(weir: str, attached: list[str], seed: int, count: int, states: Counter) -> None:
+def run_statements(weir: str, attached: list[str], seed: int, count: int) -> Counter:
     """The gateway is started again after a statement that ends it."""
+    states: Counter = Counter()
     pending = None
     while pending != []:
         gateway = Gateway("--memory-limit", "256MB", "--temp-file-limit", "1GB", *attached, weir=weir)
@@ -129,6 +131,14 @@ def run_seed(weir: str, attached: list[str], seed: int, count: int, states: Coun
                 raise
             states["crash"] += 1
             print(f"-- seed {seed}: {error}", flush=True)
+    return states
+
+
+def run_seed(weir: str, seed: int, count: int) -> Counter:
+    with sources() as attached:
+        states = run_statements(weir, attached, seed, count)
+    print(f"-- seed {seed}: {count} statements, {states['00000']} succeeded", flush=True)
+    return states
 
 
 def is_fault(state: str) -> bool:
@@ -140,12 +150,13 @@ def main() -> int:
     parser.add_argument("weir", help="the command to test")
     parser.add_argument("--statements", type=int, default=1000, help="how many to run (default %(default)s)")
     parser.add_argument("--seed", type=int, default=1, help="the first seed (default %(default)s)")
+    parser.add_argument("--jobs", type=int, default=1, help="how many seeds to run at once (default %(default)s)")
     chosen = parser.parse_args()
-    states: Counter = Counter()
-    with sources() as attached:
-        for seed, done in enumerate(range(0, chosen.statements, STATEMENTS_PER_SEED), chosen.seed):
-            count = min(STATEMENTS_PER_SEED, chosen.statements - done)
-            run_seed(os.path.abspath(chosen.weir), attached, seed, count, states)
+    with ProcessPoolExecutor(chosen.jobs) as pool:
+        runs = [pool.submit(run_seed, os.path.abspath(chosen.weir), seed,
+                            min(STATEMENTS_PER_SEED, chosen.statements - done))
+                for seed, done in enumerate(range(0, chosen.statements, STATEMENTS_PER_SEED), chosen.seed)]
+        states: Counter = sum((run.result() for run in runs), Counter())
     faults = sum(count for state, count in states.items() if is_fault(state))
     print("By SQLSTATE:", ", ".join(f"{state} {count}" for state, count in states.most_common()))
     print(f"{states.total() - states['crash']} statements, {states['00000']} succeeded, {faults} faults")
