@@ -70,7 +70,6 @@ static const char *sqlstate_of_code(int code) {
         {SQLITE_CONSTRAINT_FOREIGNKEY, SQLSTATE_FOREIGN_KEY_VIOLATION},
         {SQLITE_CONSTRAINT_CHECK, SQLSTATE_CHECK_VIOLATION},
         {SQLITE_CONSTRAINT, SQLSTATE_INTEGRITY_VIOLATION},
-        {SQLITE_MISMATCH, SQLSTATE_DATATYPE_MISMATCH},
         {SQLITE_BUSY_SNAPSHOT, SQLSTATE_SERIALIZATION_FAILURE},
         {SQLITE_BUSY, SQLSTATE_LOCK_NOT_AVAILABLE},
         {SQLITE_LOCKED, SQLSTATE_LOCK_NOT_AVAILABLE},
@@ -100,6 +99,10 @@ void sqlite_report(SqliteConnection *connection, Error *error) {
         *error = connection->failure;
     } else if (string_equal(message, "integer overflow")) {
         error_write(error, 0, SQLSTATE_OUT_OF_RANGE, "bigint out of range");
+    } else if (sqlite3_errcode(connection->database) == SQLITE_MISMATCH) {
+        /* A row id that is no integer. Weir types it as bigint, which leaves NULL. */
+        error_write(error, 0, SQLSTATE_NOT_NULL_VIOLATION, "source \"%s\": an INTEGER PRIMARY KEY must hold an integer",
+                    connection->base.source->name);
     } else {
         /* RESTRICT is reported with a trigger's code. */
         if (string_equal(message, "FOREIGN KEY constraint failed")) sqlstate = SQLSTATE_FOREIGN_KEY_VIOLATION;
