@@ -87,4 +87,5 @@ def escapes():
 def connection_strings():
     return [b"Driver={a}};b}; Server = h;PWD=x;Sources={a=sqlite:x 'b=it''s.db'};Settings=a=1",
             b"postgresql://u:p%40@[::1]:5432,h/db?sslmode=require&password=x", b"h2://u:p@h:1/a/b;MODE=x",
-            b"odbc:DSN=a;PWD={x}};y};Database=d", b"trino://u:p%40@[::1]:8443/c/s?sslmode=verify-full&sslrootcert=a%26.pem"]
+            b"odbc:DSN=a;PWD={x}};y};Database=d",
+            b"trino://u:p%40@[::1]:8443/c/s?sslmode=verify-full&sslrootcert=a%26.pem"]
