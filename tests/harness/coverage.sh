@@ -10,7 +10,7 @@ readonly BUILD=_build-coverage
 
 install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" gcovr
 # Counts that threads race on come out wrong, and some then look like lines that ran.
-build_in "$BUILD" CFLAGS="-O0 --coverage -fprofile-update=atomic" LDFLAGS=--coverage
-find "$BUILD" -name '*.gcda' -delete
+build_in "$BUILD" CFLAGS="-O0 --coverage -fprofile-update=atomic" LDFLAGS="--coverage -Wl,--exclude-libs,libgcov.a"
+find "$BUILD" \( -name '*.gcda' -o -name '*conftest.gcno' \) -delete
 WEIR_TEST_ROWS=20000 make_in "$BUILD" check
 gcovr -j"$(nproc)" --filter src/ --output "$BUILD/coverage.txt" --print-summary --fail-under-line 90 "$BUILD"

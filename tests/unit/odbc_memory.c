@@ -88,6 +88,7 @@ static void each_failed_allocation_is_an_error(void **state) {
             fail_msg("allocation %ld gave \"%s\"", turn, session.outcome);
         if (heap.count > 0) fail_msg("allocation %ld leaked %zu blocks", turn, heap.count);
     }
+    heap.until_failure = 0;
 }
 
 int main(void) {
