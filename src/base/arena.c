@@ -57,8 +57,7 @@ void *arena_alloc(Arena *arena, size_t size, Error *error) {
     void *memory = aligned_bytes(arena, size, error);
     TRY(memory);
     if (arena->pager == NULL) return memset(memory, 0, size);
-    pager_fill(arena->pager, memory, 0, size);
-    return memory;
+    return pager_fill(arena->pager, memory, 0, size, error) ? memory : NULL;
 }
 
 void *arena_array(Arena *arena, size_t count, size_t size, Error *error) {

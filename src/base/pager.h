@@ -21,13 +21,16 @@ void pager_free(Pager *pager, void *memory);
 /* For a large block that is read at random: asks for huge pages, which spare most misses in the TLB. */
 void pager_expect_random(const Pager *pager, void *memory, size_t size);
 
-/* As memset, for any amount. */
-void pager_fill(Pager *pager, void *memory, int byte, size_t size);
+/* As memset, for any amount. It fails as pager_check does. */
+MUST_CHECK bool pager_fill(Pager *pager, void *memory, int byte, size_t size, Error *error);
 
 /* Lets go of the file's pages once too many are in memory. Pointers stay valid. To be called after each batch of rows
  * that were used in order, and pager_visit after each row that was used on its own. */
 void pager_trim(Pager *pager);
 void pager_visit(Pager *pager);
+
+/* Fails if the disk has no room for pages that a trim should have let go. Growing into the file checks this too. */
+MUST_CHECK bool pager_check(Pager *pager, Error *error);
 
 /* Whether some block is in the file, and how many bytes the others take. */
 bool pager_has_spilled(const Pager *pager);

@@ -36,11 +36,13 @@ static bool create(TempFile *file, Error *error) {
     return true;
 }
 
-/* Growing past the process's limit on file size would raise a signal that kills it. */
-static bool make_room(TempFile *file, size_t size, uint64_t *offset, Error *error) {
+/* Writing past the process's limit on file size would raise a signal that kills it. */
+static bool check_end(uint64_t end, Error *error) {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && file->size + size > limit.rlim_cur)
-        return fail("write to", EFBIG, error);
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || end <= limit.rlim_cur || fail("write to", EFBIG, error);
+}
+
+static bool make_room(TempFile *file, size_t size, uint64_t *offset, Error *error) {
     TRY((file->is_open || create(file, error)) && budget_take_file_bytes(file->budget, size, error));
     *offset = file->size;
     file->size += size;
@@ -50,9 +52,13 @@ static bool make_room(TempFile *file, size_t size, uint64_t *offset, Error *erro
 }
 
 bool temp_file_append(TempFile *file, Text bytes, uint64_t *offset, Error *error) {
-    TRY(make_room(file, bytes.length, offset, error));
+    return make_room(file, bytes.length, offset, error) && temp_file_write(file, *offset, bytes, error);
+}
+
+bool temp_file_write(const TempFile *file, uint64_t offset, Text bytes, Error *error) {
+    TRY(check_end(offset + bytes.length, error));
     for (size_t done = 0; done < bytes.length;) {
-        ssize_t count = pwrite(file->descriptor, bytes.data + done, bytes.length - done, (off_t)(*offset + done));
+        ssize_t count = pwrite(file->descriptor, bytes.data + done, bytes.length - done, (off_t)(offset + done));
         if (count < 0 && errno != EINTR) return fail("write to", errno, error);
         done += (size_t)MAX(count, 0);
     }
@@ -60,7 +66,7 @@ bool temp_file_append(TempFile *file, Text bytes, uint64_t *offset, Error *error
 }
 
 bool temp_file_extend(TempFile *file, size_t size, uint64_t *offset, Error *error) {
-    TRY(make_room(file, size, offset, error));
+    TRY(check_end(file->size + size, error) && make_room(file, size, offset, error));
     int cause = EINTR;
     while (cause == EINTR) cause = posix_fallocate(file->descriptor, (off_t)*offset, (off_t)size);
     if (cause == 0) return true;

@@ -18,6 +18,8 @@ typedef struct TempFile {
 MUST_CHECK bool temp_file_append(TempFile *file, Text bytes, uint64_t *offset, Error *error);
 MUST_CHECK bool temp_file_extend(TempFile *file, size_t size, uint64_t *offset, Error *error);
 
+/* These two take a part that the file has. */
+MUST_CHECK bool temp_file_write(const TempFile *file, uint64_t offset, Text bytes, Error *error);
 MUST_CHECK bool temp_file_read(const TempFile *file, uint64_t offset, void *room, size_t size, Error *error);
 
 /* Gives back the disk space of a part that is no longer needed, where the file system can. */

@@ -50,7 +50,10 @@ static bool reserve(KeyTable *table, size_t key_count, Error *error) {
     KeySlot *slots = pager_resize(pager, NULL, capacity, sizeof *slots, error);
     TRY(slots);
     pager_expect_random(pager, slots, capacity * sizeof *slots);
-    pager_fill(pager, slots, 0xff, capacity * sizeof *slots);
+    if (!pager_fill(pager, slots, 0xff, capacity * sizeof *slots, error)) {
+        pager_free(pager, slots);
+        return false;
+    }
     int shift = MAX(32 - __builtin_ctzll(capacity), 0);
     for (size_t i = 0; i < table->capacity; i++) {
         if (i % ROWS_PER_TASK == 0) pager_trim(pager);

@@ -38,7 +38,7 @@ RowStore *row_store_create(const Vector *like, size_t column_count, size_t extra
 
 bool row_store_reserve(RowStore *store, size_t more, Error *error) {
     size_t needed = store->count + more;
-    if (needed <= store->capacity) return true;
+    if (needed <= store->capacity) return store->bytes.pager == NULL || pager_check(store->bytes.pager, error);
     if (needed >= INT32_MAX) {
         return error_set(error, SQLSTATE_LIMIT_EXCEEDED, "one operation cannot hold more than %d rows", INT32_MAX);
     }

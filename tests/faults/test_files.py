@@ -19,7 +19,7 @@ class FileTest(FaultTest):
 
     @contextmanager
     def no_room(self, gateway=None, size=200_000):
-        """A limit on the size of files stands in for a full disk, which would take the right to mount one."""
+        """A limit on the size of files needs no right to mount a disk, as test_full_disk.py does."""
         pid = (gateway or self.gateway).process.pid
         usual = resource.prlimit(pid, resource.RLIMIT_FSIZE)
         resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, usual[1]))

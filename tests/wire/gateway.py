@@ -31,8 +31,8 @@ def wait_for(condition):
 class Gateway:
     """`weir serve` on a free port, over the SQLite database `shop`."""
 
-    def __init__(self, *arguments, password=PASSWORD, weir=WEIR):
-        self.arguments, self.password, self.weir = arguments, password, weir
+    def __init__(self, *arguments, password=PASSWORD, weir=WEIR, launcher=()):
+        self.arguments, self.password, self.command = arguments, password, [*launcher, weir]
 
     def __enter__(self):
         self.scratch = tempfile.TemporaryDirectory(prefix="weir-wire-")
@@ -43,7 +43,7 @@ class Gateway:
                 INSERT INTO orders VALUES (1, 120.5, 'gift'), (2, 8, NULL);""")
         with open(self.folder / "log", "wb") as log:
             self.process = subprocess.Popen(
-                [self.weir, "serve", "--listen", f"{HOST}:0", "shop.db", *self.arguments], cwd=self.folder,
+                [*self.command, "serve", "--listen", f"{HOST}:0", "shop.db", *self.arguments], cwd=self.folder,
                 env={**os.environ, "WEIR_PASSWORD": self.password}, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         self.port = int(self.wait_for_log(r"listening on [\d.]+:(\d+)")[1])
         return self

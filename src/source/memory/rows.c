@@ -38,7 +38,10 @@ static bool grow(MemoryRows *rows, const Table *table, Error *error) {
     size_t link_count = 2 * table->indexes.count * capacity;
     uint32_t *chains = pager_resize(pager, NULL, link_count, sizeof *chains, error);
     TRY(chains);
-    pager_fill(pager, chains, 0, link_count * sizeof *chains);
+    if (!pager_fill(pager, chains, 0, link_count * sizeof *chains, error)) {
+        pager_free(pager, chains);
+        return false;
+    }
     pager_free(pager, rows->chains);
     rows->chains = chains;
     rows->capacity = capacity;
