@@ -4,8 +4,9 @@
  *         if (strcmp(weir_statement(c)->command, "TRUNCATE TABLE") == 0) weir_fail(c, "42501", "no TRUNCATE here");
  *     }
  *
- *     void weir_extension_init(weir_context *c) { weir_inject_check_rule(c, "refuse_truncate", refuse_truncate, NULL);
- * }
+ *     void weir_extension_init(weir_context *c) {
+ *         weir_inject_check_rule(c, "refuse_truncate", refuse_truncate, NULL);
+ *     }
  *
  * Build with `cc -shared -fPIC $(pkg-config --cflags weir)`, and run LOAD './NAME.so'. An extension links with nothing
  * of Weir's: each weir_NAME(c, ...) is a macro for the member NAME of WeirApi, the table that the context carries. So
