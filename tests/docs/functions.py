@@ -22,7 +22,7 @@ GROUP BY 1 ORDER BY 1"""
 
 def current_page(weir):
     output = subprocess.run([weir, "--format", "csv", "-c", NAMES], check=True, capture_output=True, text=True).stdout
-    section = "".join(f"\n### {kind}\n\n```\n{textwrap.fill(names, 120)}\n```\n"
+    section = "".join(f"\n### {kind}\n\n```list\n{textwrap.fill(names, 120)}\n```\n"
                       for kind, names in list(csv.reader(output.splitlines()))[1:])
     return SECTION.sub(lambda _: section + "\n", PAGE.read_text(encoding="utf-8"))
 
