@@ -56,6 +56,18 @@ class CatalogsTest(CommandTest):
         self.assertEqual(rows, ["lines", "orders"])
         self.assertIn('"down"', errors)
 
+    def test_a_name_that_only_a_source_that_is_down_could_have(self):
+        self.assertIn("No other source has", self.failure("08001", DOWN, "shop.db", "-c", "TABLE absent"))
+
+    def test_the_totals_of_statements_are_bounded(self):
+        script = "".join(f"SELECT {n};" for n in range(5100))
+        script += "SELECT count(*) < 5000, bool_or(query = 'SELECT 5099') FROM weir.statements;"
+        self.assertEqual(self.csv(stdin=script.encode()).splitlines()[-1], "t,t")
+
+    def test_show_all_agrees_with_pg_settings(self):
+        self.assertEqual([line.split(",")[0] for line in self.rows("SHOW ALL")],
+                         self.rows("SELECT name FROM pg_settings"))
+
     def test_every_system_table_can_be_read(self):
         names = self.rows("SELECT oid::regclass FROM pg_class WHERE oid < 16384")
         self.assertGreater(len(names), 100)

@@ -39,6 +39,21 @@ class FolderTest(CommandTest):
         self.assertEqual(self.csv("--catalog", "../weir.catalog", "-c", "SELECT * FROM sales ORDER BY id"),
                          "id,note,day,n\n1,x,2024-01-31,7\n2,y,2024-01-31,7\n3,,,-1\n4,z,2024-01-31,7\n")
 
+    def test_big_files_are_read_whole_between_small_ones(self):
+        big = b"id,note\n" + b"".join(b"%d,%s\n" % (i, b"x" * 1000) for i in range(6000))
+        self.write("day=2024-01-31/n=1/a.csv", b"id,note\n1,y\n")
+        self.write("day=2024-01-31/n=2/a.csv", big)
+        self.write("day=2024-01-31/n=3/a.csv.gz", gzip.compress(big, 1))
+        (self.folder / "sales/day=2024-01-31/n=4").symlink_to("n=1")
+        self.run_sql(f"{CREATE}; {RECOVER}")
+        self.assertEqual(self.run_sql("SELECT n, sum(id), sum(length(note)) FROM sales GROUP BY n ORDER BY n"),
+                         "n,sum,sum\n1,1,1\n2,17997000,6000000\n3,17997000,6000000\n4,1,1\n")
+
+    def test_recovery_needs_its_folder(self):
+        self.run_sql(CREATE)
+        shutil.rmtree(self.folder / "sales")
+        self.assertIn("could not read folder", self.refusal("58P01", RECOVER))
+
     def test_recovery_names_the_folder_at_fault(self):
         self.run_sql(CREATE)
         self.write("day=2024-01-31/n=1/a.csv", b"id,note\n")
