@@ -2,6 +2,9 @@
 #include "functions/json/path_run.h"
 #include "functions/json/tables.h"
 
+/* The variants. */
+typedef enum Answer { ANSWER_ROWS, ANSWER_EXISTS, ANSWER_MATCH, ANSWER_ARRAY, ANSWER_FIRST } Answer;
+
 /* The operators have two arguments, and are silent. */
 static bool is_silent(const Call *call, const Value *args) { return call->arg_count == 2 || args[3].integer; }
 
@@ -14,12 +17,11 @@ static bool find_items(const Call *call, const Value *args, Arena *arena, JsonMe
     }
     JsonPath path;
     TRY(json_path_parse(args[1].text, arena, &path, error));
-    *failed = !json_path_run(call, &path, args[0].text, variables, arena, items, error);
+    *failed = !json_path_run(call, &path, args[0].text, variables, call->function->variant == ANSWER_EXISTS, arena,
+                             items, error);
     return !*failed ||
            (is_silent(call, args) && error_is(error, "22") && !error_is(error, SQLSTATE_INVALID_REGULAR_EXPRESSION));
 }
-
-typedef enum Answer { ANSWER_EXISTS, ANSWER_MATCH, ANSWER_ARRAY, ANSWER_FIRST } Answer;
 
 static bool answer(const Call *call, const Value *args, Value *result, Error *error) {
     JsonMembers items = {0};

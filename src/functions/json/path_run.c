@@ -8,35 +8,73 @@
 
 typedef enum Truth { IS_FALSE, IS_TRUE, IS_UNKNOWN } Truth;
 
+/* An accessor that waits for the items of its base, and those that come after it. */
+typedef struct Step {
+    const PathNode *node;
+    const struct Step *next;
+} Step;
+
+/* Each item goes through all the steps before the next is made, as in PostgreSQL. That decides what has been found by
+ * the time of a fault, and which faults a test for existence never meets. */
 typedef struct Run {
     const Call *call;
     Text document, variables, current;
     int64_t last; /* the last index of the array whose subscript is being evaluated */
     bool is_lax;
+    bool skips_mismatches; /* in lax mode, and after .** in either mode */
+    bool wants_one;        /* it stops at the first item */
+    JsonMembers *found;
     Arena *arena;
     Error *error;
 } Run;
 
-static bool evaluate(Run *run, const PathNode *node, JsonMembers *out);
-static bool test(Run *run, const PathNode *node, Truth *out);
+static bool evaluate(const Run *run, const PathNode *node, const Step *next);
+static bool apply(const Run *run, const Step *step, Text item);
+static bool test(const Run *run, const PathNode *node, Truth *out);
 
-static bool add(Run *run, JsonMembers *out, Text item) {
-    return json_members_add(out, (Text){0}, item, run->arena, run->error);
+static bool is_done(const Run *run) { return run->wants_one && run->found->count > 0; }
+
+static bool takes_arrays_whole(const PathNode *node) {
+    if (node->kind == PATH_METHOD) return text_is(node->text, "type") || text_is(node->text, "size");
+    return node->kind == PATH_ANY_ELEMENT || node->kind == PATH_SUBSCRIPTS || node->kind == PATH_DESCEND;
 }
 
-static bool add_number(Run *run, JsonMembers *out, Numeric number) {
+/* Hands an item to the next step, or else to the result. In lax mode an array stands for its elements. */
+static bool give(const Run *run, const Step *next, Text item) {
+    if (is_done(run)) return true;
+    if (next == NULL) return json_members_add(run->found, (Text){0}, item, run->arena, run->error);
+    if (!run->is_lax || jsonb_kind(item) != JSON_ARRAY || takes_arrays_whole(next->node)) return apply(run, next, item);
+    for (size_t i = 0; i < jsonb_count(item) && !is_done(run); i++) TRY(apply(run, next, jsonb_member(item, i).value));
+    return true;
+}
+
+static bool give_members(const Run *run, const Step *next, Text container) {
+    for (size_t i = 0; i < jsonb_count(container) && !is_done(run); i++)
+        TRY(give(run, next, jsonb_member(container, i).value));
+    return true;
+}
+
+static bool give_number(const Run *run, const Step *next, Numeric number) {
     Text item;
-    return jsonb_make_number(&number, run->arena, &item, run->error) && add(run, out, item);
+    return jsonb_make_number(&number, run->arena, &item, run->error) && give(run, next, item);
 }
 
-/* In lax mode an array stands for its elements. */
-static bool evaluate_unwrapped(Run *run, const PathNode *node, JsonMembers *out) {
+/* An operand's items, apart from the run's own. */
+static bool collect(const Run *run, const PathNode *node, bool wants_one, JsonMembers *out) {
+    Run inner = *run;
+    inner.wants_one = wants_one;
+    inner.found = out;
+    return evaluate(&inner, node, NULL);
+}
+
+static bool collect_unwrapped(const Run *run, const PathNode *node, JsonMembers *out) {
     JsonMembers items = {0};
-    TRY(evaluate(run, node, &items));
+    TRY(collect(run, node, false, &items));
     for (size_t i = 0; i < items.count; i++) {
         Text item = items.items[i].value;
-        TRY(run->is_lax && jsonb_kind(item) == JSON_ARRAY ? jsonb_members(item, run->arena, out, run->error)
-                                                          : add(run, out, item));
+        TRY(run->is_lax && jsonb_kind(item) == JSON_ARRAY
+                ? jsonb_members(item, run->arena, out, run->error)
+                : json_members_add(out, (Text){0}, item, run->arena, run->error));
     }
     return true;
 }
@@ -45,19 +83,16 @@ static bool is_one_number(JsonMembers items) {
     return items.count == 1 && jsonb_kind(items.items[0].value) == JSON_NUMBER;
 }
 
-/* An item of the wrong shape is passed over in lax mode, and after .** in either mode. */
-static bool mismatch(const Run *run, const PathNode *node, const char *sqlstate, const char *message) {
-    for (const PathNode *base = node->left; base != NULL && base->kind < PATH_SIGN; base = base->left) {
-        if (base->kind == PATH_DESCEND) return true;
-    }
-    return run->is_lax || error_set(run->error, sqlstate, "%s", message);
+/* For an item of the wrong shape. */
+static bool mismatch(const Run *run, const char *sqlstate, const char *message) {
+    return run->skips_mismatches || error_set(run->error, sqlstate, "%s", message);
 }
 
-static bool evaluate_index(Run *run, const PathNode *node, int64_t last, int64_t *out) {
+static bool evaluate_index(const Run *run, const PathNode *node, int64_t last, int64_t *out) {
     Run inner = *run;
     inner.last = last;
     JsonMembers items = {0};
-    TRY(evaluate(&inner, node, &items));
+    TRY(collect(&inner, node, false, &items));
     Numeric number = is_one_number(items) ? jsonb_number(items.items[0].value) : numeric_special(NUMERIC_NAN);
     TRY(numeric_rescale(&number, 0, NUMERIC_ROUND_TRUNCATE, run->arena, &number, run->error));
     return (numeric_to_int64(&number, out) && *out >= INT32_MIN && *out <= INT32_MAX) ||
@@ -65,35 +100,35 @@ static bool evaluate_index(Run *run, const PathNode *node, int64_t last, int64_t
                      "jsonpath array subscript is not a single integer value");
 }
 
-static bool take_elements(Run *run, const PathNode *node, Text item, JsonMembers *out) {
+static bool take_elements(const Run *run, const Step *step, Text item) {
     bool is_array = jsonb_kind(item) == JSON_ARRAY;
     if (!is_array && !run->is_lax) {
-        return mismatch(run, node, SQLSTATE_JSON_ARRAY_NOT_FOUND,
-                        "jsonpath array accessor can only be applied to an array");
+        return mismatch(run, SQLSTATE_JSON_ARRAY_NOT_FOUND, "jsonpath array accessor can only be applied to an array");
     }
-    if (node->kind == PATH_ANY_ELEMENT)
-        return is_array ? jsonb_members(item, run->arena, out, run->error) : add(run, out, item);
+    if (step->node->kind == PATH_ANY_ELEMENT) return (is_array ? give_members : give)(run, step->next, item);
     int64_t last = is_array ? (int64_t)jsonb_count(item) - 1 : 0;
-    LIST_EACH (const PathNode, range, node->ranges) {
+    LIST_EACH (const PathNode, range, step->node->ranges) {
+        if (is_done(run)) break;
         int64_t from, to;
         TRY(evaluate_index(run, range->left, last, &from));
         TRY(evaluate_index(run, range->right != NULL ? range->right : range->left, last, &to));
         if (from < 0 || from > to || to > last) {
-            TRY(mismatch(run, node, SQLSTATE_INVALID_JSON_SUBSCRIPT, "jsonpath array subscript is out of bounds"));
+            TRY(mismatch(run, SQLSTATE_INVALID_JSON_SUBSCRIPT, "jsonpath array subscript is out of bounds"));
         }
         for (int64_t i = MAX(from, 0); i <= MIN(to, last); i++)
-            TRY(add(run, out, is_array ? jsonb_member(item, (size_t)i).value : item));
+            TRY(give(run, step->next, is_array ? jsonb_member(item, (size_t)i).value : item));
     }
     return true;
 }
 
-static bool descend(Run *run, const PathNode *node, Text item, uint32_t level, JsonMembers *out) {
+static bool descend(const Run *run, const Step *step, Text item, uint32_t level) {
     TRY(stack_check(run->error));
+    const PathNode *node = step->node;
     bool is_leaf = json_kind_is_scalar(jsonb_kind(item));
     bool wants_leaves = node->first_level == PATH_LAST_LEVEL && node->last_level == PATH_LAST_LEVEL;
-    if (wants_leaves ? is_leaf && level > 0 : level >= node->first_level) TRY(add(run, out, item));
-    for (size_t i = 0; !is_leaf && level < node->last_level && i < jsonb_count(item); i++) {
-        TRY(descend(run, node, jsonb_member(item, i).value, level + 1, out));
+    if (wants_leaves ? is_leaf && level > 0 : level >= node->first_level) TRY(give(run, step->next, item));
+    for (size_t i = 0; !is_leaf && level < node->last_level && i < jsonb_count(item) && !is_done(run); i++) {
+        TRY(descend(run, step, jsonb_member(item, i).value, level + 1));
     }
     return true;
 }
@@ -103,80 +138,85 @@ static bool not_numeric(const Run *run, const PathNode *node) {
                      "jsonpath item method .%.*s() can only be applied to a numeric value", TEXT_ARGS(node->text));
 }
 
-static bool apply_double(Run *run, const PathNode *node, Text item, JsonMembers *out) {
+static bool apply_double(const Run *run, const Step *step, Text item) {
     double real = NAN;
     Numeric number;
     if (jsonb_kind(item) == JSON_NUMBER) {
         number = jsonb_number(item);
-        return numeric_to_float(&number, TYPE_FLOAT8, &real, run->error) ? add(run, out, item) : not_numeric(run, node);
+        return numeric_to_float(&number, TYPE_FLOAT8, &real, run->error) ? give(run, step->next, item)
+                                                                         : not_numeric(run, step->node);
     }
     if (jsonb_kind(item) != JSON_STRING || !float_parse(jsonb_string(item), TYPE_FLOAT8, &real, run->error) ||
         !isfinite(real)) {
-        return not_numeric(run, node);
+        return not_numeric(run, step->node);
     }
-    return numeric_from_double(real, DBL_DIG, run->arena, &number, run->error) && add_number(run, out, number);
+    return numeric_from_double(real, DBL_DIG, run->arena, &number, run->error) && give_number(run, step->next, number);
 }
 
-static bool apply_method(Run *run, const PathNode *node, Text item, JsonMembers *out) {
+static bool apply_method(const Run *run, const Step *step, Text item) {
     JsonKind kind = jsonb_kind(item);
-    if (text_is(node->text, "type")) {
-        return jsonb_make_string(text_of(json_kind_name(kind)), run->arena, &item, run->error) && add(run, out, item);
+    Text name = step->node->text;
+    if (text_is(name, "type")) {
+        return jsonb_make_string(text_of(json_kind_name(kind)), run->arena, &item, run->error) &&
+               give(run, step->next, item);
     }
-    if (text_is(node->text, "size")) {
+    if (text_is(name, "size")) {
         if (kind == JSON_ARRAY || run->is_lax)
-            return add_number(run, out, numeric_from_int(kind == JSON_ARRAY ? (int64_t)jsonb_count(item) : 1));
-        return mismatch(run, node, SQLSTATE_JSON_ARRAY_NOT_FOUND,
+            return give_number(run, step->next, numeric_from_int(kind == JSON_ARRAY ? (int64_t)jsonb_count(item) : 1));
+        return mismatch(run, SQLSTATE_JSON_ARRAY_NOT_FOUND,
                         "jsonpath item method .size() can only be applied to an array");
     }
-    if (text_is(node->text, "double")) return apply_double(run, node, item, out);
-    if (kind != JSON_NUMBER) return not_numeric(run, node);
+    if (text_is(name, "double")) return apply_double(run, step, item);
+    if (kind != JSON_NUMBER) return not_numeric(run, step->node);
     Numeric number = jsonb_number(item);
-    NumericRounding rounding = text_is(node->text, "floor") ? NUMERIC_ROUND_FLOOR : NUMERIC_ROUND_CEILING;
-    TRY(text_is(node->text, "abs") ? numeric_abs(&number, run->arena, &number, run->error)
-                                   : numeric_rescale(&number, 0, rounding, run->arena, &number, run->error));
-    return add_number(run, out, number);
+    NumericRounding rounding = text_is(name, "floor") ? NUMERIC_ROUND_FLOOR : NUMERIC_ROUND_CEILING;
+    TRY(text_is(name, "abs") ? numeric_abs(&number, run->arena, &number, run->error)
+                             : numeric_rescale(&number, 0, rounding, run->arena, &number, run->error));
+    return give_number(run, step->next, number);
 }
 
-static bool apply_sign(Run *run, const PathNode *node, Text item, JsonMembers *out) {
-    if (jsonb_kind(item) != JSON_NUMBER) {
-        return error_set(run->error, SQLSTATE_JSON_NUMBER_NOT_FOUND,
-                         "operand of unary jsonpath operator %.*s is not a numeric value", TEXT_ARGS(node->text));
-    }
-    Numeric number = jsonb_number(item);
-    return (text_is(node->text, "+") || numeric_negate(&number, run->arena, &number, run->error)) &&
-           add_number(run, out, number);
-}
-
-static bool apply(Run *run, const PathNode *node, Text item, JsonMembers *out) {
+static bool apply(const Run *run, const Step *step, Text item) {
+    TRY(stack_check(run->error) && cancel_check(run->call->environment->cancel, run->error));
+    const PathNode *node = step->node;
     Run inner = *run;
     Truth truth;
     switch (node->kind) {
     case PATH_KEY:
-        if (jsonb_find(item, node->text, &item)) return add(run, out, item);
-        return mismatch(run, node, SQLSTATE_JSON_MEMBER_NOT_FOUND,
+        if (jsonb_find(item, node->text, &item)) return give(run, step->next, item);
+        return mismatch(run, SQLSTATE_JSON_MEMBER_NOT_FOUND,
                         "JSON item does not contain the key of a jsonpath member accessor");
     case PATH_ANY_KEY:
-        if (jsonb_kind(item) == JSON_OBJECT) return jsonb_members(item, run->arena, out, run->error);
-        return mismatch(run, node, SQLSTATE_JSON_OBJECT_NOT_FOUND,
+        if (jsonb_kind(item) == JSON_OBJECT) return give_members(run, step->next, item);
+        return mismatch(run, SQLSTATE_JSON_OBJECT_NOT_FOUND,
                         "jsonpath wildcard member accessor can only be applied to an object");
-    case PATH_DESCEND: return descend(run, node, item, 0, out);
-    case PATH_METHOD: return apply_method(run, node, item, out);
-    case PATH_SIGN: return apply_sign(run, node, item, out);
+    case PATH_DESCEND: inner.skips_mismatches = true; return descend(&inner, step, item, 0);
+    case PATH_METHOD: return apply_method(run, step, item);
     case PATH_FILTER:
         inner.current = item;
-        return test(&inner, node->right, &truth) && (truth != IS_TRUE || add(run, out, item));
-    default: return take_elements(run, node, item, out);
+        return test(&inner, node->right, &truth) && (truth != IS_TRUE || give(run, step->next, item));
+    default: return take_elements(run, step, item);
     }
 }
 
-static bool takes_arrays_whole(const PathNode *node) {
-    if (node->kind == PATH_METHOD) return text_is(node->text, "type") || text_is(node->text, "size");
-    return node->kind == PATH_ANY_ELEMENT || node->kind == PATH_SUBSCRIPTS || node->kind == PATH_DESCEND;
+static bool evaluate_sign(const Run *run, const PathNode *node, const Step *next) {
+    JsonMembers items = {0};
+    TRY(collect_unwrapped(run, node->left, &items));
+    for (size_t i = 0; i < items.count && !is_done(run); i++) {
+        if (jsonb_kind(items.items[i].value) != JSON_NUMBER) {
+            if (run->wants_one && next == NULL) continue; /* PostgreSQL only looks for a number then */
+            return error_set(run->error, SQLSTATE_JSON_NUMBER_NOT_FOUND,
+                             "operand of unary jsonpath operator %.*s is not a numeric value", TEXT_ARGS(node->text));
+        }
+        Numeric number = jsonb_number(items.items[i].value);
+        if (text_is(node->text, "-")) TRY(numeric_negate(&number, run->arena, &number, run->error));
+        TRY(give_number(run, next, number));
+    }
+    return true;
 }
 
-static bool calculate(Run *run, const PathNode *node, JsonMembers *out) {
+static bool calculate(const Run *run, const PathNode *node, const Step *next) {
     JsonMembers left = {0}, right = {0};
-    TRY(evaluate_unwrapped(run, node->left, &left) && evaluate_unwrapped(run, node->right, &right));
+    TRY(collect_unwrapped(run, node->left, &left) && collect_unwrapped(run, node->right, &right));
     if (!is_one_number(left) || !is_one_number(right)) {
         return error_set(run->error, SQLSTATE_SINGLETON_JSON_ITEM_REQUIRED,
                          "%s operand of jsonpath operator %.*s is not a single numeric value",
@@ -187,36 +227,29 @@ static bool calculate(Run *run, const PathNode *node, JsonMembers *out) {
     static const char symbols[] = "+-*/%";
     Numeric a = jsonb_number(left.items[0].value), b = jsonb_number(right.items[0].value);
     return operations[strchr(symbols, node->text.data[0]) - symbols](&a, &b, run->arena, &a, run->error) &&
-           add_number(run, out, a);
+           give_number(run, next, a);
 }
 
-static bool evaluate(Run *run, const PathNode *node, JsonMembers *out) {
+static bool evaluate(const Run *run, const PathNode *node, const Step *next) {
     TRY(stack_check(run->error) && cancel_check(run->call->environment->cancel, run->error));
     Text item;
     Truth truth;
     switch (node->kind) {
-    case PATH_LITERAL: return add(run, out, node->text);
-    case PATH_ROOT: return add(run, out, run->document);
-    case PATH_CURRENT: return add(run, out, run->current);
-    case PATH_LAST: return add_number(run, out, numeric_from_int(run->last));
-    case PATH_ARITHMETIC: return calculate(run, node, out);
+    case PATH_LITERAL: return give(run, next, node->text);
+    case PATH_ROOT: return give(run, next, run->document);
+    case PATH_CURRENT: return give(run, next, run->current);
+    case PATH_LAST: return give_number(run, next, numeric_from_int(run->last));
+    case PATH_SIGN: return evaluate_sign(run, node, next);
+    case PATH_ARITHMETIC: return calculate(run, node, next);
     case PATH_VARIABLE:
-        if (jsonb_find(run->variables, node->text, &item)) return add(run, out, item);
+        if (jsonb_find(run->variables, node->text, &item)) return give(run, next, item);
         return error_set(run->error, SQLSTATE_UNDEFINED_OBJECT, "could not find jsonpath variable \"%.*s\"",
                          TEXT_ARGS(node->text));
     default: break;
     }
-    if (path_is_predicate(node)) {
-        TRY(test(run, node, &truth));
-        return add(run, out,
-                   jsonb_constant(truth == IS_UNKNOWN ? JSON_NULL
-                                  : truth == IS_TRUE  ? JSON_TRUE
-                                                      : JSON_FALSE));
-    }
-    JsonMembers bases = {0};
-    TRY((takes_arrays_whole(node) ? evaluate : evaluate_unwrapped)(run, node->left, &bases));
-    for (size_t i = 0; i < bases.count; i++) TRY(apply(run, node, bases.items[i].value, out));
-    return true;
+    if (!path_is_predicate(node)) return evaluate(run, node->left, &(Step){node, next});
+    TRY(test(run, node, &truth));
+    return give(run, next, jsonb_constant(truth == IS_UNKNOWN ? JSON_NULL : truth == IS_TRUE ? JSON_TRUE : JSON_FALSE));
 }
 
 static Truth compare(Text operator_name, Text a, Text b) {
@@ -235,7 +268,7 @@ static bool has_flag(const PathNode *node, char flag) {
 }
 
 /* XQuery's flags, in the letters of regexp_like. */
-static bool match(Run *run, const PathNode *node, Text string, Truth *out) {
+static bool match(const Run *run, const PathNode *node, Text string, Truth *out) {
     static const TypeId types[] = {TYPE_TEXT, TYPE_TEXT, TYPE_TEXT};
     char flags[2] = {has_flag(node, 'i') ? 'i' : 'c', "psnw"[has_flag(node, 's') + 2 * has_flag(node, 'm')]};
     if (has_flag(node, 'q')) flags[1] = 'q';
@@ -249,7 +282,7 @@ static bool match(Run *run, const PathNode *node, Text string, Truth *out) {
     return true;
 }
 
-static bool test_pair(Run *run, const PathNode *node, Text a, Text b, Truth *out) {
+static bool test_pair(const Run *run, const PathNode *node, Text a, Text b, Truth *out) {
     *out = node->kind == PATH_COMPARISON ? compare(node->text, a, b) : IS_UNKNOWN;
     if (node->kind == PATH_COMPARISON || jsonb_kind(a) != JSON_STRING || jsonb_kind(b) != JSON_STRING) return true;
     Text string = jsonb_string(a), prefix = jsonb_string(b);
@@ -259,11 +292,12 @@ static bool test_pair(Run *run, const PathNode *node, Text a, Text b, Truth *out
 }
 
 /* True if any pair of items is. In strict mode a pair that is unknown outweighs that. */
-static bool test_items(Run *run, const PathNode *node, Truth *out) {
+static bool test_items(const Run *run, const PathNode *node, Truth *out) {
     JsonMembers left = {0}, right = {0};
-    bool ok = (node->kind == PATH_EXISTS ? evaluate : evaluate_unwrapped)(run, node->left, &left) &&
-              (node->right == NULL ||
-               (node->kind == PATH_COMPARISON ? evaluate_unwrapped : evaluate)(run, node->right, &right));
+    bool ok = node->kind == PATH_EXISTS ? collect(run, node->left, run->is_lax, &left)
+                                        : collect_unwrapped(run, node->left, &left);
+    if (ok && node->kind == PATH_COMPARISON) ok = collect_unwrapped(run, node->right, &right);
+    if (ok && node->kind == PATH_STARTS_WITH) ok = collect(run, node->right, false, &right);
     *out = ok ? (Truth)(node->kind == PATH_EXISTS && left.count > 0) : IS_UNKNOWN;
     if (!ok || node->kind == PATH_EXISTS) return ok || error_is(run->error, "22");
     Truth decisive = run->is_lax ? IS_TRUE : IS_UNKNOWN;
@@ -278,7 +312,7 @@ static bool test_items(Run *run, const PathNode *node, Truth *out) {
     return true;
 }
 
-static bool test(Run *run, const PathNode *node, Truth *out) {
+static bool test(const Run *run, const PathNode *node, Truth *out) {
     TRY(stack_check(run->error));
     if (node->kind < PATH_AND || node->kind > PATH_IS_UNKNOWN) return test_items(run, node, out);
     TRY(test(run, node->left, out));
@@ -291,8 +325,18 @@ static bool test(Run *run, const PathNode *node, Truth *out) {
     return true;
 }
 
-bool json_path_run(const Call *call, const JsonPath *path, Text document, Text variables, Arena *arena,
+bool json_path_run(const Call *call, const JsonPath *path, Text document, Text variables, bool only_asks, Arena *arena,
                    JsonMembers *out, Error *error) {
-    Run run = {call, document, variables, document, .is_lax = !path->is_strict, .arena = arena, .error = error};
-    return evaluate(&run, path->root, out);
+    bool is_lax = !path->is_strict;
+    Run run = {call,
+               document,
+               variables,
+               document,
+               .is_lax = is_lax,
+               .skips_mismatches = is_lax,
+               .wants_one = only_asks && is_lax,
+               .found = out,
+               .arena = arena,
+               .error = error};
+    return evaluate(&run, path->root, NULL);
 }

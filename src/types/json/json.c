@@ -24,12 +24,8 @@ static bool accept(Reader *reader, JsonToken kind) {
     return true;
 }
 
-static bool invalid(Error *error) {
-    return error_set(error, SQLSTATE_INVALID_TEXT, "invalid input syntax for type json");
-}
-
 static bool unexpected(const Reader *reader, const char *expected, Error *error) {
-    invalid(error);
+    error_set(error, SQLSTATE_INVALID_TEXT, "invalid input syntax for type json");
     if (reader->kind == JSON_TOKEN_END) return error_detail(error, "The input string ended unexpectedly.");
     if (reader->kind == JSON_TOKEN_INVALID)
         return error_detail(error, "Token \"%.*s\" is invalid.", TEXT_ARGS(reader->token));
@@ -42,24 +38,28 @@ static uint32_t read_hex(const char *digits) {
     return value;
 }
 
+bool json_join_escapes(uint32_t *code_point, uint32_t low, const char *type, Error *error) {
+    if (*code_point == 0) {
+        error_set(error, SQLSTATE_UNTRANSLATABLE_CHARACTER, "unsupported Unicode escape sequence");
+        return error_detail(error, "\\u0000 cannot be converted to text.");
+    }
+    if (*code_point < 0xd800 || *code_point > 0xdfff) return true;
+    if (*code_point > 0xdbff || low < 0xdc00 || low > 0xdfff) {
+        error_set(error, SQLSTATE_INVALID_TEXT, "invalid input syntax for type %s", type);
+        return error_detail(error, "Unicode low surrogate must follow a high surrogate.");
+    }
+    *code_point = 0x10000 + ((*code_point & 0x3ff) << 10) + (low & 0x3ff);
+    return true;
+}
+
 /* `*at` is at the u, and ends at the escape's last digit. */
 static bool read_code_point(Text body, size_t *at, uint32_t *out, Error *error) {
     *out = read_hex(body.data + *at + 1);
     *at += 4;
-    if (*out == 0) {
-        error_set(error, SQLSTATE_UNTRANSLATABLE_CHARACTER, "unsupported Unicode escape sequence");
-        return error_detail(error, "\\u0000 cannot be converted to text.");
-    }
-    if (*out < 0xd800 || *out > 0xdfff) return true;
-    bool has_more = text_starts_with(text_slice(body, *at + 1, body.length), "\\u");
-    uint32_t low = has_more ? read_hex(body.data + *at + 3) : 0;
-    if (*out > 0xdbff || low < 0xdc00 || low > 0xdfff) {
-        invalid(error);
-        return error_detail(error, "Unicode low surrogate must follow a high surrogate.");
-    }
-    *out = 0x10000 + ((*out & 0x3ff) << 10) + (low & 0x3ff);
-    *at += 6;
-    return true;
+    bool has_low = *out >= 0xd800 && *out <= 0xdbff && text_starts_with(text_slice(body, *at + 1, body.length), "\\u");
+    uint32_t low = has_low ? read_hex(body.data + *at + 3) : 0;
+    if (has_low) *at += 6;
+    return json_join_escapes(out, low, "json", error);
 }
 
 static const char ESCAPE_LETTERS[] = "bfnrt\"\\", ESCAPED[] = "\b\f\n\r\t\"\\";

@@ -16,6 +16,9 @@ MUST_CHECK bool json_members(Text json, Arena *arena, JsonMembers *out, Error *e
 /* What a string stands for. Text cannot hold \u0000 or half a surrogate pair, so those fail. */
 MUST_CHECK bool json_unescape(Text string, Arena *arena, Text *out, Error *error);
 
+/* Checks the value of a \u escape in a `type`, and joins a high surrogate with `low`, the escape after it or 0. */
+MUST_CHECK bool json_join_escapes(uint32_t *code_point, uint32_t low, const char *type, Error *error);
+
 /* Fails if any string in the document would. PostgreSQL's functions do, whichever part they are asked for. */
 MUST_CHECK bool json_check_escapes(Text json, Arena *arena, Error *error);
 

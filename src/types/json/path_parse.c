@@ -3,7 +3,6 @@
 #include "base/utf8.h"
 #include "types/json/json.h"
 #include "types/json/path.h"
-#include "types/json/scan.h"
 
 typedef struct Parser {
     Text rest;
@@ -15,8 +14,14 @@ typedef struct Parser {
 static const PathNode *parse_or(Parser *parser);
 static const PathNode *parse_sum(Parser *parser);
 
+/* Also passes the blanks and comments that follow. */
 static void skip(Parser *parser, size_t length) {
-    parser->rest = text_trim(text_slice(parser->rest, length, parser->rest.length));
+    for (;;) {
+        Text rest = parser->rest = text_trim(text_slice(parser->rest, length, parser->rest.length));
+        const char *end = text_starts_with(rest, "/*") ? memmem(rest.data + 2, rest.length - 2, "*/", 2) : NULL;
+        if (end == NULL) return;
+        length = (size_t)(end + 2 - rest.data);
+    }
 }
 
 static char peek(const Parser *parser, size_t ahead) {
@@ -31,11 +36,11 @@ static bool syntax_error(const Parser *parser) {
                      TEXT_ARGS(near));
 }
 
+static bool ends_word(char c) { return ascii_is_space(c) || strchr("?%$.[]{}()|&!=<>@#,*:-+/\\\"", c) != NULL; }
+
 static Text next_word(const Parser *parser) {
     size_t length = 0;
-    while (!ascii_is_space(peek(parser, length)) &&
-           strchr("?%$.[]{}()|&!=<>@#,*:-+/\\\"", peek(parser, length)) == NULL)
-        length++;
+    while (!ends_word(peek(parser, length))) length++;
     return text_slice(parser->rest, 0, length);
 }
 
@@ -66,20 +71,60 @@ static bool is_operand(const Parser *parser, const PathNode *node, bool must_be_
     return node != NULL && (path_is_predicate(node) == must_be_predicate || syntax_error(parser));
 }
 
-static bool parse_string(Parser *parser, Text *out) {
-    size_t end = 0;
-    Text token;
-    if (json_scan(parser->rest, &end, &token) != JSON_TOKEN_STRING) return syntax_error(parser);
-    skip(parser, end);
-    return json_unescape(token, parser->arena, out, parser->error);
+/* \xXX, \uXXXX or \u{X...}, from its letter on. */
+static bool read_hex_escape(const Parser *parser, size_t *at, uint32_t *out) {
+    bool is_unicode = peek(parser, (*at)++) == 'u', has_braces = is_unicode && peek(parser, *at) == '{';
+    size_t most = has_braces ? 6 : is_unicode ? 4 : 2, count = 0;
+    *at += has_braces;
+    for (*out = 0; count < most && ascii_hex_value(peek(parser, *at)) >= 0; count++)
+        *out = *out << 4 | (uint32_t)ascii_hex_value(peek(parser, (*at)++));
+    bool is_whole = has_braces ? count > 0 && peek(parser, (*at)++) == '}' : count == most;
+    return (is_whole && *out <= 0x10ffff) || syntax_error(parser);
 }
 
-static bool parse_name(Parser *parser, Text *out) {
-    if (peek(parser, 0) == '"') return parse_string(parser, out);
-    *out = next_word(parser);
-    if (out->length == 0) return syntax_error(parser);
-    skip(parser, out->length);
+/* From after the backslash. The escapes are JavaScript's, which has more than JSON. */
+static bool read_escape(const Parser *parser, size_t *at, Buffer *out) {
+    static const char letters[] = "bfnrtv", meanings[] = "\b\f\n\r\t\v";
+    char c = peek(parser, *at);
+    if (c == '\0' || c == '\n') return syntax_error(parser);
+    if (c != 'x' && c != 'u') {
+        const char *known = strchr(letters, c);
+        buffer_append(out, known != NULL ? &meanings[known - letters] : &c, 1);
+        ++*at;
+        return true;
+    }
+    uint32_t code_point, low = 0;
+    TRY(read_hex_escape(parser, at, &code_point));
+    if (code_point >= 0xd800 && code_point <= 0xdbff && peek(parser, *at) == '\\' && peek(parser, *at + 1) == 'u') {
+        ++*at;
+        TRY(read_hex_escape(parser, at, &low));
+    }
+    TRY(json_join_escapes(&code_point, low, "jsonpath", parser->error));
+    buffer_append_code_point(out, code_point);
     return true;
+}
+
+static bool read_name(Parser *parser, Buffer *out) {
+    bool is_quoted = peek(parser, 0) == '"';
+    size_t at = is_quoted;
+    for (char c; (c = peek(parser, at)) == '\\' || (is_quoted ? c != '"' && c != '\0' : !ends_word(c));) {
+        at++;
+        if (c != '\\') buffer_append_char(out, c);
+        if (c == '\\') TRY(read_escape(parser, &at, out));
+    }
+    if (is_quoted ? peek(parser, at) != '"' : at == 0) return syntax_error(parser);
+    skip(parser, at + is_quoted);
+    return true;
+}
+
+/* With or without double quotes. */
+static bool parse_name(Parser *parser, Text *out) {
+    Buffer name = {0};
+    return buffer_finish_if(read_name(parser, &name), &name, parser->arena, out, parser->error);
+}
+
+static bool parse_string(Parser *parser, Text *out) {
+    return peek(parser, 0) == '"' ? parse_name(parser, out) : syntax_error(parser);
 }
 
 static size_t skip_digits(const Parser *parser, size_t at) {
@@ -118,9 +163,8 @@ static const PathNode *only_within(Parser *parser, PathKind kind, int open, cons
 }
 
 static const PathNode *parse_primary(Parser *parser) {
-    static const char *const constants[] = {"null", "true", "false", NULL};
     PathNode node = {PATH_LITERAL};
-    Text text;
+    Text text = next_word(parser);
     Numeric number;
     if (accept(parser, "@"))
         return only_within(parser, PATH_CURRENT, parser->filters, "@ is not allowed in root expressions");
@@ -142,11 +186,12 @@ static const PathNode *parse_primary(Parser *parser) {
         skip(parser, 0);
     } else if (peek(parser, 0) == '"') {
         TRY(parse_string(parser, &text) && jsonb_make_string(text, parser->arena, &node.text, parser->error));
-    } else if (!ascii_is_alpha(peek(parser, 0)) || peek(parser, 0) < 'a' || !accept_one_of(parser, constants, &text)) {
+    } else if (text_is(text, "null") || text_is(text, "true") || text_is(text, "false")) {
+        node.text = jsonb_constant(json_kind(text));
+        skip(parser, text.length);
+    } else {
         if (!ascii_is_digit(peek(parser, peek(parser, 0) == '.'))) TRY(syntax_error(parser));
         return parse_number(parser, &number) ? number_literal(parser, &number) : NULL;
-    } else {
-        node.text = jsonb_constant(json_kind(text));
     }
     return make(parser, node);
 }
@@ -156,6 +201,7 @@ static bool parse_level(Parser *parser, uint32_t *out) {
     if (accept(parser, "last")) return true;
     Numeric number;
     int64_t level;
+    if (strchr(".eE", peek(parser, skip_digits(parser, 0))) != NULL) return syntax_error(parser);
     TRY(parse_number(parser, &number) && numeric_to_integer(&number, TYPE_INT4, &level, parser->error));
     *out = (uint32_t)level;
     return true;
@@ -295,7 +341,8 @@ static const PathNode *parse_or(Parser *parser) {
 }
 
 bool json_path_parse(Text text, Arena *arena, JsonPath *out, Error *error) {
-    Parser parser = {text_trim(text), arena, error};
+    Parser parser = {text, arena, error};
+    skip(&parser, 0);
     if (parser.rest.length == 0) {
         return error_set(error, SQLSTATE_INVALID_TEXT, "invalid input syntax for type jsonpath: \"%.*s\"",
                          TEXT_ARGS(text));
