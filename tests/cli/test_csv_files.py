@@ -162,6 +162,17 @@ class CsvFilesTest(CommandTest):
                          "SET\na,b,c,d\n7,1.3,2024-01-31 10:00:00+09,t\n")
         self.refused("a\n1\n", "42703", '"b"', options=options.lower())
 
+    def test_plain_timestamps(self):
+        content = "at\n2024-02-29 23:59:58\n1999-12-31T00:00:01\n"
+        self.assertEqual(self.read(content), content.replace("T", " "))
+        self.refused(content + "2024-02-29 25:00:00\n", "22008", "line 4", options="column_types 't.at timestamp'")
+
+    def test_what_is_no_table(self):
+        self.refused(b"PK\3\4rest", "22P04", "Save it as CSV")
+        self.refused(",".join(f"c{n}" for n in range(1601)), "54011", "more than 1600 columns")
+        self.refused("a\n" + "1," * 70000, "54011", "too many fields")
+        self.refused('a\n"' + "x" * (33 << 20), "54000", "line 2", "never closed")
+
     def test_options(self):
         self.refused("1,x\n2,y\n", "22P04", "header false")
         self.assertEqual(self.read("1,x\n2,y\n", options="header false"), "column1,column2\n1,x\n2,y\n")

@@ -67,6 +67,18 @@ class CsvWritesTest(CommandTest):
         self.file.write_text("id;total\nx;3\n")
         self.assertEqual(self.read(), "id,total\nx,3\n")
 
+    def test_the_first_decimal_mark_follows_the_delimiter(self):
+        for delimiter, number in (",", "1.5"), (";", "1,5"):
+            self.file.write_text(f"k{delimiter}v\nx{delimiter}1\n")
+            self.csv("-c", "ATTACH 'data' AS f WITH (column_types 't.v numeric')", "-c", "UPDATE f.t SET v = 1.5")
+            self.assertEqual(self.file.read_text(), f"k{delimiter}v\nx{delimiter}{number}\n")
+
+    def test_damaged_notes(self):
+        self.csv("f=data", "-c", "CREATE TABLE f.t (n integer)")
+        notes = self.data / ".t.csv.weir"
+        notes.write_text(notes.read_text().replace(",23,", ",x,"))
+        self.assertIn("damaged in line 2", self.failure("XX001", "f=data", "-c", "TABLE f.t"))
+
     def test_rows_without_values(self):
         self.change("a,b\nx,y\n", "INSERT INTO f.t VALUES (NULL, NULL), ('', NULL), (' ', '')")
         self.assertEqual(self.read("SELECT quote_nullable(a) || quote_nullable(b) AS r FROM f.t"),

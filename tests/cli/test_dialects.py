@@ -50,6 +50,14 @@ class FileTest(DialectTest):
         self.output("--catalog", "catalog", "-c", attach)
         self.assertIn("WHERE", self.remote_sql("SELECT id FROM shop.orders WHERE id = 1", "--catalog", "catalog"))
 
+    def test_a_feature_can_be_taken_away(self):
+        self.output("--catalog", "catalog", "-c", self.attach("extends sqlite\nlacks group_by\n"))
+        self.assertNotIn("count(", self.remote_sql("SELECT count(*) FROM shop.orders", "--catalog", "catalog"))
+
+    def test_a_form_that_refers_to_itself_is_not_used(self):
+        attach = self.attach("extends sqlite\nform order (int8) => ($1.order)\n")
+        self.assertRegex(self.csv("-c", attach, "-c", "SELECT id FROM shop.orders ORDER BY id DESC"), r"id\n2\n1\n\Z")
+
     def test_an_empty_file_sends_only_scans(self):
         query = "SELECT sum(total) FROM shop.orders WHERE id > 0"
         self.assertRegex(self.csv("-c", self.attach(""), "-c", query), r"sum\n128.50\n\Z")
@@ -67,6 +75,12 @@ class FileTest(DialectTest):
             "exact abs (int4) if $1 > 2 => abs($1)": 'invalid guard "$1 > 2"',
             "exact abs (int4)": 'must end with "=>"',
             "split avg => sum": "an operator between two aggregates",
+            "exact => abs($1)": "must be followed by a name",
+            "exact abs => abs($x)": "must be followed by 1 to 9",
+            "marker :n": "the marker must be",
+            "family whole int4": "a family looks like",
+            "sqlstate 1062": "a mapping looks like",
+            "has\0join": "not UTF-8 text",
             "has wings": 'unknown feature "wings"',
             "limit depth -1": "a whole number",
             "extends h2": "must come first",

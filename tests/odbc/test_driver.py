@@ -171,6 +171,14 @@ class DriverTest(unittest.TestCase):
             with self.assertRaisesRegex(pyodbc.Error, "UNIQUE constraint failed"):
                 connection.execute("INSERT INTO lite.items VALUES (1, 'again')")
 
+    def test_a_dsn_supplies_the_keys(self):
+        settings = self.shop.with_name("odbc.ini")
+        settings.write_text(f"[shop]\nDriver={DRIVER}\nSources=lite='sqlite:{self.shop}'\nTextSize=77\n")
+        script = "import pyodbc; print(pyodbc.connect('DSN=shop').execute('SELECT title FROM lite.items').description)"
+        output = subprocess.run([sys.executable, "-c", script], env={**os.environ, "ODBCINI": str(settings)},
+                                check=True, capture_output=True, text=True).stdout
+        self.assertIn(", 77, 77, ", output)
+
     def test_bad_input(self):
         for sql, state in (("SELECT {fn UCASE('a')", "42000"), ("SELECT " + "{oj " * 1000, "42000"),
                            ("{call p}", "HYC00"), ("SELECT * FROM nope", "42S02")):

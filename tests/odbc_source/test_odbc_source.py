@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import tempfile
 import unittest
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import mariadb
@@ -155,6 +157,10 @@ class PostgresTest(Common, unittest.TestCase):
         self.assertEqual(self.answer("TABLE db.other.kinds"),
                          ['t,"{1,2}",infinity,2023-12-31 22:00:00+00,\\x00ff,1.50,::1/128'])
 
+    def test_returning(self):
+        rows = self.rows("BEGIN; UPDATE db.people SET note = 'y' WHERE id = 2 RETURNING name, note; ROLLBACK")
+        self.assertIn("Ann,y", rows)
+
     def test_a_timeout_interrupts_the_driver(self):
         result = weir("-c", "SET statement_timeout = 500", "-c", "TABLE db.slow", f"db={self.uri}")
         self.assertIn("57014", result.stderr)
@@ -177,6 +183,13 @@ class MariadbTest(Common, unittest.TestCase):
     def test_types(self):
         self.assertEqual(self.answer("SELECT * FROM db.kinds WHERE e > 'b' AND l NOT IN ('😀', 'A')"),
                          ["18446744073709551615,1.6777216e+07,z,x,a"])
+
+    def test_a_password_from_the_environment(self):
+        uri = re.sub(";PWD=[^;]*", "", self.uri)
+        arguments = ("-c", f"ATTACH '{uri}' AS db WITH (password_env 'DB_WORD')", "-c", "SELECT count(*) FROM db.pets")
+        self.assertIn('"DB_WORD", the password of source "db", is not set', weir(*arguments).stderr)
+        with patch.dict(os.environ, DB_WORD=mariadb.PASSWORD):
+            self.assertIn("2500", weir(*arguments).stdout)
 
     def test_no_message_shows_the_password(self):
         self.assertNotIn(mariadb.PASSWORD, self.run_sql("SHOW SOURCES").stdout)
