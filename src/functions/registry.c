@@ -134,10 +134,8 @@ const Function *registry_find_cast(const FunctionRegistry *registry, TypeId from
     LIST_EACH (const Function, cast, registry->casts_from[type_element(from)]) {
         if (cast->args[0] == from && cast->result == to) return if_allowed(cast, context);
     }
-    if (from == TYPE_RECORD && to == TYPE_RECORD) return cast_between_records();
     TypeId element = type_stored_element(from);
     if (element != TYPE_NONE && type_is_array(to)) {
-        if (element == type_element(to) && element != TYPE_RECORD) return cast_between_arrays(NULL);
         const Function *element_cast = registry_find_cast(registry, element, type_element(to), context);
         return element_cast != NULL ? cast_between_arrays(element_cast) : NULL;
     }

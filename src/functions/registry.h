@@ -45,5 +45,5 @@ const Function *registry_find(const FunctionRegistry *registry, const char *name
 typedef enum CastContext { CAST_IMPLICIT, CAST_ASSIGNMENT, CAST_EXPLICIT } CastContext;
 
 /* The cast between two different types that PostgreSQL allows in this context, or NULL. Besides the tables' rows there
- * are general ones: through the text form, between arrays, and between records. It applies no modifier. */
+ * are general ones: through the text form, and between arrays. It applies no modifier. */
 const Function *registry_find_cast(const FunctionRegistry *registry, TypeId from, TypeId to, CastContext context);

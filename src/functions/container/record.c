@@ -2,23 +2,8 @@
 #include "types/container/record.h"
 #include "functions/container/tables.h"
 
-/* For a call site whose result type has no shape: the fields are f1, f2, ... */
-static const RecordShape *shape_of_arguments(const Call *call, Error *error) {
-    if (*call->site != NULL) return *call->site;
-    RecordShape *shape = arena_alloc(call->site_arena, sizeof *shape, error);
-    RecordField *fields = arena_array(call->site_arena, call->arg_count + 1, sizeof *fields, error);
-    TRY(shape && fields);
-    for (size_t i = 0; i < call->arg_count; i++) {
-        fields[i] = (RecordField){arena_printf(call->site_arena, error, "f%zu", i + 1), type_of(call->args[i].type)};
-        TRY(fields[i].name);
-    }
-    *shape = (RecordShape){call->arg_count, fields};
-    return *call->site = shape;
-}
-
 static bool record_construct(const Call *call, const Value *args, Value *result, Error *error) {
-    const RecordShape *shape = call->result_type.shape ? call->result_type.shape : shape_of_arguments(call, error);
-    return shape != NULL && record_make(shape, args, call->arena, result, error);
+    return record_make(call->result_type.shape, args, call->arena, result, error);
 }
 
 static bool record_field(const Call *call, const Value *args, Value *result, Error *error) {

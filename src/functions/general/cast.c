@@ -1,10 +1,8 @@
-/* functions/general/cast.c: casts through the text form, between arrays and between records. */
+/* functions/general/cast.c: casts through the text form, and between arrays. */
 #include "functions/general/cast.h"
 
-#include "base/stack.h"
 #include "functions/registry.h"
 #include "types/container/array.h"
-#include "types/container/record.h"
 
 static bool convert_text(const Call *call, Buffer *scratch, size_t row, Vector *result, Error *error) {
     const Vector *in = &call->args[0];
@@ -30,47 +28,17 @@ static bool through_text(const Call *call, Vector *result, Error *error) {
     return ok;
 }
 
-/* Casts an element or a field in place. */
-static bool cast_part(const Call *call, TypeId from, Type to, Value *value, Error *error) {
-    if (from == to.id && to.shape == NULL) return true;
-    TRY(stack_check(error));
-    const Function *cast = registry_find_cast(call->environment->functions, from, to.id, CAST_EXPLICIT);
-    if (cast == NULL) {
-        return error_set(error, SQLSTATE_CANNOT_COERCE, "cannot cast type %s to %s", type_name(from), type_name(to.id));
-    }
-    Call part = {
-        .function = cast, .arg_count = 1, .result_type = to, .environment = call->environment, .arena = call->arena};
-    return function_run_once(&part, &from, value, value, error);
-}
-
 static bool between_arrays(const Call *call, const Value *args, Value *result, Error *error) {
     Array array = array_open(args[0].text);
-    Type element = call->result_type;
-    element.id = type_element(element.id);
+    Call each = {
+        .arg_count = 1, .result_type = call->result_type, .environment = call->environment, .arena = call->arena};
+    each.result_type.id = type_element(call->result_type.id);
+    TypeId from = type_stored_element(call->args[0].type);
+    each.function = registry_find_cast(call->environment->functions, from, each.result_type.id, CAST_EXPLICIT);
     Value *elements = array_elements(&array, call->arena, error);
     TRY(elements);
-    for (size_t i = 0; i < array.count; i++) TRY(cast_part(call, array.element, element, &elements[i], error));
-    return array_make(element.id, &array.bounds, elements, array.count, call->arena, result, error);
-}
-
-static bool between_records(const Call *call, const Value *args, Value *result, Error *error) {
-    const RecordShape *shape = call->result_type.shape;
-    Text record = args[0].text;
-    if (shape == NULL) {
-        *result = args[0];
-        return true;
-    }
-    if (record_count(record) != shape->count) {
-        return error_set(error, SQLSTATE_CANNOT_COERCE, "cannot cast a record of %zu columns to one of %zu",
-                         record_count(record), shape->count);
-    }
-    Value *fields = arena_array(call->arena, shape->count, sizeof *fields, error);
-    TRY(fields);
-    for (size_t i = 0; i < shape->count; i++) {
-        fields[i] = record_get(record, i);
-        TRY(cast_part(call, record_type(record, i), shape->fields[i].type, &fields[i], error));
-    }
-    return record_make(shape, fields, call->arena, result, error);
+    for (size_t i = 0; i < array.count; i++) TRY(function_run_once(&each, &from, &elements[i], &elements[i], error));
+    return array_make(each.result_type.id, &array.bounds, elements, array.count, call->arena, result, error);
 }
 
 /* Whether the text form can depend on a setting or on the catalog. */
@@ -101,14 +69,8 @@ const Function *cast_between_arrays(const Function *element_cast) {
     static const Function implicit[] = CAST_PAIR(TYPE_ANYARRAY, FUNCTION_IMPLICIT_CAST, .row = between_arrays);
     static const Function assignment[] = CAST_PAIR(TYPE_ANYARRAY, FUNCTION_ASSIGNMENT_CAST, .row = between_arrays);
     static const Function explicit_only[] = CAST_PAIR(TYPE_ANYARRAY, FUNCTION_EXPLICIT_CAST, .row = between_arrays);
-    unsigned flags = element_cast != NULL ? element_cast->flags : FUNCTION_IMPLICIT_CAST;
+    unsigned flags = element_cast->flags;
     bool is_stable = (flags & FUNCTION_STABLE) != 0;
     if (flags & FUNCTION_IMPLICIT_CAST) return &implicit[is_stable];
     return flags & FUNCTION_ASSIGNMENT_CAST ? &assignment[is_stable] : &explicit_only[is_stable];
-}
-
-const Function *cast_between_records(void) {
-    static const Function cast = {
-        "::", {TYPE_RECORD}, TYPE_RECORD, FUNCTION_IMPLICIT_CAST | FUNCTION_STABLE, .row = between_records};
-    return &cast;
 }

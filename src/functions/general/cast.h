@@ -6,7 +6,4 @@
 /* NULL unless one of the two is a string type, or `from` is unknown. */
 const Function *cast_through_text(TypeId from, TypeId to);
 
-/* `element_cast` is NULL where the elements stay as they are. */
 const Function *cast_between_arrays(const Function *element_cast);
-
-const Function *cast_between_records(void);
