@@ -300,11 +300,42 @@ static void a_lost_gateway_is_an_error(void **state) {
     assert_int_equal(weir_transaction_status(*state), WEIR_DISCONNECTED);
 }
 
+static void other_types_read_as_times_and_doubles(void **state) {
+    weir_stmt *stmt = first_row(*state, "SELECT time '04:05:06.5', text '1999-01-08 04:05', 2.5");
+    WeirDateTime read;
+    assert_ok(*state, weir_column_datetime(stmt, 0, &read));
+    assert_memory_equal(&read, (&(WeirDateTime){0, 0, 0, 4, 5, 6, 500000}), sizeof read);
+    assert_ok(*state, weir_column_datetime(stmt, 1, &read));
+    assert_memory_equal(&read, (&(WeirDateTime){1999, 1, 8, 4, 5}), sizeof read);
+    assert_true(weir_column_double(stmt, 2) == 2.5);
+    assert_fails(*state, weir_column_datetime(stmt, 0, NULL), "22004");
+    weir_finalize(stmt);
+}
+
+static void a_failed_statement_waits_for_its_reset(void **state) {
+    weir_stmt *stmt = prepare(*state, "SELECT 1 / (random() * 0)::int");
+    assert_fails(*state, weir_step(stmt), "22012");
+    assert_fails(*state, weir_step(stmt), "55000");
+    weir_finalize(stmt);
+}
+
+static void a_gateway_is_set_up_only_by_sql(void **state) {
+    assert_fails(*state, weir_attach(*state, "shop", "shop.db"), "0A000");
+    assert_fails(*state, weir_load_extension(*state, "guard"), "0A000");
+    weir_conn *other;
+    int status = weir_open("h2://host/database", &other);
+    assert_fails(other, status, "22023");
+    weir_close(other);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_BOTH_MODES(preparing_describes_without_running),
         IN_BOTH_MODES(parameters_outlast_a_reset),
         IN_BOTH_MODES(values_convert_as_casts_do),
+        IN_BOTH_MODES(other_types_read_as_times_and_doubles),
+        IN_BOTH_MODES(a_failed_statement_waits_for_its_reset),
+        REMOTELY(a_gateway_is_set_up_only_by_sql),
         IN_BOTH_MODES(statements_interleave),
         IN_BOTH_MODES(a_statement_follows_the_catalog),
         IN_BOTH_MODES(positions_count_characters_of_the_whole_text),
