@@ -122,7 +122,7 @@ static bool take_elements(const Run *run, const Step *step, Text item) {
 }
 
 static bool descend(const Run *run, const Step *step, Text item, uint32_t level) {
-    TRY(stack_check(run->error));
+    TRY(stack_check(run->error) && cancel_check(run->call->environment->cancel, run->error));
     const PathNode *node = step->node;
     bool is_leaf = json_kind_is_scalar(jsonb_kind(item));
     bool wants_leaves = node->first_level == PATH_LAST_LEVEL && node->last_level == PATH_LAST_LEVEL;
@@ -176,7 +176,7 @@ static bool apply_method(const Run *run, const Step *step, Text item) {
 }
 
 static bool apply(const Run *run, const Step *step, Text item) {
-    TRY(stack_check(run->error) && cancel_check(run->call->environment->cancel, run->error));
+    TRY(stack_check(run->error));
     const PathNode *node = step->node;
     Run inner = *run;
     Truth truth;
