@@ -8,12 +8,12 @@
 typedef struct Encoding {
     const char *name;       /* PostgreSQL's */
     const char *iconv_name; /* also accepted. NULL for the two that need no conversion */
-    const char *alias;
+    const char *aliases[4];
     bool is_multibyte;
 } Encoding;
 
 static const Encoding encodings[] = {
-    {"UTF8", NULL, "unicode", true},
+    {"UTF8", NULL, {"unicode"}, true},
     {"SQL_ASCII"},
     {"LATIN1", "ISO-8859-1"},
     {"LATIN2", "ISO-8859-2"},
@@ -29,29 +29,29 @@ static const Encoding encodings[] = {
     {"ISO_8859_6", "ISO-8859-6"},
     {"ISO_8859_7", "ISO-8859-7"},
     {"ISO_8859_8", "ISO-8859-8"},
-    {"WIN866", "CP866", "windows866"},
+    {"WIN866", "CP866", {"windows866", "alt"}},
     {"WIN874", "WINDOWS-874"},
     {"WIN1250", "WINDOWS-1250"},
-    {"WIN1251", "WINDOWS-1251", "win"},
+    {"WIN1251", "WINDOWS-1251", {"win"}},
     {"WIN1252", "WINDOWS-1252"},
     {"WIN1253", "WINDOWS-1253"},
     {"WIN1254", "WINDOWS-1254"},
     {"WIN1255", "WINDOWS-1255"},
     {"WIN1256", "WINDOWS-1256"},
     {"WIN1257", "WINDOWS-1257"},
-    {"WIN1258", "WINDOWS-1258", "abc"},
-    {"KOI8R", "KOI8-R", "koi8"},
+    {"WIN1258", "WINDOWS-1258", {"abc", "tcvn", "tcvn5712", "vscii"}},
+    {"KOI8R", "KOI8-R", {"koi8"}},
     {"KOI8U", "KOI8-U"},
-    {"EUC_JP", "EUC-JP-MS", NULL, true},
-    {"EUC_CN", "EUC-CN", NULL, true},
-    {"EUC_KR", "EUC-KR", NULL, true},
-    {"EUC_TW", "EUC-TW", NULL, true},
-    {"SJIS", "CP932", "shiftjis", true},
-    {"BIG5", "BIG5", "win950", true},
-    {"GBK", "GBK", "win936", true},
-    {"UHC", "UHC", "win949", true},
-    {"GB18030", "GB18030", NULL, true},
-    {"JOHAB", "JOHAB", NULL, true},
+    {"EUC_JP", "EUC-JP-MS", {0}, true},
+    {"EUC_CN", "EUC-CN", {0}, true},
+    {"EUC_KR", "EUC-KR", {0}, true},
+    {"EUC_TW", "EUC-TW", {0}, true},
+    {"SJIS", "CP932", {"shiftjis", "mskanji", "win932", "windows932"}, true},
+    {"BIG5", "BIG5", {"win950", "windows950"}, true},
+    {"GBK", "GBK", {"win936", "windows936"}, true},
+    {"UHC", "UHC", {"win949", "windows949"}, true},
+    {"GB18030", "GB18030", {0}, true},
+    {"JOHAB", "JOHAB", {0}, true},
 };
 
 static const Encoding *const UTF8 = &encodings[0], *const SQL_ASCII = &encodings[1];
@@ -71,9 +71,10 @@ static bool name_matches(Text given, const char *name) {
 
 static const Encoding *encoding_find(Text name, const char *role, Error *error) {
     for (const Encoding *encoding = encodings; encoding < encodings + COUNT_OF(encodings); encoding++) {
-        if (name_matches(name, encoding->name) || name_matches(name, encoding->iconv_name) ||
-            name_matches(name, encoding->alias))
-            return encoding;
+        if (name_matches(name, encoding->name) || name_matches(name, encoding->iconv_name)) return encoding;
+        for (size_t i = 0; i < COUNT_OF(encoding->aliases); i++) {
+            if (name_matches(name, encoding->aliases[i])) return encoding;
+        }
     }
     error_set(error, SQLSTATE_INVALID_PARAMETER_VALUE, "invalid %sencoding name \"%.*s\"", role, TEXT_ARGS(name));
     return NULL;

@@ -134,29 +134,31 @@ static bool find_class(const RegexReader *reader, Text name, Member *member, Err
 }
 
 static bool find_collating_element(Text name, Member *member, Error *error) {
+    /* POSIX's names, for the runs of ASCII around the letters. A bar joins two names of one character. */
     static const struct {
-        const char *name;
-        char character;
-    } names[] = {{"tab", '\t'},
-                 {"newline", '\n'},
-                 {"carriage-return", '\r'},
-                 {"space", ' '},
-                 {"hyphen", '-'},
-                 {"comma", ','},
-                 {"period", '.'},
-                 {"slash", '/'},
-                 {"backslash", '\\'},
-                 {"underscore", '_'},
-                 {"colon", ':'},
-                 {"circumflex", '^'},
-                 {"left-square-bracket", '['},
-                 {"right-square-bracket", ']'}};
+        char first;
+        const char *names;
+    } runs[] = {
+        {0, "NUL SOH STX ETX EOT ENQ ACK BEL|alert BS|backspace HT|tab LF|newline VT|vertical-tab FF|form-feed "
+            "CR|carriage-return SO SI DLE DC1 DC2 DC3 DC4 NAK SYN ETB CAN EM SUB ESC IS4|FS IS3|GS IS2|RS IS1|US space "
+            "exclamation-mark quotation-mark number-sign dollar-sign percent-sign ampersand apostrophe "
+            "left-parenthesis right-parenthesis asterisk plus-sign comma hyphen|hyphen-minus period|full-stop "
+            "slash|solidus zero one two three four five six seven eight nine colon semicolon less-than-sign "
+            "equals-sign greater-than-sign question-mark commercial-at "},
+        {'[', "left-square-bracket backslash|reverse-solidus right-square-bracket circumflex|circumflex-accent "
+              "underscore|low-line grave-accent "},
+        {'{', "left-brace|left-curly-bracket vertical-line right-brace|right-curly-bracket tilde DEL "},
+    };
     size_t at = 0;
     if (name.length > 0) member->code_point = utf8_next(name, &at);
     if (at > 0 && at == name.length) return true;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        member->code_point = (uint32_t)names[i].character;
-        if (text_is(name, names[i].name)) return true;
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        member->code_point = (uint32_t)runs[i].first;
+        for (const char *next = runs[i].names; *next != '\0'; member->code_point += *next++ == ' ') {
+            Text known = {next, strcspn(next, "| ")};
+            if (text_equal(name, known)) return true;
+            next += known.length;
+        }
     }
     return regex_error(error, "invalid collating element");
 }
