@@ -56,6 +56,9 @@ SHAPES = {
                                 listed("SELECT name, # FROM {t} WHERE id = 1", n, " UNION ALL ") + ") s", lambda n: n),
     "UNION branches": Shape(1000, lambda n: f"SELECT count(*) FROM ({listed('SELECT #', n, ' UNION ')}) s",
                             lambda n: n),
+    "chained EXCEPT": Shape(5000, lambda n: "SELECT count(*) FROM (SELECT id FROM {t} EXCEPT " +
+                            listed("SELECT id FROM {t} WHERE id = #", n, " EXCEPT ") + ") s", lambda n: 2,
+                            is_nested=True),
     "joined tables": Shape(200, lambda n: "SELECT count(*) FROM {t} t1 " +
                            listed("JOIN {t} t# ON t#.id = t1.id", n, " "), lambda n: 10),
     "outer joins": Shape(200, lambda n: f"SELECT count(t{n + 1}.name) FROM {{t}} t1 " +
@@ -78,6 +81,9 @@ SHAPES = {
                                      lambda n: 10),
     "nested IN": count_where(1000, lambda n: nested("id IN (SELECT id FROM {t} WHERE ", "id < 5", ")", n), 4,
                              is_nested=True),
+    "nested EXISTS": deep(lambda n: "SELECT count(*) FROM {t} t0 WHERE " + "".join(
+        f"EXISTS (SELECT FROM {{t}} t{i + 1} WHERE t{i + 1}.id = t{i}.id AND " for i in range(n)) +
+        f"t{n}.id < 5" + ")" * n, lambda n: 4),
     "a chain of CTEs": deep(lambda n: "WITH c0 AS (SELECT id FROM {t}), " + ", ".join(
         f"c{i + 1} AS (SELECT id + 1 AS id FROM c{i})" for i in range(n)) + f" SELECT max(id) FROM c{n}",
         lambda n: 10 + n),
