@@ -83,6 +83,9 @@ const Expr *coerce(const Scope *scope, const Expr *expr, Type type, CastContext 
     if (type.modifier >= 0)
         return expr_named_as(scope->builder, context == CAST_EXPLICIT ? "$modify" : "$assign", type, EXPRS(expr));
     if (context != CAST_EXPLICIT) return expr;
+    /* A call may need its own modifier, to round or cut to it. The optimizer drops this one again. */
+    if (expr->args.count > 0 || expr->kind == EXPR_SUBQUERY)
+        return expr_named_as(scope->builder, "$modify", type, EXPRS(expr));
     Expr *unmodified = scope_copy(scope, expr, sizeof *expr);
     TRY(unmodified);
     unmodified->type.modifier = -1;

@@ -3,10 +3,10 @@
 
 const char *operator_symbol(Scope *scope, const AstExpr *ast) {
     const char *symbol = builtin_name(ast->name);
-    if (symbol == NULL)
-        return scope_fail(scope, ast->position, SQLSTATE_UNDEFINED_FUNCTION, "operator does not exist: %s",
-                          dotted_name(scope, ast->name));
-    return symbol;
+    if (symbol != NULL) return symbol;
+    TRY(schema_check(scope, ast->name, ast->position));
+    return scope_fail(scope, ast->position, SQLSTATE_UNDEFINED_FUNCTION, "operator does not exist: %s",
+                      dotted_name(scope, ast->name));
 }
 
 static CallSite operator_site(const char *symbol, const Expr **operands, size_t count, int position) {

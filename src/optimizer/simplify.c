@@ -116,6 +116,7 @@ static const Expr *compare_as_dates(Builder *builder, const Expr *expr) {
 }
 
 static const Expr *simplify_call(Builder *builder, const Expr *expr) {
+    if (expr->type.modifier < 0 && expr_is_call_to(expr, "$modify")) return expr_arg(expr, 0);
     if (expr->function->table != NULL || !function_is_strict(expr->function)) return expr;
     LIST_EACH (const Expr, arg, expr->args) {
         if (expr_is_null_constant(arg)) return expr_null(builder, expr->type);
