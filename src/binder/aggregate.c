@@ -80,13 +80,6 @@ static Scope *check_placement(Scope *scope, size_t mark, const char *what, int p
     return owner;
 }
 
-const Column *assignments_intern(Scope *scope, List *assignments, const Expr *call) {
-    LIST_EACH (const Assignment, assignment, *assignments) {
-        if (expression_is_same(scope, assignment->expr, call)) return assignment->column;
-    }
-    return assignments_add(scope->builder, assignments, call->function->name, call);
-}
-
 static const Expr *refer_to_aggregate(Scope *owner, const Column *column, int position) {
     const Expr *expr = expr_column(owner->builder, column);
     return references_add(owner, (Reference){REFERENCE_AGGREGATE, owner, .expr = expr, .position = position});
@@ -96,7 +89,7 @@ const Expr *aggregate_record(Scope *scope, const Expr *aggregate, size_t mark, i
     TRY(aggregate);
     Scope *owner = check_placement(scope, mark, "aggregate functions", position);
     TRY(owner);
-    return refer_to_aggregate(owner, assignments_intern(owner, &owner->aggregates, aggregate), position);
+    return refer_to_aggregate(owner, calls_intern(owner, &owner->aggregates, aggregate), position);
 }
 
 const Expr *grouping_call_bind(Scope *scope, const AstExpr *ast) {

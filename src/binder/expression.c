@@ -124,22 +124,8 @@ const Expr *expression_bind(Scope *scope, const AstExpr *ast) {
     TRY(scope_descend(scope));
     size_t unique_count = scope->unique_count;
     const Expr *expr = bind_by_kind(scope, ast);
-    if (expr != NULL && scope->unique_count != unique_count)
-        TRY(scope_push(scope, &scope->spellings, scope_copy(scope, &(Spelling){expr, ast}, sizeof(Spelling))));
+    if (expr != NULL && scope->unique_count != unique_count) TRY(expression_spell(scope, expr, ast));
     return expr;
-}
-
-static const AstExpr *find_spelling(const Scope *scope, const Expr *expr) {
-    LIST_EACH (const Spelling, spelling, scope->spellings) {
-        if (spelling->expr == expr) return spelling->ast;
-    }
-    return NULL;
-}
-
-bool expression_is_same(const Scope *scope, const Expr *a, const Expr *b) {
-    if (expr_equal(a, b)) return true;
-    const AstExpr *spelling = a->kind == b->kind ? find_spelling(scope, a) : NULL;
-    return spelling != NULL && ast_equal(spelling, find_spelling(scope, b));
 }
 
 const Expr *expression_bind_in(Scope *scope, const AstExpr *ast, Clause clause) {
@@ -204,17 +190,4 @@ const Expr *operand_wrap(Scope *scope, List lets, const Expr *body) {
         body = wrapped;
     }
     return body;
-}
-
-ptrdiff_t exprs_find(const Scope *scope, List exprs, const Expr *wanted) {
-    LIST_EACH (const Expr, expr, exprs) {
-        if (expression_is_same(scope, expr, wanted)) return (ptrdiff_t)expr_at;
-    }
-    return -1;
-}
-
-bool exprs_equal(const Scope *scope, List a, List b) {
-    if (a.count != b.count) return false;
-    LIST_EACH (const Expr, expr, a) TRY(expression_is_same(scope, expr, b.items[expr_at]));
-    return true;
 }

@@ -20,12 +20,22 @@ MUST_CHECK const Expr *expression_bind_fixed(Scope *scope, const AstExpr *ast, C
 MUST_CHECK const Expr *operand_share(Scope *scope, const Expr *operand, List *lets);
 MUST_CHECK const Expr *operand_wrap(Scope *scope, List lets, const Expr *body);
 
-/* Like expr_equal, but two subqueries that are written alike are the same too. */
-bool expression_is_same(const Scope *scope, const Expr *a, const Expr *b);
+/* ---- same.c ---- */
 
-/* The same for Lists of Expr. The index is -1 if there is none. */
-ptrdiff_t exprs_find(const Scope *scope, List exprs, const Expr *wanted);
+/* Records how an expression that holds a subquery or a shared operand was written. Such a one makes new columns each
+ * time that it is bound, so only its syntax can show that two are the same. */
+MUST_CHECK bool expression_spell(Scope *scope, const Expr *expr, const AstExpr *ast);
+
+/* Like expr_equal, but two that are spelled alike are the same too. The second takes Lists of Expr. */
+bool expression_is_same(const Scope *scope, const Expr *a, const Expr *b);
 bool exprs_equal(const Scope *scope, List a, List b);
+
+/* The position that the same expression was added with, or -1. */
+ptrdiff_t same_exprs_find(const Scope *scope, const SameExprs *exprs, const Expr *wanted);
+MUST_CHECK bool same_exprs_add(const Scope *scope, SameExprs *exprs, const Expr *expr, size_t position);
+
+/* The column of an equal call, which is added if there is none. */
+MUST_CHECK const Column *calls_intern(const Scope *scope, Calls *calls, const Expr *call);
 
 /* ---- literal.c ---- */
 
@@ -142,9 +152,6 @@ MUST_CHECK const Expr *aggregate_complete(Scope *scope, const AstExpr *ast, cons
 MUST_CHECK const Expr *aggregate_record(Scope *scope, const Expr *aggregate, size_t mark, int position);
 MUST_CHECK const Expr *grouping_call_bind(Scope *scope, const AstExpr *ast);
 
-/* The column of an equal expression among the Assignments, which gain it if there is none. */
-MUST_CHECK const Column *assignments_intern(Scope *scope, List *assignments, const Expr *call);
-
 /* ---- window.c ---- */
 
 typedef struct Window {
@@ -153,7 +160,7 @@ typedef struct Window {
     List order;     /* of SortKey */
     Frame frame;
     bool has_frame;
-    List calls; /* of Assignment */
+    Calls calls;
 } Window;
 
 MUST_CHECK bool windows_define(Scope *scope, List definitions);

@@ -7,20 +7,22 @@ typedef struct GroupBy {
     Scope *scope;
     Selection *selection;
     List keys;
+    SameExprs index;
 } GroupBy;
 
 /* A key that is an item of the select list was bound where more is allowed than here. */
 static bool check_key(Scope *scope, const Expr *key, int position) {
-    if (scope->aggregates.count + scope->grouping_calls.count + scope->windows.count == 0) return true;
+    if (scope->aggregates.assignments.count + scope->grouping_calls.count + scope->windows.count == 0) return true;
     Bitset columns = {0};
     TRY(set_calls_columns(scope, (List){(void *[]){(void *)key}, 1}, &columns));
     bool has_aggregate = false;
-    LIST_EACH (const Assignment, call, scope->aggregates) has_aggregate |= bitset_has(columns, call->column->id);
+    LIST_EACH (const Assignment, call, scope->aggregates.assignments)
+        has_aggregate |= bitset_has(columns, call->column->id);
     LIST_EACH (const GroupingCall, call, scope->grouping_calls) has_aggregate |= bitset_has(columns, call->column->id);
     if (has_aggregate)
         return scope_fail(scope, position, SQLSTATE_GROUPING_ERROR, "aggregate functions are not allowed in GROUP BY");
     LIST_EACH (const Window, window, scope->windows) {
-        LIST_EACH (const Assignment, call, window->calls) {
+        LIST_EACH (const Assignment, call, window->calls.assignments) {
             if (bitset_has(columns, call->column->id))
                 return scope_fail(scope, position, SQLSTATE_WINDOWING_ERROR,
                                   "window functions are not allowed in GROUP BY");
@@ -40,9 +42,10 @@ static bool add_keys(GroupBy *clause, const AstExpr *ast, Bitset *set) {
     const Field *target = selection_find(scope, clause->selection, ast, true);
     TRY(target && check_key(scope, target->expr, target->position));
     TRY(require_equality(scope, target->expr->type, ast_expr_start(ast)));
-    ptrdiff_t index = exprs_find(scope, clause->keys, target->expr);
+    ptrdiff_t index = same_exprs_find(scope, &clause->index, target->expr);
     if (index < 0) {
         index = (ptrdiff_t)clause->keys.count;
+        TRY(same_exprs_add(scope, &clause->index, target->expr, (size_t)index));
         TRY(scope_push(scope, &clause->keys, target->expr) &&
             targets_check_count(scope, clause->keys.count, target->position));
     }
@@ -116,6 +119,6 @@ bool group_by_bind(Scope *scope, Selection *selection, const AstSelect *ast, Gro
         sets = product;
     }
     if (ast->group_distinct) remove_repeats(&sets);
-    *out = (Grouping){clause.keys, sets.count > 1 ? sets : (List){0}};
+    *out = (Grouping){clause.keys, sets.count > 1 ? sets : (List){0}, clause.index};
     return true;
 }

@@ -13,7 +13,7 @@ typedef struct Regrouping {
 static const Expr *regroup(Builder *builder, const Expr *expr, void *context);
 
 static bool is_in_every_set(const Scope *scope, const Grouping *grouping, const Expr *expr) {
-    ptrdiff_t index = exprs_find(scope, grouping->keys, expr);
+    ptrdiff_t index = same_exprs_find(scope, &grouping->index, expr);
     if (index < 0) return false;
     LIST_EACH (const Bitset, set, grouping->sets) TRY(bitset_has(*set, (size_t)index));
     return true;
@@ -102,7 +102,9 @@ static bool regroup_plan(Regrouping *state, Plan *plan) {
  */
 static ptrdiff_t find_key(const Regrouping *state, const Expr *expr) {
     if (expr->kind == EXPR_CONSTANT) return list_find(state->grouping->keys, expr);
-    return state->in_subquery && expr->kind != EXPR_COLUMN ? -1 : exprs_find(state->scope, state->grouping->keys, expr);
+    return state->in_subquery && expr->kind != EXPR_COLUMN
+               ? -1
+               : same_exprs_find(state->scope, &state->grouping->index, expr);
 }
 
 static const Expr *regroup(Builder *builder, const Expr *expr, void *context) {
@@ -126,7 +128,7 @@ static const Expr *grouping_value(Regrouping *state, const GroupingCall *call) {
     Builder *builder = scope->builder;
     const Grouping *grouping = state->grouping;
     LIST_EACH (const Expr, arg, call->args) {
-        if (exprs_find(scope, grouping->keys, arg) < 0)
+        if (same_exprs_find(scope, &grouping->index, arg) < 0)
             return scope_fail(scope, call->position, SQLSTATE_GROUPING_ERROR,
                               "arguments to GROUPING must be grouping expressions of the associated query level");
     }
@@ -135,7 +137,7 @@ static const Expr *grouping_value(Regrouping *state, const GroupingCall *call) {
     LIST_EACH (const Bitset, set, grouping->sets) {
         int64_t mask = 0;
         LIST_EACH (const Expr, arg, call->args) {
-            mask = mask * 2 + !bitset_has(*set, (size_t)exprs_find(scope, grouping->keys, arg));
+            mask = mask * 2 + !bitset_has(*set, (size_t)same_exprs_find(scope, &grouping->index, arg));
         }
         TRY(scope_push(scope, &masks, expr_int(builder, TYPE_INT4, mask)));
     }
@@ -163,7 +165,7 @@ static bool add_groups(Regrouping *state) {
 
 /* An ordered-set aggregate's direct arguments have one value in each group, so they obey the same rule. */
 static bool check_direct_arguments(Regrouping *state) {
-    LIST_EACH (const Assignment, assignment, state->scope->aggregates) {
+    LIST_EACH (const Assignment, assignment, state->scope->aggregates.assignments) {
         const Expr *call = assignment->expr;
         if (!(call->function->flags & FUNCTION_ORDERED_SET)) continue;
         for (size_t i = 0; i < call->aggregate.argument_count - call->aggregate.order_count; i++)
@@ -178,7 +180,7 @@ Plan *grouping_plan(Scope *scope, const Grouping *grouping, List targets, const 
     TRY(input = set_calls_plan(scope, input, &grouping->keys));
     Regrouping state = {scope, grouping, plan_above(builder, PLAN_AGGREGATE, input)};
     TRY(state.aggregate && columns_to_set(builder, input->columns, &state.inputs) && add_groups(&state));
-    TRY(scope_extend(scope, &state.aggregate->assignments, scope->aggregates));
+    TRY(scope_extend(scope, &state.aggregate->assignments, scope->aggregates.assignments));
     LIST_EACH (const GroupingCall, call, scope->grouping_calls) {
         const Expr *value = grouping_value(&state, call);
         TRY(value && substitution_add(builder, &state.replaced, call->column, value));

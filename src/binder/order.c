@@ -47,12 +47,15 @@ static Field *find_by_number(Scope *scope, const Selection *selection, const Ast
     return selection->targets.items[ast->integer - 1];
 }
 
-static Field *find_by_value(Scope *scope, const Selection *selection, const AstExpr *ast) {
+static Field *find_by_value(Scope *scope, Selection *selection, const AstExpr *ast) {
     Field field = {.expr = expression_bind(scope, ast), .position = ast_expr_start(ast)};
     TRY(field.expr);
-    LIST_EACH (Field, target, selection->targets) {
-        if (expression_is_same(scope, target->expr, field.expr)) return target;
+    for (; selection->indexed_count < selection->targets.count; selection->indexed_count++) {
+        const Field *target = selection->targets.items[selection->indexed_count];
+        TRY(same_exprs_add(scope, &selection->index, target->expr, selection->indexed_count));
     }
+    ptrdiff_t known = same_exprs_find(scope, &selection->index, field.expr);
+    if (known >= 0) return selection->targets.items[known];
     field.name = target_name(ast, field.expr);
     return scope_copy(scope, &field, sizeof field);
 }
@@ -62,9 +65,13 @@ Field *selection_find(Scope *scope, Selection *selection, const AstExpr *ast, bo
     if (ast->kind == AST_COLUMN && ast->name.count == 1 && !(prefers_input && column_is_local(scope, ast)))
         TRY(find_by_name(scope, selection, ast, &target));
     bool is_constant = ast->kind <= AST_BITS;
-    if (target == NULL) TRY(target = (is_constant ? find_by_number : find_by_value)(scope, selection, ast));
+    if (target == NULL)
+        TRY(target = is_constant ? find_by_number(scope, selection, ast) : find_by_value(scope, selection, ast));
+    if (target->expr->type.id != TYPE_UNKNOWN) return target;
     TRY(target->expr = coerce_untyped(scope, target->expr));
-    return target;
+    /* From now on it is the same as that text. */
+    ptrdiff_t position = list_find(selection->targets, target);
+    return position < 0 || same_exprs_add(scope, &selection->index, target->expr, (size_t)position) ? target : NULL;
 }
 
 static Field *find_or_add(Scope *scope, Selection *selection, const AstExpr *ast) {

@@ -28,7 +28,7 @@ static bool bind_tail(Scope *scope, const AstQuery *ast, BoundQuery *query) {
         return scope_hint(scope, "Order by the result's columns, or move the set operation into FROM.");
     }
     Plan *input = query->plan;
-    if (scope->aggregates.count + scope->grouping_calls.count > 0)
+    if (scope->aggregates.assignments.count + scope->grouping_calls.count > 0)
         input = grouping_plan(scope, &(Grouping){0}, selection.targets, NULL, input);
     TRY(input = set_calls_plan(scope, windows_plan(scope, input), NULL));
     return selection_plan(scope, &selection, ast, input, query);

@@ -39,6 +39,8 @@ typedef struct Selection {
     List order;         /* of OrderItem */
     List distinct_on;   /* of Field, among the targets */
     bool is_distinct;
+    SameExprs index; /* of the first `indexed_count` targets */
+    size_t indexed_count;
 } Selection;
 
 typedef struct OrderItem {
@@ -93,8 +95,9 @@ MUST_CHECK bool selection_plan(Scope *scope, const Selection *selection, const A
 /* ---- group_by.c, grouping.c ---- */
 
 typedef struct Grouping {
-    List keys; /* of Expr, without repeats */
-    List sets; /* of Bitset over the keys; empty for plain grouping */
+    List keys;       /* of Expr, without repeats */
+    List sets;       /* of Bitset over the keys; empty for plain grouping */
+    SameExprs index; /* of the keys */
 } Grouping;
 
 MUST_CHECK bool group_by_bind(Scope *scope, Selection *selection, const AstSelect *ast, Grouping *out);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "binder/binder.h"
+#include "plan/expr_index.h"
 #include "plan/plan_walk.h"
 
 typedef struct Scope Scope;
@@ -66,12 +67,17 @@ typedef struct Clause {
     unsigned allows;
 } Clause;
 
-/* How an expression that holds a subquery or a shared operand was written. Such a one makes new columns each time
- * that it is bound, so only its syntax can show that two are the same. */
-typedef struct Spelling {
-    const Expr *expr;
-    const AstExpr *ast;
-} Spelling;
+/* Aggregate or window calls, without repeats. */
+typedef struct Calls {
+    List assignments; /* of Assignment */
+    ExprIndex index;
+} Calls;
+
+/* Finds expressions as expression_is_same would. A zeroed one is empty. */
+typedef struct SameExprs {
+    ExprIndex equal;
+    List spelled; /* those that have a spelling, each with its position */
+} SameExprs;
 
 /* A view whose text is being bound. */
 typedef struct OpenView {
@@ -97,11 +103,11 @@ struct Scope {
     const char *recursion_barrier; /* what keeps a recursive reference from crossing this level now, or NULL */
     const Range *self_reference;   /* a recursive query's mention of itself, if it is in this FROM */
 
-    List aggregates;     /* of Assignment */
+    Calls aggregates;
     List grouping_calls; /* of GroupingCall */
     List windows;        /* of Window */
     List named_windows;  /* of Window */
-    List spellings;      /* of Spelling */
+    Map spellings;       /* see expression_spell */
     size_t unique_count; /* the subqueries and shared operands made so far */
     List set_calls;      /* of SetCall, inner ones first */
 };

@@ -24,7 +24,7 @@ static bool type_targets(Scope *scope, List targets) {
 }
 
 static bool is_grouped(const Scope *scope, const AstSelect *select) {
-    return select->group_by.count > 0 || select->having != NULL || scope->aggregates.count > 0 ||
+    return select->group_by.count > 0 || select->having != NULL || scope->aggregates.assignments.count > 0 ||
            scope->grouping_calls.count > 0;
 }
 

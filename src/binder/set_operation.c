@@ -69,13 +69,11 @@ static bool apply_conversion(Scope *scope, BoundQuery *side, List converted) {
 }
 
 static bool close_chain(Scope *scope, Chain *chain) {
-    Builder *builder = scope->builder;
     BoundQuery *query = &chain->query;
     if (chain->needs_distinct) {
         List columns = {0};
         TRY(fields_columns(scope, query->fields, &columns));
-        TRY(query->plan = columns.count > 0 ? plan_distinct(builder, query->plan, columns)
-                                            : plan_limit(builder, query->plan, expr_int(builder, TYPE_INT8, 1), NULL));
+        TRY(query->plan = plan_distinct(scope->builder, query->plan, columns));
     }
     chain->is_open = chain->needs_distinct = false;
     return true;

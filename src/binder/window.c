@@ -153,7 +153,7 @@ const Expr *window_record(Scope *scope, const AstExpr *ast, const Expr *call, si
     TRY(call = aggregate_complete(scope, ast, call));
     Window *window = intern_window(scope, bind_definition(scope, ast->call->over));
     TRY(window);
-    const Expr *expr = expr_column(scope->builder, assignments_intern(scope, &window->calls, call));
+    const Expr *expr = expr_column(scope->builder, calls_intern(scope, &window->calls, call));
     return references_add(scope, (Reference){REFERENCE_WINDOW, scope, .expr = expr, .position = ast->position});
 }
 
@@ -167,9 +167,9 @@ bool windows_map_exprs(Scope *scope, ExprRewrite *rewrite, void *context) {
             const Expr *expr = rewrite(builder, key->expr, context);
             TRY(window->order.items[key_at] = (void *)sort_key_make(builder, expr, key->direction));
         }
-        LIST_EACH (const Assignment, call, window->calls) {
+        LIST_EACH (const Assignment, call, window->calls.assignments) {
             const Expr *expr = rewrite(builder, call->expr, context);
-            TRY(window->calls.items[call_at] = (void *)assignment_make(builder, call->column, expr));
+            TRY(window->calls.assignments.items[call_at] = (void *)assignment_make(builder, call->column, expr));
         }
     }
     return true;
@@ -187,7 +187,7 @@ Plan *windows_plan(Scope *scope, Plan *input) {
         input->partition = window->partition;
         input->order = window->order;
         input->frame = window->frame;
-        input->assignments = window->calls;
+        input->assignments = window->calls.assignments;
         TRY(plan_refresh(scope->builder, input));
     }
     return input;

@@ -70,7 +70,9 @@ void operator_stop(Operator *op) {
 void operator_reset(Operator *op, Dependencies changed) {
     bool keeps_input = op->kept_input != NULL && !op->forgets && (op->kept_input->dependencies & changed) == 0;
     bool rewinds = changed != EVERYTHING_CHANGED && op->ops->rewind != NULL && (keeps_input || op->kept_input == NULL);
+    bool is_freed = op->has_ended && !op->repeats; /* by operator_stop, with all below it */
     op->has_started = op->has_ended = op->forgets = false;
+    if (is_freed) return;
     op->rest.row_count = 0;
     if (op->state != NULL && rewinds) {
         op->ops->rewind(op);

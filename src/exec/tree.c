@@ -4,6 +4,8 @@
 
 enum { MAX_RECURSION_LEVEL = 62 };
 
+enum { HIGHEST_LOOK = 256 };
+
 /* The WITHs and RECURSIVEs around a node. */
 typedef struct Enclosing {
     Operator *provider;
@@ -111,8 +113,11 @@ Operator *operator_tree(Execution *execution, const Plan *plan, Error *error) {
     return build(execution, plan, NULL, error);
 }
 
+/* Every operator of a deep plan asks, so each looks only so far up, and beyond that assumes that it is. */
 bool operator_is_limited(const Operator *op) {
+    size_t levels = 0;
     for (const Operator *parent; (parent = op->parent) != NULL && parent->ops != &replay_operator; op = parent) {
+        if (++levels > HIGHEST_LOOK) return true;
         if (parent->ops == &limit_operator && parent->plan->limit.count != NULL) return true;
         bool reads_whole = parent->ops == &sort_operator || parent->ops == &aggregate_operator ||
                            parent->ops == &window_operator || op == parent->kept_input ||

@@ -1,4 +1,4 @@
-/* optimizer/estimate.h: how many rows a plan gives, what it costs, and where its rows come from. */
+/* optimizer/estimate.h: how many rows a plan gives, and what it costs. */
 #pragma once
 
 #include "plan/plan.h"
@@ -24,8 +24,3 @@ double estimate_domain(const Plan *plan, const Expr *expr);
 /* Whether a join is better done in Weir, as its inputs have far fewer rows to ship. Estimates are rough, and a second
  * statement costs about as much as 100 rows. */
 static inline bool estimate_is_inflated(double rows, double input_rows) { return rows > 2 * input_rows + 100; }
-
-/* The source of all its tables. NULL if they have several, or it has none or reads a CTE. */
-Source *plan_sole_source(const Plan *plan);
-
-bool plan_reads_source(const Plan *plan, const Source *source);

@@ -22,12 +22,16 @@ bool partial_ignores_repeats(const Expr *call) {
     return call->aggregate.is_distinct || is_one_of(call, IDEMPOTENT);
 }
 
+static const Expr *assigned_column(Builder *builder, List assignments, ptrdiff_t at) {
+    return expr_column(builder, ((const Assignment *)assignments.items[at])->column);
+}
+
 const Expr *partial_add_group(Partial *partial, const Expr *expr) {
     Builder *builder = partial->builder;
     TRY(expr);
-    LIST_EACH (const Assignment, group, partial->groups) {
-        if (expr_equal(group->expr, expr)) return expr_column(builder, group->column);
-    }
+    ptrdiff_t known = expr_index_find(&partial->group_index, expr);
+    if (known >= 0) return assigned_column(builder, partial->groups, known);
+    TRY(expr_index_add(builder, &partial->group_index, expr, partial->groups.count));
     if (expr->kind != EXPR_COLUMN) return expr_column(builder, assignments_add(builder, &partial->groups, "key", expr));
     return builder_push(builder, &partial->groups, assignment_make(builder, expr->column, expr)) ? expr : NULL;
 }
@@ -40,12 +44,13 @@ static const Expr *in_two_steps(Partial *partial, const Expr *call, const char *
     TRY(first);
     first->args = call->args;
     first->aggregate = call->aggregate;
-    const Column *part = NULL;
-    LIST_EACH (const Assignment, known, partial->aggregates) {
-        if (expr_equal(known->expr, first)) part = known->column;
+    ptrdiff_t part = expr_index_find(&partial->aggregate_index, first);
+    if (part < 0) {
+        part = (ptrdiff_t)partial->aggregates.count;
+        TRY(expr_index_add(builder, &partial->aggregate_index, first, (size_t)part) &&
+            assignments_add(builder, &partial->aggregates, name, first));
     }
-    if (part == NULL) part = assignments_add(builder, &partial->aggregates, name, first);
-    const Expr *second = expr_named(builder, combiner, EXPRS(expr_column(builder, part)));
+    const Expr *second = expr_named(builder, combiner, EXPRS(assigned_column(builder, partial->aggregates, part)));
     return expr_column(builder, assignments_add(builder, &partial->finals, name, second));
 }
 

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "optimizer/rule.h"
+#include "plan/expr_index.h"
 
 typedef struct Partial {
     Builder *builder;
     List groups, aggregates; /* of Assignment: the first step */
-    List finals;             /* of Assignment: the second step's aggregates */
-    List results;            /* of Assignment: from those, the original aggregate's columns */
+    ExprIndex group_index, aggregate_index;
+    List finals;  /* of Assignment: the second step's aggregates */
+    List results; /* of Assignment: from those, the original aggregate's columns */
 } Partial;
 
 /* Whether the aggregate call can be computed from partial ones. */

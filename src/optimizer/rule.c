@@ -25,6 +25,7 @@ static bool apply_at(Optimizer *optimizer, const Rule *const *batch, Plan **slot
             return error_set(optimizer->builder->error, SQLSTATE_TOO_COMPLEX, "optimizer rule %s does not settle",
                              rule->name);
         }
+        replacement->contents.is_known = false;
         *slot = replacement;
         *changed = true;
         next = batch;

@@ -14,12 +14,4 @@ MUST_CHECK const Expr *simplify_condition(Optimizer *optimizer, const Expr *cond
 MUST_CHECK const Expr *simplify_junction(Builder *builder, const Expr *expr);
 MUST_CHECK const Expr *simplify_not(Builder *builder, const Expr *expr);
 
-/* Expressions, without repeats. A zeroed one is empty. */
-typedef struct ExprSet {
-    Map by_hash; /* of List */
-} ExprSet;
-
-bool expr_set_has(const ExprSet *set, const Expr *expr);
-MUST_CHECK bool expr_set_add(Builder *builder, ExprSet *set, const Expr *expr);
-
 bool exprs_contain(List exprs, const Expr *expr);

@@ -2,6 +2,7 @@
 #include "base/stack.h"
 #include "optimizer/properties.h"
 #include "optimizer/simplify.h"
+#include "plan/expr_index.h"
 #include "plan/join_keys.h"
 
 bool exprs_contain(List exprs, const Expr *expr) {
@@ -11,35 +12,13 @@ bool exprs_contain(List exprs, const Expr *expr) {
     return false;
 }
 
-typedef struct Bucket {
-    uint64_t hash;
-    List exprs;
-} Bucket;
-
-bool expr_set_has(const ExprSet *set, const Expr *expr) {
-    uint64_t hash = expr_hash(expr);
-    const Bucket *bucket = map_get(&set->by_hash, (Text){(const char *)&hash, sizeof hash});
-    return bucket != NULL && exprs_contain(bucket->exprs, expr);
-}
-
-bool expr_set_add(Builder *builder, ExprSet *set, const Expr *expr) {
-    uint64_t hash = expr_hash(expr);
-    Bucket *bucket = map_get(&set->by_hash, (Text){(const char *)&hash, sizeof hash});
-    if (bucket == NULL) {
-        TRY(bucket = builder_alloc(builder, sizeof *bucket));
-        bucket->hash = hash;
-        TRY(map_put(builder->arena, &set->by_hash, (Text){(const char *)&bucket->hash, sizeof hash}, bucket,
-                    builder->error));
-    }
-    return builder_push(builder, &bucket->exprs, expr);
-}
-
 static bool drop_repeats(Builder *builder, List terms, List *out) {
-    ExprSet seen = {0};
+    ExprIndex seen = {0};
     bool is_long = terms.count > 8;
     LIST_EACH (const Expr, term, terms) {
-        if ((is_long ? expr_set_has(&seen, term) : exprs_contain(*out, term)) && !expr_is_volatile(term)) continue;
-        TRY(builder_push(builder, out, term) && (!is_long || expr_set_add(builder, &seen, term)));
+        if ((is_long ? expr_index_find(&seen, term) >= 0 : exprs_contain(*out, term)) && !expr_is_volatile(term))
+            continue;
+        TRY(builder_push(builder, out, term) && (!is_long || expr_index_add(builder, &seen, term, term_at)));
     }
     return true;
 }

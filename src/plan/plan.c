@@ -75,6 +75,7 @@ static bool has_columns(const Plan *plan, List first, List second) {
 
 Plan *plan_refresh(Builder *builder, Plan *plan) {
     TRY(plan);
+    plan->contents.is_known = false;
     if (plan->inputs.count == 0 || plan->branches.count > 0) return plan;
     List columns = {0}, right = {0};
     if (plan->kind != PLAN_PROJECT && plan->kind != PLAN_AGGREGATE) {

@@ -180,6 +180,13 @@ struct Plan {
 
     List key_feeds; /* of KeyFeed: SCAN, REMOTE */
 
+    /* What is remembered of the node and all below it, so that a deep plan is not walked again from every level. */
+    struct PlanContents {
+        Source *source; /* of one of its tables */
+        bool is_known, is_mixed, has_aggregate;
+    } contents;            /* see optimizer/contents.h; plan_refresh forgets it */
+    unsigned closed_facts; /* see optimizer/decorrelate/closed.c */
+
     /* See optimizer/estimate.h. */
     double estimated_rows, startup_cost, total_cost;
     const Source *home;                       /* the source that is expected to run all of it; NULL if Weir is */

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import cycle
 
 TABLE = "CREATE TABLE t (id bigint, name text); INSERT INTO t VALUES (NULL, NULL), " + ", ".join(
     f"({i}, 'n{i}')" for i in range(1, 11))
@@ -51,16 +52,20 @@ SHAPES = {
                      lambda n: 11),
     "aggregates": Shape(1600, lambda n: "SELECT count(s) FROM (SELECT " + listed("sum(id * #) AS c#", n) +
                         " FROM {t} GROUP BY name) s", lambda n: 11),
+    "grouping keys": Shape(1600, lambda n: "SELECT count(s) FROM (SELECT " + listed("id + # AS c#", n) +
+                           f" FROM {{t}} GROUP BY {listed('id + #', n)}) s", lambda n: 11),
     "sort keys": Shape(1600, lambda n: f"SELECT id FROM {{t}} ORDER BY {listed('id * #', n)} LIMIT 1", lambda n: 1),
     "UNION ALL branches": Shape(1000, lambda n: "SELECT count(*) FROM (" +
                                 listed("SELECT name, # FROM {t} WHERE id = 1", n, " UNION ALL ") + ") s", lambda n: n),
     "UNION branches": Shape(1000, lambda n: f"SELECT count(*) FROM ({listed('SELECT #', n, ' UNION ')}) s",
                             lambda n: n),
     "chained EXCEPT": Shape(5000, lambda n: "SELECT count(*) FROM (SELECT id FROM {t} EXCEPT " +
-                            listed("SELECT id FROM {t} WHERE id = #", n, " EXCEPT ") + ") s", lambda n: 2,
-                            is_nested=True),
+                            listed("SELECT id FROM {t} WHERE id = #", n, " EXCEPT ") + ") s", lambda n: 2),
     "joined tables": Shape(200, lambda n: "SELECT count(*) FROM {t} t1 " +
                            listed("JOIN {t} t# ON t#.id = t1.id", n, " "), lambda n: 10),
+    "a chain of joins": Shape(200, lambda n: "SELECT count(*) FROM {t} t0 " + " ".join(
+        f"JOIN {{t}} t{i + 1} ON t{i + 1}.{key} = t{i}.{key}" for i, key in zip(range(n - 1), cycle(["id", "name"]))),
+        lambda n: 10),
     "outer joins": Shape(200, lambda n: f"SELECT count(t{n + 1}.name) FROM {{t}} t1 " +
                          listed("LEFT JOIN {t} t# ON t#.id = t1.id", n, " "), lambda n: 10),
     "subqueries side by side": Shape(200, lambda n: "SELECT count(s) FROM (SELECT " + listed(

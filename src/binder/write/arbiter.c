@@ -37,7 +37,9 @@ static bool read_index(Writing *writing, const TableIndex *index, Arbiter *out) 
 
 static bool contains_all(const Scope *scope, List whole, List part) {
     LIST_EACH (const Expr, item, part) {
-        if (exprs_find(scope, whole, item) < 0) return false;
+        bool is_found = false;
+        LIST_EACH (const Expr, held, whole) is_found |= expression_is_same(scope, held, item);
+        TRY(is_found);
     }
     return true;
 }

@@ -18,13 +18,13 @@ static bool refuse(const Scope *scope, const AstLock *lock, const char *construc
 /* What keeps a query's rows from being those of its tables, or NULL. */
 static const char *find_obstacle(const Scope *scope, const AstQuery *ast) {
     if (ast->kind != AST_QUERY_SELECT) return ast->kind == AST_QUERY_VALUES ? "VALUES" : "UNION/INTERSECT/EXCEPT";
-    return ast->select.distinct             ? "DISTINCT clause"
-           : ast->select.group_by.count > 0 ? "GROUP BY clause"
-           : ast->select.having != NULL     ? "HAVING clause"
-           : scope->aggregates.count > 0    ? "aggregate functions"
-           : scope->windows.count > 0       ? "window functions"
-           : scope->set_calls.count > 0     ? "set-returning functions in the target list"
-                                            : NULL;
+    return ast->select.distinct                      ? "DISTINCT clause"
+           : ast->select.group_by.count > 0          ? "GROUP BY clause"
+           : ast->select.having != NULL              ? "HAVING clause"
+           : scope->aggregates.assignments.count > 0 ? "aggregate functions"
+           : scope->windows.count > 0                ? "window functions"
+           : scope->set_calls.count > 0              ? "set-returning functions in the target list"
+                                                     : NULL;
 }
 
 static bool lock_plan(const Scope *scope, const AstLock *lock, Plan *plan, bool is_nullable) {

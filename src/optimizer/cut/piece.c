@@ -13,6 +13,9 @@
 /* With fewer, slow arithmetic loses less than a tenth of a second. */
 static const double MANY_SLOW_ROWS = 100000;
 
+/* Such a source also compares each call in a statement with all the others, and looks it up among them for each row. */
+enum { MOST_SLOW_EXPRESSIONS = 200 };
+
 /* Merging projections repeats expressions, so that without a bound they could double each time. */
 enum { MOST_MERGED_PROJECTIONS = 4 };
 
@@ -124,9 +127,15 @@ static const Select *write_with(Piece *piece) {
     return carry_pending(piece, body) ? body->select : NULL;
 }
 
+static bool is_one_too_many(const Expr *expr, const void *count) {
+    return expr->kind != EXPR_COLUMN && expr->kind != EXPR_CONSTANT && ++*(size_t *)count > MOST_SLOW_EXPRESSIONS;
+}
+
 static const Select *write_node(Cutter *cutter, Piece *piece) {
     Writer *writer = &piece->target->writer;
     const Plan *plan = piece->plan;
+    if (dialect_has(writer->dialect, FEATURE_SLOW_ARITHMETIC) && plan_any_expr(plan, is_one_too_many, &(size_t){0}))
+        TRY(writer_refuse(writer, "the source is slow to compute so many expressions"));
     switch (plan->kind) {
     case PLAN_PROJECT: return write_project(piece);
     case PLAN_JOIN: return write_join(piece);

@@ -19,6 +19,9 @@ typedef struct DependentJoin {
     /* NULL, or which left rows will read the result. The right input must raise no error on behalf of the others. */
     const Expr *guard;
     bool skips_empty_groups; /* the right input is a scalar aggregate that need give no row for no input */
+    /* Optional: gains columns that the result then lacks, as expressions over it. A projection would have to list all
+     * the left's columns, once for each of the subqueries that stand side by side. */
+    Substitution *inlined;
 } DependentJoin;
 
 /* A plan that has at least the columns that the join would have. */
@@ -30,11 +33,21 @@ MUST_CHECK Plan *domain_join(Builder *builder, DependentJoin join);
 /* The join as it stands, for a right input that no longer depends on the left. */
 MUST_CHECK Plan *independent_join(Builder *builder, DependentJoin join);
 
-/* Whether the plan names any of these columns. It must hold no subquery. */
-bool plan_depends_on(const Plan *plan, Bitset columns);
+/* ---- closed.c ---- */
 
 /* Whether it could raise an error, or never end, on rows that its query would not have read. */
 bool plan_can_fail(const Plan *plan);
+
+/* These serve only while decorrelate_plan runs, and take a plan that holds no subquery. */
+bool subplan_can_fail(const Plan *plan, Bitset outer); /* conditions that name one of `outer` count too */
+bool subplan_depends_on(const Plan *plan, Bitset columns);
+bool subplan_is_volatile(const Plan *plan);
+MUST_CHECK bool subplan_outer_columns(Builder *builder, Plan *plan, Bitset *out);
+
+/* For a join's finished input. It does nothing to one that still names an outer column. */
+MUST_CHECK bool subplan_close(Builder *builder, Plan *plan);
+
+/* ---- per_value.c ---- */
 
 /* A PLAN_LIMIT as a filter on row numbers, counted apart for each value of `partition` (of Column). Its count and
  * offset may name its input's columns. */

@@ -5,30 +5,6 @@
 #include "base/stack.h"
 #include "optimizer/decorrelate/decorrelate.h"
 
-static bool expr_depends(const Expr *expr, const void *columns) {
-    return expr_names_any(expr, *(const Bitset *)columns);
-}
-
-static bool node_depends(const Plan *plan, const void *columns) { return plan_any_expr(plan, expr_depends, columns); }
-
-bool plan_depends_on(const Plan *plan, Bitset columns) { return plan_any(plan, node_depends, &columns); }
-
-/* An aggregate itself fails only on extremes, so only its arguments count. */
-static bool call_can_fail(const Expr *expr, const void *context) {
-    return expr->kind != EXPR_AGGREGATE && expr->function != NULL && !(expr->function->flags & FUNCTION_NEVER_FAILS);
-}
-
-static bool holds_failing_call(const Expr *expr, const void *context) { return expr_any(expr, call_can_fail, NULL); }
-
-/* SQL leaves open whether a condition's error is raised for a row that another condition discards. So a condition
- * counts only if it names one of `outer`. */
-static bool node_can_fail(const Plan *plan, const void *outer) {
-    if ((plan->kind == PLAN_FILTER || plan->kind == PLAN_JOIN) && !node_depends(plan, outer)) return false;
-    return plan->kind == PLAN_RECURSIVE || plan_any_expr(plan, holds_failing_call, NULL);
-}
-
-bool plan_can_fail(const Plan *plan) { return plan_any(plan, node_can_fail, &(Bitset){0}); }
-
 typedef struct Lifted {
     Bitset outer;
     List conditions;       /* over what is left, and the outer columns */
@@ -44,7 +20,7 @@ static Plan *lift(Builder *builder, Lifted *lifted, Plan *plan) {
     TRY(stack_check(builder->error));
     bool is_inner_join = plan->kind == PLAN_JOIN && plan->join.kind == JOIN_INNER;
     bool can_lift = plan->kind == PLAN_FILTER || plan->kind == PLAN_PROJECT || is_inner_join;
-    if (!can_lift || !plan_depends_on(plan, lifted->outer)) return plan;
+    if (!can_lift || !subplan_depends_on(plan, lifted->outer)) return plan;
     if (plan_is_volatile_itself(plan)) return plan;
 
     Plan *rest = lift(builder, lifted, plan_input(plan, 0));
@@ -64,7 +40,7 @@ static Plan *lift(Builder *builder, Lifted *lifted, Plan *plan) {
 
 Plan *independent_join(Builder *builder, DependentJoin join) {
     Plan *plan = plan_join(builder, join.kind, join.left, join.right, join.condition);
-    TRY(plan);
+    TRY(plan && subplan_close(builder, join.right));
     plan->join.test = join.test;
     plan->mark = join.mark;
     return plan_refresh(builder, plan);
@@ -93,10 +69,40 @@ static bool lifted_assignments(Builder *builder, const Lifted *lifted, List colu
     return true;
 }
 
+/* Whether folding leaves it a variable. An error in a constant is raised even if no row comes, so a subquery must not
+ * become one too early. */
+static bool stays_variable(const Expr *expr) {
+    if (stack_is_low()) return false;
+    if (expr->kind == EXPR_CASE || expr->kind == EXPR_COALESCE) return expr_arg(expr, 0)->kind == EXPR_COLUMN;
+    if (expr->kind != EXPR_CALL) return expr->kind == EXPR_COLUMN;
+    bool has_variable = false;
+    LIST_EACH (const Expr, arg, expr->args) {
+        bool is_variable = stays_variable(arg);
+        if (!is_variable && (arg->kind != EXPR_CONSTANT || arg->constant.is_null)) return false;
+        has_variable |= is_variable;
+    }
+    return has_variable;
+}
+
+/* Adds columns above the join, or leaves them to the caller. */
+static Plan *compute_above(Builder *builder, Plan *plan, List assignments, Substitution *inlined) {
+    TRY(plan);
+    List computed = {0};
+    LIST_EACH (const Assignment, assignment, assignments) {
+        const Expr *expr = inlined != NULL ? expr_substitute(builder, assignment->expr, inlined) : assignment->expr;
+        TRY(expr);
+        TRY(inlined != NULL && stays_variable(expr)
+                ? substitution_add(builder, inlined, assignment->column, expr)
+                : builder_push(builder, &computed, assignment_make(builder, assignment->column, expr)));
+    }
+    return computed.count == 0 ? plan : plan_extend(builder, plan, computed);
+}
+
 /* An inner join whose right input takes its rows one left row at a time can simply continue the left input. */
 static Plan *continue_left(Builder *builder, DependentJoin join) {
     Plan *right = join.right;
     join.right = plan_input(right, 0);
+    join.inlined = NULL;
     TRY(*plan_slot(right, 0) = dependent_join(builder, join));
     if (right->kind == PLAN_PROJECT) TRY(assignments_pass(builder, &right->assignments, join.left->columns));
     return plan_refresh(builder, right);
@@ -107,14 +113,13 @@ static Plan *join_scalar_aggregate(Builder *builder, DependentJoin join) {
     TRY(aggregate_restore_empty(builder, join.right, &restored));
     join.kind = JOIN_LEFT;
     join.skips_empty_groups = true;
-    Plan *plan = domain_join(builder, join);
-    return restored.count == 0 ? plan : plan_extend(builder, plan, restored);
+    return compute_above(builder, domain_join(builder, join), restored, join.inlined);
 }
 
 /* `join.right` has had its top lifted off, into `join.condition`. */
 static Plan *join_rest(Builder *builder, DependentJoin join, Bitset outer) {
     Plan *right = join.right;
-    if (!plan_depends_on(right, outer)) return independent_join(builder, join);
+    if (!subplan_depends_on(right, outer)) return independent_join(builder, join);
     const Expr *condition = join.condition;
     bool is_unconditional = join.kind == JOIN_INNER || (join.kind == JOIN_LEFT && expr_is_true(condition));
     bool is_row_wise = right->kind == PLAN_EXPAND || right->kind == PLAN_PROJECT;
@@ -124,7 +129,8 @@ static Plan *join_rest(Builder *builder, DependentJoin join, Bitset outer) {
         join.kind = JOIN_INNER;
         TRY(join.condition = expr_bool(builder, true));
         Plan *plan = is_row_wise ? continue_left(builder, join) : join_scalar_aggregate(builder, join);
-        return plan_filter(builder, plan, condition);
+        return plan_filter(builder, plan,
+                           join.inlined != NULL ? expr_substitute(builder, condition, join.inlined) : condition);
     }
     return domain_join(builder, join);
 }
@@ -134,7 +140,7 @@ Plan *dependent_join(Builder *builder, DependentJoin join) {
     if (plan_is_one_row(join.right) && join.kind == JOIN_INNER) return plan_filter(builder, join.left, join.condition);
     Lifted lifted = {0};
     TRY(columns_to_set(builder, join.left->columns, &lifted.outer));
-    if (join.guard != NULL && plan_any(join.right, node_can_fail, &lifted.outer)) return domain_join(builder, join);
+    if (join.guard != NULL && subplan_can_fail(join.right, lifted.outer)) return domain_join(builder, join);
     join.guard = NULL;
 
     List columns = join.right->columns, computed = {0};
@@ -147,6 +153,5 @@ Plan *dependent_join(Builder *builder, DependentJoin join) {
     if (join.kind <= JOIN_LEFT) {
         TRY(lifted_assignments(builder, &lifted, columns, join.kind == JOIN_LEFT, &join.right, &computed));
     }
-    Plan *plan = join_rest(builder, join, lifted.outer);
-    return computed.count == 0 ? plan : plan_extend(builder, plan, computed);
+    return compute_above(builder, join_rest(builder, join, lifted.outer), computed, join.inlined);
 }

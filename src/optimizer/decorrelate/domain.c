@@ -11,15 +11,15 @@
 typedef struct Domain {
     Builder *builder;
     List outer; /* of Column */
-    List texts; /* of Assignment: those of `outer` that are another column's text */
-    Bitset outer_set;
+    List texts; /* of Assignment: those of `outer` that are another column's text, which the left input lacks */
+    Bitset outer_set, left_set; /* `outer`, and the left's columns that those are or come from */
     const Expr *guard;
     /* A filter that equates each outer column with its own rows' can stand in for the domain. It then has rows for
      * more values, so nothing above it may fail. */
     bool may_widen;
     /* The left input, once something reads the domain. */
     Plan *left, *definition;
-    const Plan *scan; /* gives `outer` from the CTE; only copies of it are used */
+    Plan *scan; /* gives the left's columns from the CTE; only copies of it are used */
     const Cte *cte;
     List widened; /* of Widened */
 } Domain;
@@ -50,8 +50,9 @@ static bool widen_cte(Domain *domain, const Cte *cte, List carried) {
 }
 
 static bool depends(const Domain *domain, const Plan *plan) {
-    return plan_depends_on(plan, domain->outer_set) || plan_any(plan, reads_widened, domain) ||
-           (domain->guard != NULL && plan_can_fail(plan));
+    return subplan_depends_on(plan, domain->outer_set) ||
+           (domain->widened.count > 0 && plan_any(plan, reads_widened, domain)) ||
+           (domain->guard != NULL && subplan_can_fail(plan, (Bitset){0}));
 }
 
 static Plan *use_carried(Domain *domain, Plan *plan, List carried) {
@@ -108,9 +109,8 @@ static bool reuse_shared_left(Domain *domain) {
     while (keeps_every_row(scan)) scan = plan_input(scan, 0);
     if (scan->kind != PLAN_CTE_SCAN || scan->cte != with->cte) return true;
     Bitset needed = {0}, given = {0};
-    if (domain->texts.count > 0) TRY(scan = plan_extend(builder, scan, domain->texts));
-    LIST_EACH (const Assignment, text, domain->texts) TRY(expr_columns(builder, text->expr, &needed));
-    TRY(columns_to_set(builder, domain->outer, &needed) && columns_to_set(builder, scan->columns, &given));
+    TRY(bitset_add_all(builder->arena, &needed, domain->left_set, builder->error) &&
+        columns_to_set(builder, scan->columns, &given));
     if (domain->guard != NULL) TRY(expr_columns(builder, domain->guard, &needed));
     if (!bitset_is_subset(needed, given)) return true;
     domain->cte = with->cte;
@@ -125,7 +125,8 @@ static Plan *read_domain(Domain *domain, List *carried) {
     if (domain->cte == NULL) TRY(reuse_shared_left(domain));
     if (domain->cte == NULL) TRY(share_left(domain));
     Substitution renamed = {0};
-    Plan *plan = plan_copy(builder, domain->scan, &renamed);
+    Plan *plan = plan_copy(
+        builder, domain->texts.count > 0 ? plan_extend(builder, domain->scan, domain->texts) : domain->scan, &renamed);
     TRY(plan);
     if (domain->guard != NULL) plan = plan_filter(builder, plan, expr_substitute(builder, domain->guard, &renamed));
     *carried = (List){0};
@@ -299,7 +300,7 @@ static Plan *push_leaf(Domain *domain, Plan *plan, List *carried) {
         TRY(add_output_columns(domain, plan, widened->carried, carried));
         return list_extend(builder->arena, &plan->cte_columns, widened->carried, builder->error) ? plan : NULL;
     }
-    if (plan_depends_on(plan, domain->outer_set)) {
+    if (subplan_depends_on(plan, domain->outer_set)) {
         TRY(error_set(builder->error, SQLSTATE_NOT_SUPPORTED, "TABLESAMPLE cannot refer to an outer query's columns"));
     }
     Plan *values = read_domain(domain, carried);
@@ -310,6 +311,7 @@ static Plan *push(Domain *domain, Plan *plan, List *carried) {
     Builder *builder = domain->builder;
     TRY(stack_check(builder->error));
     if (plan->inputs.count == 0 || !depends(domain, plan)) return push_leaf(domain, plan, carried);
+    plan->closed_facts = 0;
     if (plan->branches.count > 0) return push_branches(domain, plan, carried);
     if (plan->kind == PLAN_JOIN) return push_join(domain, plan, carried);
     if (plan->kind == PLAN_AGGREGATE) return push_aggregate(domain, plan, carried);
@@ -330,6 +332,7 @@ static Plan *push(Domain *domain, Plan *plan, List *carried) {
 }
 
 static bool substitute_throughout(Builder *builder, Plan *plan, const Substitution *substitution) {
+    if (plan->closed_facts != 0) return true;
     TRY(stack_check(builder->error));
     LIST_EACH (Plan, input, plan->inputs) TRY(substitute_throughout(builder, input, substitution));
     return plan_substitute(builder, plan, substitution);
@@ -352,15 +355,16 @@ static bool number_left_rows(Domain *domain) {
     window->frame.end = FRAME_CURRENT_ROW;
     const Column *number =
         assignments_add(builder, &window->assignments, "row", expr_named(builder, "row_number", NULL, 0));
-    TRY(builder_push(builder, &domain->outer, number));
+    TRY(builder_push(builder, &domain->outer, number) &&
+        bitset_add(builder->arena, &domain->left_set, number->id, builder->error));
     return (domain->left = plan_refresh(builder, window)) != NULL;
 }
 
 static bool choose_outer_columns(Domain *domain, Plan *right) {
     Builder *builder = domain->builder;
-    Bitset named = {0};
+    Bitset named;
     Substitution from_text = {0};
-    TRY(plan_free_columns(builder, right, &named));
+    TRY(subplan_outer_columns(builder, right, &named));
     LIST_EACH (const Column, column, domain->left->columns) {
         if (!bitset_has(named, column->id)) continue;
         const Column *key = column;
@@ -370,24 +374,25 @@ static bool choose_outer_columns(Domain *domain, Plan *right) {
             const Expr *restored = expr_cast(builder, expr_column(builder, key), column->type.id);
             TRY(substitution_add(builder, &from_text, column, restored));
         }
-        TRY(builder_push(builder, &domain->outer, key));
+        TRY(builder_push(builder, &domain->outer, key) &&
+            bitset_add(builder->arena, &domain->left_set, column->id, builder->error));
     }
-    if (domain->texts.count > 0) {
-        TRY((domain->left = plan_extend(builder, domain->left, domain->texts)) &&
-            substitute_throughout(builder, right, &from_text));
-    }
-    if (domain->outer.count > 0 && plan_is_volatile(right)) TRY(number_left_rows(domain));
+    if (domain->texts.count > 0) TRY(substitute_throughout(builder, right, &from_text));
+    if (domain->outer.count > 0 && subplan_is_volatile(right)) TRY(number_left_rows(domain));
     return columns_to_set(builder, domain->outer, &domain->outer_set);
 }
 
 Plan *domain_join(Builder *builder, DependentJoin join) {
     Domain domain = {.builder = builder, .left = join.left, .guard = join.guard};
     TRY(choose_outer_columns(&domain, join.right));
-    domain.may_widen = join.guard == NULL && !plan_can_fail(join.right);
+    domain.may_widen = join.guard == NULL && !subplan_can_fail(join.right, (Bitset){0});
     List carried;
     join.right =
         join.skips_empty_groups ? push_into_groups(&domain, join.right, &carried) : push(&domain, join.right, &carried);
-    TRY(join.right && (join.condition = and_same_values(builder, join.condition, domain.outer, carried)));
+    Substitution texts = {0};
+    TRY(join.right && assignments_substitution(builder, domain.texts, &texts));
+    TRY(join.condition =
+            expr_substitute(builder, and_same_values(builder, join.condition, domain.outer, carried), &texts));
     join.left = domain.left;
     Plan *plan = independent_join(builder, join);
     return domain.cte == NULL ? plan : plan_with(builder, domain.cte, domain.definition, plan);

@@ -31,17 +31,10 @@ static Plan *strip_for_exists(Plan *plan) {
     }
 }
 
-static bool is_correlated(Builder *builder, Plan *plan, bool *out) {
-    Bitset outer = {0};
-    TRY(plan_free_columns(builder, plan, &outer));
-    *out = !bitset_is_empty(outer);
-    return true;
-}
-
 static Plan *limit_if_uncorrelated(Builder *builder, Plan *plan, int64_t rows) {
-    bool correlated;
-    TRY(is_correlated(builder, plan, &correlated));
-    return correlated ? plan : plan_limit(builder, plan, expr_int(builder, TYPE_INT8, rows), NULL);
+    Bitset outer;
+    TRY(subplan_outer_columns(builder, plan, &outer));
+    return bitset_is_empty(outer) ? plan_limit(builder, plan, expr_int(builder, TYPE_INT8, rows), NULL) : plan;
 }
 
 /* EXISTS and ANY, as a join of the given kind. */
@@ -87,9 +80,11 @@ static const Expr *join_value(Builder *builder, const Extraction *extraction, co
         plan = limit_if_uncorrelated(builder, plan, 2);
     }
     if (aggregates.count > 0) plan = plan_aggregate(builder, plan, (List){0}, aggregates);
-    DependentJoin join = {JOIN_LEFT, *extraction->input, plan, expr_bool(builder, true), .guard = extraction->guard};
+    Substitution inlined = {0};
+    DependentJoin join = {
+        JOIN_LEFT, *extraction->input, plan, expr_bool(builder, true), .guard = extraction->guard, .inlined = &inlined};
     TRY(value && plan && join.condition && (*extraction->input = dependent_join(builder, join)));
-    return value;
+    return expr_substitute(builder, value, &inlined);
 }
 
 static const Expr *extract(Builder *builder, const Expr *expr, void *context);
@@ -324,6 +319,7 @@ static const Expr *copy_subqueries_in(Builder *builder, const Expr *expr, void *
  * outermost need one. */
 static bool copy_subqueries(Builder *builder, Plan *plan) {
     TRY(stack_check(builder->error));
+    plan->closed_facts = 0; /* rules may have changed it since an earlier run */
     LIST_EACH (Plan, input, plan->inputs) TRY(copy_subqueries(builder, input));
     return plan_map_exprs(builder, plan, copy_subqueries_in, NULL);
 }

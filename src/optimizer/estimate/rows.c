@@ -82,23 +82,3 @@ static bool estimate_within(Builder *builder, Plan *plan, List *definers) {
 }
 
 bool estimate_plan(Builder *builder, Plan *plan) { return estimate_within(builder, plan, &(List){0}); }
-
-static Source *own_source(const Plan *plan) {
-    if (plan->kind == PLAN_REMOTE) return plan->remote.query.source;
-    return plan->kind == PLAN_SCAN ? plan->scan.table->source : NULL;
-}
-
-static bool is_of_another_source(const Plan *plan, const void *context) {
-    Source **found = (Source **)context, *source = own_source(plan);
-    if (*found == NULL) *found = source;
-    return plan->kind == PLAN_CTE_SCAN || (source != NULL && source != *found);
-}
-
-Source *plan_sole_source(const Plan *plan) {
-    Source *found = NULL;
-    return plan_any(plan, is_of_another_source, &found) ? NULL : found;
-}
-
-static bool is_of_source(const Plan *plan, const void *source) { return own_source(plan) == source; }
-
-bool plan_reads_source(const Plan *plan, const Source *source) { return plan_any(plan, is_of_source, source); }

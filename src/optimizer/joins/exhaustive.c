@@ -88,7 +88,7 @@ static void start(Search *search) {
         Best *best = &search->best[1U << part_at];
         *best = (Best){.is_connected = true, .part = part, .statements = 1};
         LIST_EACH (const JoinPart, other, parts) {
-            if (other != part && graph_connects(search->graph, part, other)) best->neighbours |= 1U << other_at;
+            if (other != part && graph_connects(part, other)) best->neighbours |= 1U << other_at;
         }
         if (best->neighbours == 0) apart |= 1U << part_at;
     }

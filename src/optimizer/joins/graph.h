@@ -3,11 +3,20 @@
 
 #include "optimizer/optimizer.h"
 
+/* Two of a class's members that a part has, by their places in the class. */
+typedef struct ClassMembers {
+    size_t class;
+    size_t first;
+    size_t largest; /* the first in the largest table, which is where the columns of a foreign key are together */
+} ClassMembers;
+
 /* Some tables, already joined. */
 typedef struct JoinPart {
     Plan *plan;
     Bitset columns;
-    const Source *source; /* of all of them, or NULL */
+    const Source *source;  /* of all of them, or NULL */
+    Bitset classes, terms; /* the graph's that name it, by their places */
+    List members;          /* of ClassMembers: for each of `classes`, in order */
 } JoinPart;
 
 typedef struct JoinGraph {
@@ -23,13 +32,16 @@ typedef struct JoinTerm {
 } JoinTerm;
 
 /* Whether a condition names both, perhaps among others. */
-bool graph_connects(const JoinGraph *graph, const JoinPart *a, const JoinPart *b);
+bool graph_connects(const JoinPart *a, const JoinPart *b);
 
 /* Their join, on every condition that needs both and no other part. It has its rows estimated, but not its costs. */
+MUST_CHECK Plan *graph_try_join(const JoinGraph *graph, Builder *builder, const JoinPart *a, const JoinPart *b);
+
+/* The same as a part, which can be joined further. */
 MUST_CHECK JoinPart *graph_join(const JoinGraph *graph, Builder *builder, const JoinPart *a, const JoinPart *b);
 
 /* exhaustive.c: the cheapest order. Leaves `*out` NULL if there are too many to try. */
 MUST_CHECK bool graph_search_exhaustively(const JoinGraph *graph, Plan **out);
 
-/* greedy.c: a good order, in at most cubic time. */
+/* greedy.c: a good order, for any number of parts. */
 MUST_CHECK Plan *graph_search_greedily(const JoinGraph *graph);

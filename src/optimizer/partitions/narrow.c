@@ -5,6 +5,7 @@
 #include "catalog/partitions/partitions.h"
 #include "optimizer/estimate.h"
 #include "optimizer/partitions/partitions.h"
+#include "optimizer/simplify.h"
 
 PartitionScan *partition_scan_of(Builder *builder, const Plan *scan) {
     if (scan->scan.partitions != NULL)
@@ -49,13 +50,6 @@ static const Expr *weaken(Builder *builder, const Expr *condition, const Substit
     return expr_junction(builder, condition->kind, terms);
 }
 
-static bool has_term(List terms, const Expr *wanted) {
-    LIST_EACH (const Expr, term, terms) {
-        if (expr_equal(term, wanted)) return true;
-    }
-    return false;
-}
-
 bool partitions_take_conditions(Builder *builder, const Plan *scan, List conditions, PartitionScan *partitions,
                                 List *rest) {
     const Partitioning *partitioning = scan->scan.table->partitioning;
@@ -71,7 +65,7 @@ bool partitions_take_conditions(Builder *builder, const Plan *scan, List conditi
         bool is_exact = true;
         const Expr *implied = weaken(builder, condition, &keys, &is_exact);
         TRY(implied && (is_exact || builder_push(builder, rest, condition)));
-        if (!has_term(terms, implied)) TRY(expr_conjuncts(builder, implied, &terms));
+        if (!exprs_contain(terms, implied)) TRY(expr_conjuncts(builder, implied, &terms));
     }
     return (partitions->condition = expr_junction(builder, EXPR_AND, terms)) != NULL;
 }

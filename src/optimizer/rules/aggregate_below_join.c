@@ -6,6 +6,7 @@
  *
  * The first step groups by every column that is read above it, so a join treats a group as it would each of its rows.
  * It also sees rows that the join would have dropped, so its arguments must not be able to fail. */
+#include "optimizer/contents.h"
 #include "optimizer/estimate.h"
 #include "optimizer/partial.h"
 #include "optimizer/rules/rules.h"

@@ -4,6 +4,7 @@
  *       UnionAll(A, B)     =>       UnionAll(sum(x), count(x) by k (A), sum(x), count(x) by k (B))
  *
  * What a DISTINCT aggregate reads becomes one more key of the branches. */
+#include "optimizer/contents.h"
 #include "optimizer/estimate.h"
 #include "optimizer/partial.h"
 #include "optimizer/rules/rules.h"

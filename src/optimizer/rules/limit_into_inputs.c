@@ -5,6 +5,7 @@
  *       UnionAll(A, B)      =>       UnionAll(Limit 15 (A), Limit 15 (B))
  *
  * The outer limit stays, as the result may have more rows. Unsound for a join that can drop a left row. */
+#include "optimizer/contents.h"
 #include "optimizer/estimate.h"
 #include "optimizer/rules/rules.h"
 

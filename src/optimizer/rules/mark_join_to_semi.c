@@ -2,6 +2,7 @@
  * anti join. The second is unsound if the test can be NULL, as then NOT IN is NULL too.
  *
  * Any other mark join whose test is never NULL has it as its condition instead, which gives the join keys to ship. */
+#include "optimizer/contents.h"
 #include "optimizer/estimate.h"
 #include "optimizer/rules/rules.h"
 

@@ -7,6 +7,7 @@
  * This is the shape of a decorrelated subquery, and few sources narrow it themselves. The filtered table is read twice,
  * so it must be in the same source, and not volatile. Across sources, the join's keys do the same at run time. */
 #include "base/stack.h"
+#include "optimizer/contents.h"
 #include "optimizer/estimate.h"
 #include "optimizer/rules/rules.h"
 #include "plan/join_keys.h"
@@ -78,8 +79,6 @@ static bool find_grouping(Builder *builder, Plan *plan, const Column *column, Gr
     return true;
 }
 
-static bool is_aggregate(const Plan *plan, const void *context) { return plan->kind == PLAN_AGGREGATE; }
-
 static Plan *narrow(Builder *builder, Plan *join, size_t side) {
     Narrowest best = {.share = LARGEST_USEFUL_SHARE};
     Grouping chosen = {0};
@@ -107,7 +106,7 @@ static Plan *narrow(Builder *builder, Plan *join, size_t side) {
 
 static Plan *apply(Optimizer *optimizer, Plan *join) {
     for (size_t side = 0; side < 2; side++) {
-        if (!join_filters_input(join, side) || !plan_any(plan_input(join, side), is_aggregate, NULL)) continue;
+        if (!join_filters_input(join, side) || !plan_has_aggregate(plan_input(join, side))) continue;
         Plan *narrowed = narrow(optimizer->builder, join, side);
         if (narrowed != rule_declined()) return narrowed;
     }

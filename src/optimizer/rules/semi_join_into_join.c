@@ -1,6 +1,7 @@
 /* optimizer/rules/semi_join_into_join.c: a semi or anti join only filters, so it can go down to the one input of a join
  * that it names. It does where the join spans sources and that input reads the source of its own right side, which may
  * then do the filtering. */
+#include "optimizer/contents.h"
 #include "optimizer/estimate.h"
 #include "optimizer/rules/rules.h"
 

@@ -2,6 +2,7 @@
  * without repeats. Then one input's keys can narrow the other, which takes a column that is never NULL.
  *
  * Unsound with ALL, which counts repeats, and for an input that could fail on rows that it is then not asked for. */
+#include "optimizer/contents.h"
 #include "optimizer/decorrelate/decorrelate.h"
 #include "optimizer/estimate.h"
 #include "optimizer/rules/rules.h"
