@@ -258,7 +258,14 @@ typedef struct Export {
     Error error;
 } Export;
 
-static bool export_rows(weir_stmt *stmt, struct ArrowArray *out, Error *error) {
+typedef struct Rows {
+    weir_stmt *stmt;
+    struct ArrowArray *out;
+} Rows;
+
+static bool export_rows(void *context, Error *error) {
+    weir_stmt *stmt = ((Rows *)context)->stmt;
+    struct ArrowArray *out = ((Rows *)context)->out;
     TRY(make_array(out, stmt->outputs.count, error));
     LIST_EACH (const Output, output, stmt->outputs) TRY(make_column(out->children[output_at], output->type, error));
     Appending to = {stmt};
@@ -303,7 +310,10 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
     Export *export = stream->private_data;
     out->release = NULL;
     if (!is_usable(export)) return EIO;
-    if (export->stmt->state == STEP_DONE || export_rows(export->stmt, out, &export->stmt->owner->error)) return 0;
+    weir_conn *conn = export->stmt->owner;
+    if (export->stmt->state == STEP_DONE ||
+        spare_stack_run(&conn->stack, export_rows, &(Rows){export->stmt, out}, &conn->error))
+        return 0;
     if (out->release != NULL) out->release(out);
     return fail(export);
 }

@@ -124,15 +124,29 @@ static Reading convert(weir_stmt *stmt, TypeId from, TypeId to, Value *value) {
 
 int weir_column_is_null(weir_stmt *stmt, int i) { return peek(stmt, i) != READ_VALUE; }
 
+typedef struct Cell {
+    weir_stmt *stmt;
+    size_t column;
+} Cell;
+
+static bool format_cell(void *context, Error *error) {
+    const Cell *cell = context;
+    Buffer *text = &cell->stmt->texts[2 * cell->column];
+    buffer_clear(text);
+    TypeId type;
+    Value value = api_held_value(cell->stmt, cell->column, &type);
+    return value_format(&cell->stmt->owner->connection->environment, type, &value, text, error) &&
+           buffer_string(text, error);
+}
+
+/* Few values are nested deeply enough to repay a change of stack. */
 const char *weir_column_text(weir_stmt *stmt, int i) {
     TRY(peek(stmt, i) == READ_VALUE);
     Error *error = &stmt->owner->error;
-    Buffer *text = &stmt->texts[2 * (size_t)i];
-    buffer_clear(text);
-    TypeId type;
-    Value value = api_held_value(stmt, (size_t)i, &type);
-    if (value_format(&stmt->owner->connection->environment, type, &value, text, error) && buffer_string(text, error))
-        return text->data;
+    Cell cell = {stmt, (size_t)i};
+    if (format_cell(&cell, error) ||
+        (error_is(error, SQLSTATE_TOO_COMPLEX) && spare_stack_run(&stmt->owner->stack, format_cell, &cell, error)))
+        return stmt->texts[2 * (size_t)i].data;
     failed(stmt);
     return NULL;
 }

@@ -11,10 +11,8 @@ enum { FIRST_SPLIT_WINDOW = 4096 };
 
 const char *weir_version(void) { return engine_version(); }
 
-static bool is_usable(const weir_conn *conn) { return conn != NULL && conn->connection != NULL; }
-
 bool api_start(weir_conn *conn) {
-    if (!is_usable(conn)) return false;
+    if (!api_is_usable(conn)) return false;
     conn->failed = false;
     connection_start_request(conn->connection);
     return true;
@@ -32,8 +30,14 @@ int api_fail(weir_conn *conn, const char *sql) {
     return WEIR_ERROR;
 }
 
+/* Like close_connection, it may close cursors, which recurses as deeply as their plans. */
+static bool fail_transaction(void *connection, Error *error) {
+    transaction_fail(connection);
+    return true;
+}
+
 int api_fail_statement(weir_conn *conn, const char *sql) {
-    transaction_fail(conn->connection);
+    spare_stack_run(&conn->stack, fail_transaction, conn->connection, NULL);
     return api_fail(conn, sql);
 }
 
@@ -59,12 +63,18 @@ int weir_open(const char *target, weir_conn **out) {
     return open_connection(conn, target, &conn->error) ? WEIR_OK : api_fail(conn, NULL);
 }
 
+static bool close_connection(void *connection, Error *error) {
+    connection_close(connection);
+    return true;
+}
+
 void weir_close(weir_conn *conn) {
     if (conn == NULL) return;
     if (conn->gateway != NULL) conn->gateway->is_closing = true;
     while (conn->statements != NULL) api_detach_statement(conn->statements);
     gateway_close(conn->gateway);
-    connection_close(conn->connection);
+    spare_stack_run(&conn->stack, close_connection, conn->connection, NULL);
+    spare_stack_free(&conn->stack);
     engine_close(conn->engine);
     free(conn);
 }
@@ -126,13 +136,13 @@ int weir_exec(weir_conn *conn, const char *sql) {
 }
 
 int weir_cancel(weir_conn *conn) {
-    if (!is_usable(conn)) return WEIR_ERROR;
+    if (!api_is_usable(conn)) return WEIR_ERROR;
     cancel_request(&conn->connection->cancel);
     return WEIR_OK;
 }
 
 int weir_transaction_status(weir_conn *conn) {
-    if (!is_usable(conn)) return WEIR_DISCONNECTED;
+    if (!api_is_usable(conn)) return WEIR_DISCONNECTED;
     if (conn->gateway != NULL) return gateway_transaction_status(conn->gateway);
     TransactionStatus status = transaction_status(conn->connection);
     if (status == TRANSACTION_IDLE) return WEIR_IDLE;
@@ -151,42 +161,3 @@ const char *weir_errmsg(weir_conn *conn) { return current_error(conn)->message; 
 const char *weir_errdetail(weir_conn *conn) { return current_error(conn)->detail; }
 const char *weir_errhint(weir_conn *conn) { return current_error(conn)->hint; }
 int weir_errposition(weir_conn *conn) { return current_error(conn)->position; }
-
-int weir_on_notice(weir_conn *conn, WeirNoticeCallback *callback, void *context) {
-    if (!is_usable(conn)) return WEIR_ERROR;
-    conn->connection->on_notice = callback;
-    conn->connection->notice_context = context;
-    return WEIR_OK;
-}
-
-int weir_on_progress(weir_conn *conn, WeirProgressCallback *callback, void *context) {
-    if (!is_usable(conn)) return WEIR_ERROR;
-    conn->connection->on_progress = callback;
-    conn->connection->progress_context = context;
-    return WEIR_OK;
-}
-
-static bool fail_copy(Error *error) { return error_set(error, SQLSTATE_IO_ERROR, "the application stopped the COPY"); }
-
-static bool write_copy_data(void *context, Text row, Error *error) {
-    const weir_conn *conn = context;
-    return conn->copy_out(conn->copy_context, row.data, row.length) == WEIR_OK || fail_copy(error);
-}
-
-static bool read_copy_data(void *context, Text *chunk, Error *error) {
-    const weir_conn *conn = context;
-    *chunk = (Text){0};
-    return conn->copy_in(conn->copy_context, &chunk->data, &chunk->length) == WEIR_OK || fail_copy(error);
-}
-
-static bool begin_copy(void *context, bool is_in, bool is_binary, size_t column_count, Error *error) { return true; }
-
-int weir_on_copy(weir_conn *conn, WeirCopyOutCallback *out, WeirCopyInCallback *in, void *context) {
-    if (!is_usable(conn)) return WEIR_ERROR;
-    conn->copy_out = out;
-    conn->copy_in = in;
-    conn->copy_context = context;
-    conn->connection->copy =
-        (CopyChannel){begin_copy, out != NULL ? write_copy_data : NULL, in != NULL ? read_copy_data : NULL, conn};
-    return WEIR_OK;
-}

@@ -1,6 +1,7 @@
 /* api/handles.h: what the handles of weir.h hold. */
 #pragma once
 
+#include "base/spare_stack.h"
 #include "engine/portal.h"
 #include "weir.h"
 
@@ -26,9 +27,12 @@ struct weir_conn {
     Connection *connection;
     struct Gateway *gateway; /* NULL unless the mode is remote */
     weir_stmt *statements;   /* chained */
+    SpareStack stack;        /* for whatever plans, runs or closes a statement in this process */
+    WeirNoticeCallback *on_notice;
+    WeirProgressCallback *on_progress;
     WeirCopyOutCallback *copy_out;
     WeirCopyInCallback *copy_in;
-    void *copy_context;
+    void *notice_context, *progress_context, *copy_context;
     bool failed; /* the error below is current */
     Error error; /* its position counts characters */
 };
@@ -72,6 +76,7 @@ struct weir_stmt {
     struct Registration *appended; /* an appender's rows, in its scratch arena. An appender has no `sql` */
 };
 
+static inline bool api_is_usable(const weir_conn *conn) { return conn != NULL && conn->connection != NULL; }
 static inline bool api_is_open(const weir_stmt *stmt) { return stmt != NULL && stmt->owner != NULL; }
 static inline const Output *api_output(const weir_stmt *stmt, size_t i) { return stmt->outputs.items[i]; }
 

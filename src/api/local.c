@@ -5,16 +5,26 @@
 
 enum { SAME_REQUEST_MICROSECONDS = 1000000 };
 
-static bool run(weir_conn *conn, Text sql, Error *error) {
-    Statement *statement = plan_cache_prepare_plain(conn->connection, sql, error);
+typedef struct Request {
+    Connection *connection;
+    Text sql;
+} Request;
+
+static bool run_request(void *context, Error *error) {
+    const Request *request = context;
+    Statement *statement = plan_cache_prepare_plain(request->connection, request->sql, error);
     Portal *portal = statement != NULL ? portal_open(statement, NULL, error) : NULL;
     Batch batch = {.row_count = 1};
     bool ok = portal != NULL;
     while (ok && batch.row_count > 0) ok = portal_fetch(portal, &batch, error);
     portal_close(portal);
-    ok = ok && transaction_end_implicit(conn->connection, error);
+    ok = ok && transaction_end_implicit(request->connection, error);
     statement_release(statement);
     return ok;
+}
+
+static bool run(weir_conn *conn, Text sql, Error *error) {
+    return spare_stack_run(&conn->stack, run_request, &(Request){conn->connection, sql}, error);
 }
 
 static void describe(weir_stmt *stmt) {
@@ -23,13 +33,18 @@ static void describe(weir_stmt *stmt) {
     stmt->parameter_types = stmt->statement->parameters;
 }
 
-static bool prepare(weir_stmt *stmt, Error *error) {
+static bool bind_statement(void *context, Error *error) {
+    weir_stmt *stmt = context;
     Connection *connection = stmt->owner->connection;
     TRY(stmt->statement = plan_cache_prepare(connection, text_of(stmt->sql), (ParameterTypes){0}, error));
     describe(stmt);
     stmt->prepare_timestamp = connection->clock.timestamp;
     stmt->prepare_ended = clock_monotonic();
     return true;
+}
+
+static bool prepare(weir_stmt *stmt, Error *error) {
+    return spare_stack_run(&stmt->owner->stack, bind_statement, stmt, error);
 }
 
 /* A first run straight after weir_prepare shares its now(), against which literals such as 'now' were read. */
@@ -69,7 +84,8 @@ static bool open_portal(weir_stmt *stmt, Error *error) {
     return stmt->portal->produce != NULL || transaction_end_implicit(stmt->owner->connection, error);
 }
 
-static bool fetch(weir_stmt *stmt, Error *error) {
+static bool fetch_batch(void *context, Error *error) {
+    weir_stmt *stmt = context;
     if (stmt->state == STEP_READY) TRY(open_portal(stmt, error));
     TRY(portal_fetch(stmt->portal, &stmt->batch, error));
     if (stmt->batch.row_count > 0) return true;
@@ -77,13 +93,28 @@ static bool fetch(weir_stmt *stmt, Error *error) {
     return transaction_end_implicit(stmt->owner->connection, error);
 }
 
-static void stop(weir_stmt *stmt, bool is_abandoned) {
+static bool fetch(weir_stmt *stmt, Error *error) {
+    return spare_stack_run(&stmt->owner->stack, fetch_batch, stmt, error);
+}
+
+static bool close_portal(void *context, Error *error) {
+    weir_stmt *stmt = context;
     portal_close(stmt->portal);
     stmt->portal = NULL;
-    /* A query that is left half read has changed nothing in a source, so its commit has nothing to report. */
+    return true;
+}
+
+/* A query that is left half read has changed nothing in a source, so its commit has nothing to report. */
+static bool end_abandoned(void *connection, Error *error) {
+    if (!transaction_end_implicit(connection, error)) transaction_fail(connection);
+    return true;
+}
+
+static void stop(weir_stmt *stmt, bool is_abandoned) {
+    weir_conn *conn = stmt->owner;
     Error ignored;
-    if (is_abandoned && !transaction_end_implicit(stmt->owner->connection, &ignored))
-        transaction_fail(stmt->owner->connection);
+    if (stmt->portal != NULL) spare_stack_run(&conn->stack, close_portal, stmt, &ignored);
+    if (is_abandoned) spare_stack_run(&conn->stack, end_abandoned, conn->connection, &ignored);
 }
 
 static void release(weir_stmt *stmt) { statement_release(stmt->statement); }

@@ -4,24 +4,29 @@
 
 enum { RESERVE = 64 * 1024, ASSUMED_SIZE = 192 * 1024 };
 
-/* Asking is slow on the main thread, and the answer never changes for a thread. */
-static _Thread_local uintptr_t lowest_address;
+/* Zero until they are needed, as asking is slow on the main thread. */
+static _Thread_local StackBounds bounds;
 
-static uintptr_t find_lowest_address(uintptr_t here) {
+static StackBounds find_bounds(void) {
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    StackBounds assumed = {here - ASSUMED_SIZE, here};
     pthread_attr_t attributes;
     void *base = NULL;
     size_t size = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return here - ASSUMED_SIZE;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return assumed;
     int status = pthread_attr_getstack(&attributes, &base, &size);
     pthread_attr_destroy(&attributes);
-    return status == 0 ? (uintptr_t)base : here - ASSUMED_SIZE;
+    return status == 0 ? (StackBounds){(uintptr_t)base, (uintptr_t)base + size} : assumed;
 }
 
-bool stack_is_low(void) {
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    if (lowest_address == 0) lowest_address = find_lowest_address(here);
-    return here - lowest_address < RESERVE;
+StackBounds stack_bounds(void) {
+    if (UNLIKELY(bounds.low == 0)) bounds = find_bounds();
+    return bounds;
 }
+
+void stack_set_bounds(StackBounds moved) { bounds = moved; }
+
+bool stack_is_low(void) { return (uintptr_t)__builtin_frame_address(0) - stack_bounds().low < RESERVE; }
 
 bool stack_check(Error *error) {
     if (!stack_is_low()) return true;

@@ -18,6 +18,8 @@
  * Numbers.  Parameters count from 1, as $1 does. Columns count from 0.
  * Threads.  A connection and its statements are for one thread at a time; only weir_cancel may overlap another call.
  *           Different connections are independent.
+ * Stack.    On a thread with less than 4 MB of stack left, a connection works on a stack of its own. Extensions run
+ *           there too; the callbacks in this header run on the caller's.
  * Misuse.   A NULL handle, a number out of range or a statement whose connection is closed is an error, not a crash.
  * Process.  The library never prints, exits, handles a signal or changes the locale. */
 #ifndef WEIR_H

@@ -57,15 +57,18 @@ class Limits(unittest.TestCase):
                     size = min(shape.size // 10, 2000)
                     self.assert_answer(run(shape.sql(size).replace("{t}", "s.t"), source), shape.answer(size))
 
-    def test_a_small_stack_gives_the_answer_or_an_error(self):
+    def test_sizes_at_which_the_optimizer_changes_its_way(self):
+        for name, size in ("joined tables", 50), ("a chain of joins", 80), ("aggregates", 250), ("sort keys", 250):
+            with self.subTest(name):
+                shape = SHAPES[name]
+                self.assert_answer(run(shape.sql(size).replace("{t}", "s.t"), self.sqlite), shape.answer(size))
+
+    def test_a_small_main_thread_takes_every_depth(self):
         for name, shape in SHAPES.items():
-            for size in (150, shape.size) if shape.is_nested else ():
-                with self.subTest(name, size=size):
-                    result = run(shape.sql(size).replace("{t}", "s.t"), self.sqlite, stack=SMALL_STACK)
-                    if result.returncode == 0:
-                        self.assert_answer(result, shape.answer(size))
-                    else:
-                        self.assert_refused(result, "54001", "stack depth limit")
+            if shape.is_nested:
+                with self.subTest(name):
+                    result = run(shape.sql(shape.size).replace("{t}", "s.t"), self.sqlite, stack=SMALL_STACK)
+                    self.assert_answer(result, shape.answer(shape.size))
 
     def test_a_refusal_names_its_limit(self):
         for sql, sqlstate, text in [
