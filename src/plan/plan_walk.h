@@ -16,9 +16,6 @@ MUST_CHECK bool plan_substitute(Builder *builder, Plan *plan, const Substitution
 /* Adds the ids of the columns that one node's expressions name. */
 MUST_CHECK bool plan_named_columns(Builder *builder, Plan *plan, Bitset *out);
 
-/* Appends one node's expressions. */
-MUST_CHECK bool plan_exprs(Builder *builder, Plan *plan, List *out);
-
 /* Adds the ids of a List of Column. */
 MUST_CHECK bool columns_to_set(Builder *builder, List columns, Bitset *out);
 
