@@ -176,18 +176,21 @@ static bool share(Optimizer *optimizer, List candidates, Candidate *widest, List
     Builder *builder = optimizer->builder;
     Plan *definition = *widest->slot;
     List readers = {0};
-    double apart = 0;
+    double apart = widest->cost;
     size_t at = (size_t)list_find(candidates, widest);
     TRY(cancel_check(optimizer->environment->cancel, builder->error));
     LIST_EACH (Candidate, other, candidates) {
-        bool matches = false, is_nested = other != widest && other_at < widest->end && at < other->end;
+        bool matches = false, is_nested = other_at < widest->end && at < other->end;
         if (!other->is_gone && !is_nested && (*other->slot)->kind == definition->kind)
             TRY(match(builder, definition, other, &matches));
         if (matches) TRY(builder_push(builder, &readers, other));
         if (matches) apart += other->cost;
     }
-    if (readers.count < 2 || !list_contains(readers, widest) || definition->total_cost > LARGEST_COST_SHARE * apart)
-        return true;
+    if (readers.count == 0 || definition->total_cost > LARGEST_COST_SHARE * apart) return true;
+    bool can_read_itself;
+    TRY(match(builder, definition, widest, &can_read_itself));
+    if (!can_read_itself) return true;
+    TRY(builder_push(builder, &readers, widest));
     const Cte *cte =
         arena_copy(builder->arena, &(Cte){"repeated rows", MATERIALIZE_ALWAYS}, sizeof *cte, builder->error);
     TRY(cte);

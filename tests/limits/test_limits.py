@@ -58,10 +58,15 @@ class Limits(unittest.TestCase):
                     self.assert_answer(run(shape.sql(size).replace("{t}", "s.t"), source), shape.answer(size))
 
     def test_sizes_at_which_the_optimizer_changes_its_way(self):
-        for name, size in ("joined tables", 50), ("a chain of joins", 80), ("aggregates", 250), ("sort keys", 250):
+        for name, size in ("joined tables", 50), ("a chain of joins", 80), ("aggregates", 250), ("sort keys", 450):
             with self.subTest(name):
                 shape = SHAPES[name]
                 self.assert_answer(run(shape.sql(size).replace("{t}", "s.t"), self.sqlite), shape.answer(size))
+
+    def test_a_long_chain_of_set_operations_across_sources(self):
+        links = " ".join(f"EXCEPT SELECT id FROM {'sr'[i % 2]}.t WHERE id = {i}" for i in range(2, 302))
+        result = run(f"SELECT count(*) FROM (SELECT id FROM s.t {links}) c", self.sqlite, "r" + self.sqlite[1:])
+        self.assert_answer(result, 2)
 
     def test_a_small_main_thread_takes_every_depth(self):
         for name, shape in SHAPES.items():

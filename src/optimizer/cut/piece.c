@@ -13,8 +13,9 @@
 /* With fewer, slow arithmetic loses less than a tenth of a second. */
 static const double MANY_SLOW_ROWS = 100000;
 
-/* Such a source also compares each call in a statement with all the others, and looks it up among them for each row. */
-enum { MOST_SLOW_EXPRESSIONS = 200 };
+/* Such a source also compares each call in a statement with all the others, and looks it up among them for each row.
+ * Only conditions are worth that, for the rows that they save. */
+enum { MOST_SLOW_CALLS = 400 };
 
 /* Merging projections repeats expressions, so that without a bound they could double each time. */
 enum { MOST_MERGED_PROJECTIONS = 4 };
@@ -127,15 +128,20 @@ static const Select *write_with(Piece *piece) {
     return carry_pending(piece, body) ? body->select : NULL;
 }
 
-static bool is_one_too_many(const Expr *expr, const void *count) {
-    return expr->kind != EXPR_COLUMN && expr->kind != EXPR_CONSTANT && ++*(size_t *)count > MOST_SLOW_EXPRESSIONS;
+static bool is_one_call_too_many(const Expr *expr, const void *count) {
+    return expr->function != NULL && ++*(size_t *)count > MOST_SLOW_CALLS;
+}
+
+static bool has_too_many_calls(const Expr *expr, const void *count) {
+    return expr_any(expr, is_one_call_too_many, count);
 }
 
 static const Select *write_node(Cutter *cutter, Piece *piece) {
     Writer *writer = &piece->target->writer;
     const Plan *plan = piece->plan;
-    if (dialect_has(writer->dialect, FEATURE_SLOW_ARITHMETIC) && plan_any_expr(plan, is_one_too_many, &(size_t){0}))
-        TRY(writer_refuse(writer, "the source is slow to compute so many expressions"));
+    if (dialect_has(writer->dialect, FEATURE_SLOW_ARITHMETIC) && plan->condition == NULL &&
+        plan_any_expr(plan, has_too_many_calls, &(size_t){0}))
+        TRY(writer_refuse(writer, "the source is slow to compute so many calls"));
     switch (plan->kind) {
     case PLAN_PROJECT: return write_project(piece);
     case PLAN_JOIN: return write_join(piece);

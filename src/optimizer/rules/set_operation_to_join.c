@@ -7,6 +7,11 @@
 #include "optimizer/estimate.h"
 #include "optimizer/rules/rules.h"
 
+/* The whole of both inputs is examined, so each link of a long chain would go through all those before it. */
+enum { MOST_NODES = 300 };
+
+static bool is_one_too_many(const Plan *plan, const void *count) { return ++*(size_t *)count > MOST_NODES; }
+
 static const Column *branch_column(const Plan *plan, size_t side, size_t at) {
     return ((const List *)plan->branches.items[side])->items[at];
 }
@@ -30,7 +35,8 @@ static bool has_plain_types(const Plan *plan) {
 static Plan *apply(Optimizer *optimizer, Plan *plan) {
     Builder *builder = optimizer->builder;
     if (!optimizer->pushdown || plan->keeps_duplicates || plan_sole_source(plan) != NULL || !has_plain_types(plan) ||
-        !has_key(plan) || plan_can_fail(plan) || plan_is_volatile(plan))
+        plan_any(plan, is_one_too_many, &(size_t){0}) || !has_key(plan) || plan_can_fail(plan) ||
+        plan_is_volatile(plan))
         return rule_declined();
     List terms = {0}, groups = {0};
     LIST_EACH (const Column, column, plan->columns) {
