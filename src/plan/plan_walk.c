@@ -100,12 +100,6 @@ bool plan_substitute(Builder *builder, Plan *plan, const Substitution *substitut
     return plan_map_exprs(builder, plan, substitute, (void *)substitution);
 }
 
-static const Expr *collect(Builder *builder, const Expr *expr, void *list) {
-    return builder_push(builder, list, expr) ? expr : NULL;
-}
-
-bool plan_exprs(Builder *builder, Plan *plan, List *out) { return plan_map_exprs(builder, plan, collect, out); }
-
 bool columns_to_set(Builder *builder, List columns, Bitset *out) {
     LIST_EACH (const Column, column, columns) TRY(bitset_add(builder->arena, out, column->id, builder->error));
     return true;

@@ -1,7 +1,7 @@
 /* optimizer/decorrelate/closed.c: what decorrelation asks of a whole subquery.
  *
  * Subqueries are joined from the inside out, so each level would walk all those within it. Once a joined input names
- * no outer column it is closed: it keeps its answers in `closed_facts`, and later walks stop there. Only domain.c ever
+ * no outer column it is closed: it keeps its answers in `closed_facts`, and later walks stop there. Only push.c ever
  * changes a closed plan, and it opens each node that it enters. */
 #include "base/stack.h"
 #include "optimizer/decorrelate/decorrelate.h"

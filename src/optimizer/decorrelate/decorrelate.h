@@ -1,7 +1,7 @@
 /* optimizer/decorrelate/decorrelate.h: turns subqueries and lateral joins into plain joins.
  *
  * subqueries.c makes each subquery a dependent join: one whose right input names the left's columns. dependent.c
- * makes that a plain join, directly where the dependence is only in filters and projections. Otherwise domain.c
+ * makes that a plain join, directly where the dependence is only in filters and projections. Otherwise domain.h
  * computes the right input for all the distinct values of those columns at once (Neumann and Kemper, "Unnesting
  * Arbitrary Queries", 2015). So nothing is ever run once for each row. */
 #pragma once

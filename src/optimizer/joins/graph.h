@@ -2,6 +2,7 @@
 #pragma once
 
 #include "optimizer/optimizer.h"
+#include "optimizer/properties.h"
 
 /* Two of a class's members that a part has, by their places in the class. */
 typedef struct ClassMembers {
@@ -31,6 +32,13 @@ typedef struct JoinTerm {
     Bitset columns; /* of two parts or more */
 } JoinTerm;
 
+static inline uint32_t class_member_id(const Expr *member) { return expr_without_relabel(member)->column->id; }
+
+/* ---- part.c ---- */
+
+/* Notes which of the graph's classes and terms name a part, once those are final. */
+MUST_CHECK bool graph_link(const JoinGraph *graph, JoinPart *part);
+
 /* Whether a condition names both, perhaps among others. */
 bool graph_connects(const JoinPart *a, const JoinPart *b);
 
@@ -39,6 +47,8 @@ MUST_CHECK Plan *graph_try_join(const JoinGraph *graph, Builder *builder, const 
 
 /* The same as a part, which can be joined further. */
 MUST_CHECK JoinPart *graph_join(const JoinGraph *graph, Builder *builder, const JoinPart *a, const JoinPart *b);
+
+/* ---- The searches ---- */
 
 /* exhaustive.c: the cheapest order. Leaves `*out` NULL if there are too many to try. */
 MUST_CHECK bool graph_search_exhaustively(const JoinGraph *graph, Plan **out);
