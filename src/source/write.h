@@ -53,6 +53,6 @@ MUST_CHECK bool source_write_inserted(SourceWrite *write, uint64_t *count, Error
 MUST_CHECK bool source_write_define(SourceWrite *write, const char *sql, Error *error);
 
 /* A copy of the table with more columns at its end, whose values together tell one row from all others: tableoid and
- * ctid, the rowid, or the primary key again. Fails with 0A000 if it has none. It is not for catalog_table_is_current.
- */
+ * ctid, a row's number, or the primary key again. Fails with 0A000 if it has none.
+ * It is not for catalog_table_is_current. */
 MUST_CHECK const Table *source_identified_table(const Table *table, Arena *arena, Error *error);

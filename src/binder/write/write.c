@@ -1,20 +1,15 @@
 /* binder/write/write.c: the entry points for writes, and the query's outputs. */
 #include "binder/write/writing.h"
 
-#include "source/memory/table.h"
 #include "source/write.h"
 
 /* Beyond this many keys of several columns, a join finds a row's faster than a chain of ORs. */
 enum { MOST_SPELT_KEYS = 64 };
 
-static const Table *identify(const Table *table, Builder *builder) {
-    if (source_is_memory(table->source)) return memory_identified_table(table, builder->arena, builder->error);
-    return source_identified_table(table, builder->arena, builder->error);
-}
-
 Plan *writing_scan(Writing *writing, LockStrength lock) {
     const Table *table = writing->plan->table;
-    const Table *scanned = lock == LOCK_NONE ? table : identify(table, writing->builder);
+    const Table *scanned =
+        lock == LOCK_NONE ? table : source_identified_table(table, writing->builder->arena, writing->builder->error);
     TRY(scanned);
     Plan *scan = plan_scan(writing->builder, scanned, writing->name);
     TRY(writing->target = from_scan(writing->scope, scan, writing->name, NULL));

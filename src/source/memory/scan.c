@@ -1,6 +1,7 @@
 /* source/memory/scan.c: reads a table of a MemoryStore. */
 #include "base/memory.h"
 #include "base/pager.h"
+#include "source/describe.h"
 #include "source/memory/state.h"
 
 typedef struct MemoryStream {
@@ -61,5 +62,14 @@ static void memory_close(SourceStream *base) {
     free(base);
 }
 
-const SourceOps memory_ops = {
-    .kind = "memory", .interleaves = true, .scan = memory_scan, .fetch = memory_fetch, .close = memory_close};
+/* The row's number. */
+static bool memory_row_identity(const Table *table, Arena *arena, List *out, Error *error) {
+    return describe_identity(arena, "row", TYPE_INT8, out, error) != NULL;
+}
+
+const SourceOps memory_ops = {.kind = "memory",
+                              .interleaves = true,
+                              .scan = memory_scan,
+                              .fetch = memory_fetch,
+                              .close = memory_close,
+                              .row_identity = memory_row_identity};

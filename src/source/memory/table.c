@@ -124,11 +124,3 @@ bool memory_table_truncate(MemoryTable *table, bool restarts_counters, Error *er
     for (size_t i = 0; restarts_counters && i < table->table.column_count; i++) table->counters[i] = 0;
     return true;
 }
-
-const Table *memory_identified_table(const Table *table, Arena *arena, Error *error) {
-    Table *copy = arena_copy(arena, table, sizeof *table, error);
-    TRY(copy && (copy->columns = arena_array(arena, ++copy->column_count, sizeof *copy->columns, error)));
-    bytes_copy(copy->columns, table->columns, table->column_count * sizeof *table->columns);
-    copy->columns[table->column_count] = (TableColumn){"row", type_of(TYPE_INT8), "bigint", .not_null = true};
-    return copy;
-}

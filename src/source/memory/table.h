@@ -42,6 +42,3 @@ MUST_CHECK bool memory_table_insert(MemoryTable *table, const Value *row, Enviro
 /* A row keeps its number, and its values stay where they are, until the transaction ends. */
 MUST_CHECK bool memory_table_delete(MemoryTable *table, size_t number, Error *error);
 MUST_CHECK bool memory_table_truncate(MemoryTable *table, bool restarts_counters, Error *error);
-
-/* As source_identified_table: one more column, a bigint that is the row's number. */
-MUST_CHECK const Table *memory_identified_table(const Table *table, Arena *arena, Error *error);
