@@ -58,8 +58,7 @@ static void switch_to(StackBounds stack, Move *move, bool leaves_host) {
     void *saved = NULL;
     if (leaves_host) host.rest.high = below_caller();
     getcontext(&there);
-    there.uc_stack = (stack_t){.ss_sp = (void *)stack.low,
-                               .ss_size = stack.high - stack.low}; /* NOLINT(performance-no-int-to-ptr) */
+    there.uc_stack = (stack_t){.ss_sp = (void *)stack.low, .ss_size = stack.high - stack.low};
     there.uc_link = &back;
     makecontext(&there, arrive, 0);
     getcontext(&back);

@@ -9,10 +9,11 @@
 static atomic_int leap_seconds, seconds_ahead;
 
 /* Takes the place of the C library's. */
-int clock_gettime(clockid_t clock,
-                  struct timespec *out) { /* NOLINT(readability-inconsistent-declaration-parameter-name) */
+int read_leaping_clock(clockid_t clock, struct timespec *out) __asm__("clock_gettime");
+
+int read_leaping_clock(clockid_t clock, struct timespec *out) {
     int status = (int)syscall(SYS_clock_gettime, clock, out);
-    if (clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_COARSE) out->tv_sec += seconds_ahead += leap_seconds;
+    if (clock == CLOCK_MONOTONIC) out->tv_sec += atomic_fetch_add(&seconds_ahead, atomic_load(&leap_seconds));
     return status;
 }
 
