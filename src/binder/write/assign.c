@@ -4,16 +4,16 @@
 
 bool binder_find_column(const Table *table, const char *name, int position, size_t *out, Error *error) {
     bool may_fold = strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == NULL;
-    Suggestion suggestion = {.wanted = name};
     size_t folded_count = 0;
     for (size_t i = 0; i < table->column_count; i++) {
         const char *stored = table->columns[i].name;
         bool is_exact = string_equal(stored, name);
         if (is_exact || (may_fold && string_equal_folded(stored, name) && folded_count++ == 0)) *out = i;
         if (is_exact) return true;
-        suggestion_offer(&suggestion, stored);
     }
     if (folded_count == 1) return true;
+    Suggestion suggestion = {.wanted = name};
+    for (size_t i = 0; i < table->column_count; i++) suggestion_offer(&suggestion, table->columns[i].name);
     error_write(error, position, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" of relation \"%s\" does not exist", name,
                 table->name);
     return suggestion.best != NULL && error_hint(error, "Did you mean \"%s\"?", suggestion.best);

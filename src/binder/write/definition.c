@@ -2,6 +2,8 @@
 #include "base/utf8.h"
 #include "binder/write/writing.h"
 
+#define SQLSTATE_INVALID_FOREIGN_KEY "42830"
+
 enum { MAX_TABLE_COLUMNS = 1600, MAX_NAME_BYTES = 63 };
 
 typedef struct Definer {
@@ -229,6 +231,9 @@ static bool define_foreign_key(Definer *definer, const AstConstraint *ast, List 
         LIST_EACH (const IndexPart, part, primary->parts)
             TRY(scope_push(scope, &key.target_columns, target->columns[part->column].name));
     }
+    if (key.columns.count != key.target_columns.count)
+        return scope_fail(scope, ast->position, SQLSTATE_INVALID_FOREIGN_KEY,
+                          "number of referencing and referenced columns for foreign key disagree");
     return scope_push(scope, &definer->table->foreign_keys, scope_copy(scope, &key, sizeof key));
 }
 
