@@ -34,7 +34,11 @@ weir() {
     fi
 }
 
-haproxy() { start_server "$WEIR_ADDRESS" haproxy -db "$@"; }
+# Once its configuration has passed it runs quietly, or it would warn of each gateway that stops.
+haproxy() {
+    command haproxy -c "$@"
+    start_server "$WEIR_ADDRESS" haproxy -db -q "$@"
+}
 
 # Every path is in the test's own folder, so nothing needs root, and nothing but these may run without it.
 sudo() { [[ $1 =~ ^(install|cp)$ ]] && "$@"; }
