@@ -34,6 +34,7 @@ static bool open_call(Window *window, WindowCall *call, const Expr *expr, Error 
     if (filter != NULL) TRY(projection_add(input, filter, &call->filter_column, error));
     for (size_t i = 0; i < expr->aggregate.argument_count; i++)
         TRY(projection_add_filtered(input, expr_arg(expr, i), call->filter_column, &call->args[i], error));
+    window->makes_text |= expr->function->aggregate != NULL && type_info(expr->type.id)->storage == STORAGE_TEXT;
     return expr->function->aggregate == NULL || window_open_aggregate(window, call, error);
 }
 
@@ -133,25 +134,32 @@ static bool move_to(Window *window, size_t row, Error *error) {
     return window_find_frame(window, error);
 }
 
-static bool window_next(Operator *op, Batch *out, Error *error) {
-    Window *window = op->state;
-    size_t count = MIN(window->store->count - window->done, BATCH_CAPACITY);
-    if (count == 0) return true;
-    arena_reset(window->results);
-    TRY(batch_buffer_reserve(&window->output, count, error));
-    for (size_t i = 0; i < count; i++) {
+static bool compute_span(Window *window, Span span, Error *error) {
+    for (size_t i = span.start; i < span.end; i++) {
         TRY(move_to(window, window->done + i, error));
         window->places[i] = window->place;
     }
-    size_t passed = window->output.count - window->call_count;
-    for (size_t i = 0; i < passed; i++)
-        row_store_read(window->store, i, window->done, count, &window->output.vectors[i]);
+    Vector *results = &window->output.vectors[window->output.count - window->call_count];
     for (size_t i = 0; i < window->call_count; i++) {
         WindowCall *call = &window->calls[i];
-        Vector *result = &window->output.vectors[passed + i];
-        TRY(call->aggregate != NULL ? window_run_aggregate(call, count, result, error)
-                                    : window_run_function(window, call, count, result, error));
+        TRY(call->aggregate != NULL ? window_run_aggregate(call, span, &results[i], error)
+                                    : window_run_function(window, call, span, &results[i], error));
     }
+    return true;
+}
+
+static bool window_next(Operator *op, Batch *out, Error *error) {
+    Window *window = op->state;
+    size_t most = MIN(window->store->count - window->done, BATCH_CAPACITY), count = 0;
+    if (most == 0) return true;
+    arena_reset(window->results);
+    TRY(batch_buffer_reserve(&window->output, most, error));
+    /* Each result of a running string_agg may be as large as its partition, and then the batch ends early. */
+    size_t step = window->makes_text ? 1 : most, full = window->results->size + BATCH_BYTES;
+    for (; count < most && window->results->size < full; count += step)
+        TRY(compute_span(window, (Span){(RowId)count, (RowId)(count + step)}, error));
+    for (size_t i = 0; i < window->output.count - window->call_count; i++)
+        row_store_read(window->store, i, window->done, count, &window->output.vectors[i]);
     window->done += count;
     *out = batch_buffer_rows(&window->output, count);
     pager_trim(op->pager);

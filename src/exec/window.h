@@ -51,7 +51,8 @@ typedef struct Window {
 
     struct WindowCall *calls;
     size_t call_count;
-    Place *places; /* of the batch being made */
+    bool makes_text; /* an aggregate's results may be of any size */
+    Place *places;   /* of the batch being made */
     Arena *results;
     BatchBuffer output;
 } Window;
@@ -78,8 +79,8 @@ size_t window_frame_parts(const Window *window, const Place *place, Span parts[M
 MUST_CHECK bool window_open_range(Window *window, Edge *edge, Error *error);
 MUST_CHECK bool window_find_range_edge(Window *window, Edge *edge, RowId *out, Error *error);
 
-/* These two compute a call for the first `count` of window->places: window_functions.c and window_aggregate.c. */
-MUST_CHECK bool window_run_function(const Window *window, WindowCall *call, size_t count, Vector *out, Error *error);
-MUST_CHECK bool window_run_aggregate(WindowCall *call, size_t count, Vector *out, Error *error);
+/* These two compute a call for a span of window->places: window_functions.c and window_aggregate.c. */
+MUST_CHECK bool window_run_function(const Window *window, WindowCall *call, Span span, Vector *out, Error *error);
+MUST_CHECK bool window_run_aggregate(WindowCall *call, Span span, Vector *out, Error *error);
 
 MUST_CHECK bool window_open_aggregate(Window *window, WindowCall *call, Error *error);

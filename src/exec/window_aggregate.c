@@ -23,6 +23,7 @@ typedef struct FrameAggregate {
     Arena *state_arena;
     Span covered; /* the rows in the state, if `is_extensible` */
     bool is_extensible;
+    Value result; /* of the latest row, while its batch lasts */
 
     Arena *tree_arena;
     Span tree_rows; /* the partition that the tree is over */
@@ -148,20 +149,20 @@ static bool cover_frame(FrameAggregate *aggregate, const Place *place, bool *is_
     return true;
 }
 
-bool window_run_aggregate(WindowCall *call, size_t count, Vector *out, Error *error) {
+bool window_run_aggregate(WindowCall *call, Span span, Vector *out, Error *error) {
     FrameAggregate *aggregate = call->aggregate;
     Window *window = aggregate->window;
-    Value value = value_null();
-    for (size_t i = 0; i < count; i++) {
+    Value *value = &aggregate->result;
+    for (size_t i = span.start; i < span.end; i++) {
         bool is_same;
         if (window->scratch->size > 0) arena_reset(window->scratch);
         TRY(cover_frame(aggregate, &window->places[i], &is_same, error));
         if (!is_same || i == 0) {
-            TRY(aggregate_call_finish(&aggregate->call, aggregate->state, &value, error));
-            if (out->storage > STORAGE_FLOAT && !value.is_null)
-                TRY(value_keep(out->type, window->results, &value, error));
+            TRY(aggregate_call_finish(&aggregate->call, aggregate->state, value, error));
+            if (out->storage > STORAGE_FLOAT && !value->is_null)
+                TRY(value_keep(out->type, window->results, value, error));
         }
-        vector_set(out, i, &value);
+        vector_set(out, i, value);
     }
     return true;
 }

@@ -52,8 +52,8 @@ static bool nth_value(const Window *window, const WindowCall *call, const Place 
     return true;
 }
 
-bool window_run_function(const Window *window, WindowCall *call, size_t count, Vector *out, Error *error) {
-    for (size_t i = 0; i < count; i++) {
+bool window_run_function(const Window *window, WindowCall *call, Span span, Vector *out, Error *error) {
+    for (size_t i = span.start; i < span.end; i++) {
         const Place *place = &window->places[i];
         RowId first = place->partition.start, before = place->peers.start - first;
         double rows = (double)span_length(place->partition);
