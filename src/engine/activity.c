@@ -160,7 +160,10 @@ static StatementTotals *claim_totals(Monitor *monitor, const StatementTotals *in
     StatementTotals *totals = map_get(&monitor->totals_by_key, key);
     if (totals != NULL) return totals;
     Arena *arena = &monitor->arena;
-    TRY((totals = copy_totals(arena, initial, error)) && arena_copy_text(arena, key, &key, error));
+    const char *kept = arena_string(arena, key, error);
+    TRY(kept && (totals = arena_copy(arena, initial, sizeof *totals, error)));
+    totals->user = key.data = kept;
+    totals->query = kept + (query - bytes);
     TRY(map_put(arena, &monitor->totals_by_key, key, totals, error) &&
         list_push(arena, &monitor->totals, totals, error));
     return totals;
