@@ -25,7 +25,7 @@ from protocol import PATIENCE_SECONDS, SYNC, Client, bind, execute, parse, query
 
 ROWS = 3000
 POOL_SIZE = 4
-OUTAGE_CODES = ("08001", "08006", "08007", "57014")  # H2 cancels its statements as it shuts down
+OUTAGE_CODES = ("08001", "08006", "08007", "57000")  # H2 stops its statements as it shuts down
 CONFLICT_CODES = ("40001", "55P03")
 CANCELED, UNCONFIRMED = "57014", "08007"
 LEAST_SECONDS_FOR_TRENDS = 120

@@ -96,6 +96,13 @@ class OnAnyServer:
         self.assertNotIn("COMMIT", self.user.query("COMMIT").tags)
         self.assert_notes(1)
 
+    def test_lock_timeout(self):
+        self.start()
+        self.rows("BEGIN; UPDATE db.notes SET body = 'held'", self.client())
+        self.rows("SET lock_timeout = 50")
+        self.assert_fails("UPDATE db.notes SET body = 'late'", "55P03", 'source "db"')
+        self.assert_notes(1)
+
     def test_columns_that_change(self):
         self.start()
         lookup = "SELECT * FROM db.notes WHERE id = 1"
@@ -127,13 +134,6 @@ class OnLibpq(OnAnyServer):
         self.proxy.thaw()
         self.until_quick_enough(lambda: self.assert_notes(1))
 
-    def test_lock_timeout(self):
-        self.start()
-        self.rows("BEGIN; UPDATE db.notes SET body = 'held'", self.client())
-        self.rows("SET lock_timeout = 50")
-        self.assert_fails("UPDATE db.notes SET body = 'late'", "55P03", 'source "db"')
-        self.assert_notes(1)
-
 
 class OnPostgresServer:
     def server(self):
@@ -149,6 +149,21 @@ class OnPostgresServer:
         self.assert_fails("SELECT * FROM db.asleep", "08006", "did not answer in 1000 ms")
         self.native("DROP VIEW asleep")  # which would wait for it
         self.until_quick_enough(lambda: self.assert_notes(1))
+
+    def test_lock_timeout_outlives_a_rollback_in_the_source(self):
+        self.start()
+        self.native("CREATE OR REPLACE VIEW locks AS SELECT current_setting('lock_timeout') AS wait")
+        self.rows("BEGIN; DELETE FROM db.notes; SET lock_timeout = '7s'; SAVEPOINT s; DELETE FROM db.notes")
+        self.assertEqual(self.rows("ROLLBACK TO s; SELECT * FROM db.locks"), [("7s",)])
+        self.assertEqual(self.rows("ROLLBACK; SELECT * FROM db.locks"), [("0",)])
+
+    def test_cancel_by_the_source_is_not_the_clients(self):
+        self.start()
+        self.native("""CREATE OR REPLACE VIEW stopped AS
+                       SELECT pg_cancel_backend(pg_backend_pid()) AS done FROM generate_series(1, 100)""")
+        replies = self.assert_fails("SELECT * FROM db.stopped", "57000", 'source "db" stopped the statement')
+        self.assertIn("user request", replies.error["D"])
+        self.assert_notes(1)
 
     def test_no_connection_slots(self):
         user = f"few_{type(self).__name__.lower()}"
@@ -181,13 +196,6 @@ class OnPostgresServer:
 class Postgres(OnLibpq, OnPostgresServer, FaultTest):
     def uri(self, port, user="postgres"):
         return f"{postgres.uri(port, user)}?sslmode=disable"
-
-    def test_lock_timeout_outlives_a_rollback_in_the_source(self):
-        self.start()
-        self.native("CREATE VIEW locks AS SELECT current_setting('lock_timeout') AS wait")
-        self.rows("BEGIN; DELETE FROM db.notes; SET lock_timeout = '7s'; SAVEPOINT s; DELETE FROM db.notes")
-        self.assertEqual(self.rows("ROLLBACK TO s; SELECT * FROM db.locks"), [("7s",)])
-        self.assertEqual(self.rows("ROLLBACK; SELECT * FROM db.locks"), [("0",)])
 
     def test_answer_that_is_cut_anywhere(self):
         self.start()
@@ -250,3 +258,15 @@ class H2(OnLibpq, FaultTest):
         result = connection.exec_(sql.encode())
         connection.finish()
         self.assertEqual(result.error_message, b"")
+        return result.ntuples
+
+    def test_shutdown_in_a_statement_is_not_a_cancel(self):
+        self.start()
+        self.make_numbers()
+        outcome = self.background.submit(self.client().query, """
+            SELECT count(*) FROM db.numbers a, db.numbers b, db.numbers c WHERE a.n + b.n + c.n = 0""")
+        wait_for(lambda: self.native("SELECT 1 FROM information_schema.sessions WHERE session_id <> session_id() "
+                                     "AND UPPER(executing_statement) LIKE '%COUNT(*)%NUMBERS%'"))
+        h2.stop()
+        h2.start()
+        self.assertIn(outcome.result().error["C"], ("57000", "08006"))  # whether it has time to say so

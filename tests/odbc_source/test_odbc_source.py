@@ -191,6 +191,14 @@ class MariadbTest(Common, unittest.TestCase):
         with patch.dict(os.environ, DB_WORD=mariadb.PASSWORD):
             self.assertIn("2500", weir(*arguments).stdout)
 
+    def test_lock_timeout(self):
+        command = [WEIR, "-c", "BEGIN", "-c", "DELETE FROM db.pets WHERE id = 1", "-f", "-", f"db={self.uri}"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as holder:
+            self.assertIn("DELETE 1\n", holder.stdout)
+            result = self.run_sql("SET statement_timeout = '40s'; SET lock_timeout = 1;"
+                                  "DELETE FROM db.pets WHERE id = 1")
+        self.assertIn("55P03", result.stderr)
+
     def test_no_message_shows_the_password(self):
         self.assertNotIn(mariadb.PASSWORD, self.run_sql("SHOW SOURCES").stdout)
         errors = weir("-c", "TABLE db.people", f"db={self.uri}-wrong").stderr

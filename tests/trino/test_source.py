@@ -91,20 +91,20 @@ class SourceTest(TrinoTest):
         self.assertIn("square root", self.failure("2201F", "SELECT sqrt(-totalprice) FROM t.orders LIMIT 1"))
         self.assertEqual(self.running_queries(self.tpch), [])
 
-    def start_endless_query(self):
+    def start_endless_query(self, sqlstate):
         self.explain(ENDLESS)
-        outcome = self.enterContext(ThreadPoolExecutor()).submit(self.failure, "57014", ENDLESS)
+        outcome = self.enterContext(ThreadPoolExecutor()).submit(self.failure, sqlstate, ENDLESS)
         self.addCleanup(self.weir.cancel)
         return outcome, wait_for(lambda: self.running_queries(self.tpch))[0]
 
     def test_cancelling_stops_the_query_in_trino(self):
-        outcome, _ = self.start_endless_query()
+        outcome, _ = self.start_endless_query("57014")
         self.weir.cancel()
         self.assertIn("canceling statement", outcome.result())
         wait_for(lambda: not self.running_queries(self.tpch))
 
     def test_a_query_that_is_killed_in_trino_says_so(self):
-        outcome, query = self.start_endless_query()
+        outcome, query = self.start_endless_query("57000")
         self.trino.query(f"CALL system.runtime.kill_query('{query}', 'enough')")
         self.assertIn("enough", outcome.result())
 

@@ -73,6 +73,10 @@ void link_report_fault(Link *link, const LinkFault *fault, Error *error) {
     const char *end = link->server->message_end != NULL ? strstr(primary, link->server->message_end) : NULL;
     Text message = {primary, end != NULL ? (size_t)(end - primary) : strlen(primary)};
     code = translate_sqlstate(link, code);
+    if (string_equal(code, SQLSTATE_QUERY_CANCELED)) { /* the answer to a cancel of ours is discarded unread */
+        source_fail_stopped(&link->base, message, error);
+        return;
+    }
     if (text_starts_with(text_of(code), "08") && link->server->has_own_sqlstates) link->base.is_broken = true;
     if (code[0] == '2' && code[1] >= '1' && code[1] <= '3') {
         error_write(error, 0, code, "%.*s", TEXT_ARGS(message));

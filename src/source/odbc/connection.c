@@ -28,14 +28,16 @@ bool odbc_dialect_lines(const Dialect *dialect, const char *key, Arena *arena, L
 }
 
 static bool check_dialect_lines(const Dialect *dialect, Error *error) {
-    static const char *const keys[] = {"name", "setup", "schema", "traits", "columns"};
+    static const char *const keys[] = {"name",    "setup",        "schema",          "traits",
+                                       "columns", "lock_timeout", "own_lock_timeout"};
     LIST_EACH (const char, line, dialect->odbc_lines) {
         size_t i = 0;
         while (i < COUNT_OF(keys) && line_value(line, keys[i]) == NULL) i++;
         if (i < COUNT_OF(keys)) continue;
         error_write(error, 0, SQLSTATE_CONFIG_FILE_ERROR, "dialect %s has an invalid line \"odbc %s\"", dialect->name,
                     line);
-        return error_hint(error, "After \"odbc\" comes name, setup, schema, traits or columns, and then its text.");
+        return error_hint(error, "After \"odbc\" comes name, setup, schema, traits, columns, lock_timeout or "
+                                 "own_lock_timeout, and then its text.");
     }
     return true;
 }
@@ -154,8 +156,12 @@ static bool log_in(OdbcConnection *connection, const char *string, Error *error)
     return connection->is_connected = odbc_check(connection, NULL, result, error);
 }
 
+int64_t odbc_whole_seconds(int64_t milliseconds) {
+    return (milliseconds + MILLISECONDS_PER_SECOND - 1) / MILLISECONDS_PER_SECOND;
+}
+
 static SQLPOINTER in_seconds(int64_t milliseconds) {
-    return manager_number((uintptr_t)(milliseconds + MILLISECONDS_PER_SECOND - 1) / MILLISECONDS_PER_SECOND);
+    return manager_number((uintptr_t)odbc_whole_seconds(milliseconds));
 }
 
 static bool open_handles(OdbcConnection *connection, Error *error) {

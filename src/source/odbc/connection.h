@@ -28,6 +28,9 @@ MUST_CHECK SourceConnection *odbc_connect(Source *source, Environment *environme
 void odbc_disconnect(SourceConnection *base);
 bool odbc_is_alive(SourceConnection *base);
 
+/* Rounds up, as 0 would mean something else. */
+int64_t odbc_whole_seconds(int64_t milliseconds);
+
 /* Of char: the text of each of the dialect's `odbc KEY` lines. */
 MUST_CHECK bool odbc_dialect_lines(const Dialect *dialect, const char *key, Arena *arena, List *out, Error *error);
 

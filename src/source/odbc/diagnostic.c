@@ -79,7 +79,10 @@ bool odbc_check(OdbcConnection *connection, SQLHSTMT statement, SQLRETURN result
         connection->base.is_broken = true;
         return source_fail_silent(&connection->base, error);
     }
-    error_write(error, 0, sqlstate, "source \"%s\": %s", source->name, message);
+    if (string_equal(sqlstate, SQLSTATE_QUERY_CANCELED))
+        source_fail_stopped(&connection->base, text_of(message), error);
+    else
+        error_write(error, 0, sqlstate, "source \"%s\": %s", source->name, message);
     /* A driver may give a lost connection only the general HY000. */
     if (!error_is(error, "08") && !error_is(error, "57P") && odbc_is_alive(&connection->base)) return false;
     connection->base.is_broken = true;

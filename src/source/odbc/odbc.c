@@ -59,6 +59,45 @@ static void odbc_rollback(SourceConnection *base) {
     if (!end_transaction((OdbcConnection *)base, SQL_ROLLBACK, &ignored)) base->is_broken = true;
 }
 
+/* SET takes no parameters in most databases, so the number goes into the text. */
+static const char *fill_in_timeout(const char *template, int64_t milliseconds, Arena *arena, Error *error) {
+    static const char IN_MILLISECONDS[] = "{milliseconds}", IN_SECONDS[] = "{seconds}";
+    Buffer sql = {0};
+    for (const char *at = template; *at != '\0';) {
+        if (text_starts_with(text_of(at), IN_MILLISECONDS)) {
+            buffer_append_int(&sql, milliseconds);
+            at += strlen(IN_MILLISECONDS);
+        } else if (text_starts_with(text_of(at), IN_SECONDS)) {
+            buffer_append_int(&sql, odbc_whole_seconds(milliseconds));
+            at += strlen(IN_SECONDS);
+        } else {
+            buffer_append_char(&sql, *at++);
+        }
+    }
+    return buffer_finish_string(&sql, arena, error);
+}
+
+/* ODBC has no attribute for it. A dialect that cannot undo it sends none, or it would reach the next client. */
+static bool send_lock_timeout(SourceConnection *base, Arena *arena, Error *error) {
+    List setting, undoing;
+    TRY(odbc_dialect_lines(base->source->dialect, "lock_timeout", arena, &setting, error) &&
+        odbc_dialect_lines(base->source->dialect, "own_lock_timeout", arena, &undoing, error));
+    if (undoing.count == 0) return true;
+    List lines = base->lock_timeout > 0 ? setting : undoing;
+    LIST_EACH (const char, line, lines) {
+        const char *sql = fill_in_timeout(line, base->lock_timeout, arena, error);
+        TRY(sql && odbc_execute(base, sql, error));
+    }
+    return true;
+}
+
+static bool odbc_send_lock_timeout(SourceConnection *base, Error *error) {
+    Arena arena = {0};
+    bool is_sent = send_lock_timeout(base, &arena, error);
+    arena_free(&arena);
+    return is_sent;
+}
+
 static OdbcParameters parameters_of_run(const WriteRequest *request, size_t run) {
     size_t count = request->parameter_count;
     return (OdbcParameters){request->types, count > 0 ? request->values + run * count : NULL, count};
@@ -120,6 +159,7 @@ const SourceOps odbc_ops = {
     .disconnect = odbc_disconnect,
     .is_alive = odbc_is_alive,
     .trusted_idle_time = TRUSTED_IDLE_TIME,
+    .send_lock_timeout = odbc_send_lock_timeout,
     .list_schemas = odbc_list_schemas,
     .list_names = odbc_list_names,
     .describe = odbc_describe,

@@ -142,6 +142,8 @@ static bool fail_query(TrinoQuery *query, JsonMembers page, JsonMembers failure,
         TRY(sqlstate = arena_string(&query->page, (Text){message, SQLSTATE_LENGTH}, error));
         message += SQLSTATE_LENGTH + strlen(": ");
     }
+    if (sqlstate != NULL && string_equal(sqlstate, SQLSTATE_QUERY_CANCELED))
+        return source_fail_stopped(&query->connection->base, text_of(message[0] != '\0' ? message : name), error);
     if (sqlstate == NULL)
         sqlstate = string_equal(kind, "INSUFFICIENT_RESOURCES") ? SQLSTATE_LIMIT_EXCEEDED : SQLSTATE_SOURCE_ERROR;
     error_write(error, 0, sqlstate, "%s", message[0] != '\0' ? message : name);
