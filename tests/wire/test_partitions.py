@@ -49,6 +49,13 @@ class PartitionTest(OnSqlite, SourceTest):
         other.execute("ROLLBACK")
         self.assertEqual(self.row("SELECT count(*) FROM t"), (0,))
 
+    def test_a_new_partition_meets_a_folder_that_was_dropped(self):
+        for write, ids in ("INTO t VALUES (2, 1)", [1, 2]), ("OVERWRITE t PARTITION (k) VALUES (2, 1)", [2]):
+            self.db.execute("INSERT OVERWRITE t VALUES (1, 1)")
+            self.db.execute("ALTER TABLE t DROP PARTITION (k = 1)")
+            self.db.execute(f"INSERT {write}")
+            self.assertEqual(self.row("SELECT array_agg(id ORDER BY id) FROM t"), (ids,))
+
     def test_a_reader_never_sees_half_a_move_to_new_partitions(self):
         self.db.execute("INSERT INTO t SELECT i, i FROM generate_series(0, 2) AS i")
         writer = self.connect()
