@@ -1,8 +1,6 @@
 /* source/driver.c: the errors that drivers share. */
 #include "source/driver.h"
 
-#define SQLSTATE_OPERATOR_INTERVENTION "57000"
-
 bool source_fail_silent(const SourceConnection *connection, Error *error) {
     error_write(error, 0, SQLSTATE_CONNECTION_FAILURE, "source \"%s\" did not answer in %lld ms",
                 connection->source->name, (long long)connection->patience);
@@ -10,7 +8,7 @@ bool source_fail_silent(const SourceConnection *connection, Error *error) {
 }
 
 bool source_fail_stopped(const SourceConnection *connection, Text reason, Error *error) {
-    error_write(error, 0, SQLSTATE_OPERATOR_INTERVENTION, "source \"%s\" stopped the statement by itself",
+    error_write(error, 0, SQLSTATE_QUERY_CANCELED, "source \"%s\" stopped the statement by itself",
                 connection->source->name);
     error_write_detail(error, "It said: %.*s", TEXT_ARGS(reason));
     return error_hint(error,

@@ -25,8 +25,8 @@ typedef struct SourceConnection {
 } SourceConnection;
 
 /* These return false. The first is for a source that has outlasted the connection's patience. The second is for a
- * cancel that Weir did not ask for, which a client must not take for its own. The third follows a failed COMMIT, and
- * makes its Error 08007 unless the source itself refused. */
+ * cancel that Weir did not ask for, which the message tells from the client's own. The third follows a failed COMMIT,
+ * and makes its Error 08007 unless the source itself refused. */
 bool source_fail_silent(const SourceConnection *connection, Error *error);
 bool source_fail_stopped(const SourceConnection *connection, Text reason, Error *error);
 bool source_fail_commit(const SourceConnection *connection, Error *error);

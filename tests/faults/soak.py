@@ -25,7 +25,7 @@ from protocol import PATIENCE_SECONDS, SYNC, Client, bind, execute, parse, query
 
 ROWS = 3000
 POOL_SIZE = 4
-OUTAGE_CODES = ("08001", "08006", "08007", "57000")  # H2 stops its statements as it shuts down
+OUTAGE_CODES = ("08001", "08006", "08007")
 CONFLICT_CODES = ("40001", "55P03")
 CANCELED, UNCONFIRMED = "57014", "08007"
 LEAST_SECONDS_FOR_TRENDS = 120
@@ -39,6 +39,8 @@ class Refused(Exception):
     def __init__(self, error):
         super().__init__(error)
         self.sqlstate = error["C"]
+        # H2 stops its statements as it shuts down.
+        self.is_outage = self.sqlstate in OUTAGE_CODES or "stopped the statement by itself" in error["M"]
 
 
 def expect(found, wanted, what):
@@ -202,7 +204,7 @@ class User:
             self.ask("ROLLBACK")
             code = refusal.sqlstate
             if (code in CONFLICT_CODES or (step.__name__.startswith("cancel") and code in (CANCELED, UNCONFIRMED))
-                    or (code in OUTAGE_CODES and any(source.was_down_since(started) for source in sources))):
+                    or (refusal.is_outage and any(source.was_down_since(started) for source in sources))):
                 return code
             problem = refusal
         except (Wrong, OSError) as error:

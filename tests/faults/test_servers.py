@@ -161,7 +161,7 @@ class OnPostgresServer:
         self.start()
         self.native("""CREATE OR REPLACE VIEW stopped AS
                        SELECT pg_cancel_backend(pg_backend_pid()) AS done FROM generate_series(1, 100)""")
-        replies = self.assert_fails("SELECT * FROM db.stopped", "57000", 'source "db" stopped the statement')
+        replies = self.assert_fails("SELECT * FROM db.stopped", "57014", 'source "db" stopped the statement')
         self.assertIn("user request", replies.error["D"])
         self.assert_notes(1)
 
@@ -269,4 +269,4 @@ class H2(OnLibpq, FaultTest):
                                      "AND UPPER(executing_statement) LIKE '%COUNT(*)%NUMBERS%'"))
         h2.stop()
         h2.start()
-        self.assertIn(outcome.result().error["C"], ("57000", "08006"))  # whether it has time to say so
+        self.assertIn(outcome.result().error["C"], ("57014", "08006"))  # whether it has time to say so

@@ -104,7 +104,7 @@ class SourceTest(TrinoTest):
         wait_for(lambda: not self.running_queries(self.tpch))
 
     def test_a_query_that_is_killed_in_trino_says_so(self):
-        outcome, query = self.start_endless_query("57000")
+        outcome, query = self.start_endless_query("57014")
         self.trino.query(f"CALL system.runtime.kill_query('{query}', 'enough')")
         self.assertIn("enough", outcome.result())
 
