@@ -2,10 +2,10 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 
 #include "base/memory.h"
+#include "base/thread.h"
 
 /* As much as a main thread usually has, so that an expression which its owner can evaluate does not fail here. */
 enum { STACK_BYTES = 8 << 20 };
@@ -77,19 +77,15 @@ static void *serve(void *context) {
     return NULL;
 }
 
-/* A failure only leaves the work to its owner. Signals are for the host program's threads. */
+/* A failure only leaves the work to its owner. */
 static void start_thread(Workers *workers) {
     pthread_attr_t attributes;
-    sigset_t all, before;
     if (pthread_attr_init(&attributes) != 0) return;
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&workers->threads[workers->thread_count], &attributes, serve, workers) == 0) {
+    if (thread_start(&workers->threads[workers->thread_count], &attributes, serve, workers)) {
         workers->thread_count++;
         workers->idle_count++;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
 }
 

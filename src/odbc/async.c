@@ -1,8 +1,8 @@
 #include "odbc/async.h"
 
 #include <semaphore.h>
-#include <signal.h>
 
+#include "base/thread.h"
 #include "odbc/statement.h"
 
 typedef struct Start {
@@ -21,17 +21,13 @@ static void *run_call(void *argument) {
     return NULL;
 }
 
-/* Returns once the thread has the lock, so that SQLCancel finds the call. Signals are left to the host's threads. */
+/* Returns once the thread has the lock, so that SQLCancel finds the call. */
 static bool start_thread(Statement *statement, StatementWork *work) {
     Start start = {statement};
-    sigset_t all, before;
     sem_init(&start.has_entered, 0, 0);
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     statement->async.work = work;
-    bool has_started = pthread_create(&statement->async.thread, NULL, run_call, &start) == 0;
+    bool has_started = thread_start(&statement->async.thread, NULL, run_call, &start);
     while (has_started && sem_wait(&start.has_entered) != 0) continue;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     sem_destroy(&start.has_entered);
     if (!has_started) statement->async.work = NULL;
     return has_started;

@@ -1,8 +1,8 @@
 #include "source/pool.h"
 
 #include <poll.h>
-#include <pthread.h>
-#include <time.h>
+
+#include "base/thread.h"
 
 enum { POOL_WAIT_SECONDS = 30, NO_SPARES_SECONDS = 60, NO_ROOM_SECONDS = 1, MOST_LONE_ATTEMPTS = 5 };
 
@@ -90,21 +90,12 @@ static Waiter **find_link(SourcePool *pool, const Waiter *waiter) {
     return link;
 }
 
-static void wait_briefly(SourcePool *pool, Waiter *waiter) {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_nsec += CANCEL_POLL_MILLISECONDS * 1000000L;
-    until.tv_sec += until.tv_nsec / 1000000000L;
-    until.tv_nsec %= 1000000000L;
-    pthread_cond_clockwait(&waiter->signal, &pool->mutex, CLOCK_MONOTONIC, &until);
-}
-
 /* Joins the queue at `link`. Running out of time leaves the Error alone. */
 static bool wait_for_place(SourcePool *pool, Waiter **link, int64_t deadline, const Cancel *cancel, Error *error) {
     Waiter waiter = {.signal = PTHREAD_COND_INITIALIZER, .next = *link};
     *link = &waiter;
     for (bool waits = true; serve_waiters(pool), waits && !waiter.has_place;) {
-        wait_briefly(pool, &waiter);
+        thread_wait_briefly(&waiter.signal, &pool->mutex);
         if (waiter.has_place) break;
         pthread_mutex_unlock(&pool->mutex); /* the check may call a heartbeat */
         waits = cancel_check(cancel, error) && clock_monotonic() < deadline;

@@ -1,11 +1,10 @@
 /* source/libpq/cancel.c: sends a cancel request.
  *
  * PQcancel blocks for as long as a stalled server cares to, so it runs on a thread that can be left behind. */
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/thread.h"
 #include "source/libpq/link.h"
 
 typedef struct Request {
@@ -28,16 +27,6 @@ static void *send_request(void *context) {
     return NULL;
 }
 
-/* The thread must take none of the host program's signals, and must survive SIGPIPE. */
-static bool start_thread(pthread_t *thread, Request *request) {
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    bool started = pthread_create(thread, NULL, send_request, request) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    return started;
-}
-
 static bool join_by(pthread_t thread, int64_t deadline) {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
@@ -54,7 +43,7 @@ bool link_send_cancel(Link *link, int64_t deadline) {
     request->handle = PQgetCancel(link->pg);
     atomic_init(&request->references, 2);
     pthread_t thread;
-    if (!start_thread(&thread, request)) {
+    if (!thread_start(&thread, NULL, send_request, request)) {
         atomic_store(&request->references, 1);
     } else if (!join_by(thread, deadline)) {
         pthread_detach(thread);

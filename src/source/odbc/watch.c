@@ -1,23 +1,11 @@
 #include "source/odbc/watch.h"
 
-#include <signal.h>
-#include <time.h>
-
-enum { NANOSECONDS_PER_MILLISECOND = 1000000, NANOSECONDS_PER_SECOND = 1000000000 };
+#include "base/thread.h"
 
 /* Not cancel_is_due, whose heartbeat belongs to the statement's own thread. */
 static bool is_due(const Cancel *cancel) {
     int64_t deadline = atomic_load(&cancel->deadline);
     return atomic_load(&cancel->requested) || (deadline != 0 && clock_monotonic() >= deadline);
-}
-
-static void wait_briefly(Watch *watch) {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_nsec += (long)CANCEL_POLL_MILLISECONDS * NANOSECONDS_PER_MILLISECOND;
-    until.tv_sec += until.tv_nsec / NANOSECONDS_PER_SECOND;
-    until.tv_nsec %= NANOSECONDS_PER_SECOND;
-    pthread_cond_clockwait(&watch->changed, &watch->mutex, CLOCK_MONOTONIC, &until);
 }
 
 /* Cancels again at each turn, since a request that overtakes its statement is lost. */
@@ -30,7 +18,7 @@ static void *watch_run(void *context) {
             pthread_cond_wait(&watch->changed, &watch->mutex);
             continue;
         }
-        wait_briefly(watch);
+        thread_wait_briefly(&watch->changed, &watch->mutex);
         if (watch->statement == NULL) continue;
         if (watch->deadline != 0 && clock_monotonic() >= watch->deadline) watch->has_lost_patience = true;
         if (watch->has_lost_patience || (watch->cancel != NULL && is_due(watch->cancel)))
@@ -42,12 +30,7 @@ static void *watch_run(void *context) {
 
 bool watch_start(Watch *watch, const Manager *manager, Error *error) {
     *watch = (Watch){.manager = manager, .mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    sigset_t all, before; /* the host program's signals are for its own threads */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&watch->thread, NULL, watch_run, watch);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (failure == 0) return true;
+    if (thread_start(&watch->thread, NULL, watch_run, watch)) return true;
     watch->manager = NULL;
     return error_set(error, SQLSTATE_OUT_OF_MEMORY, "could not start a thread for an ODBC connection");
 }
