@@ -150,7 +150,7 @@ int weir_transaction_status(weir_conn *conn) {
 }
 
 static const Error *current_error(const weir_conn *conn) {
-    static const Error none = {.sqlstate = "00000"};
+    static const Error none = {.sqlstate = SQLSTATE_SUCCESS};
     static const Error no_connection = {.sqlstate = SQLSTATE_OUT_OF_MEMORY, .message = "out of memory"};
     if (conn == NULL) return &no_connection;
     return conn->failed ? &conn->error : &none;

@@ -57,8 +57,8 @@ static void log_if_slow(Session *session, const Statement *statement, int64_t st
     server_log(session->server,
                "[%d] slow statement: user=%s ms=%" PRId64 " rows=%" PRIu64 " source_rows=%" PRIu64 " sqlstate=%s: %s",
                connection->id, connection->user, milliseconds, rows,
-               (uint64_t)atomic_load(&connection->session.rows_received), failure ? failure->sqlstate : "00000",
-               statement->shown);
+               (uint64_t)atomic_load(&connection->session.rows_received),
+               failure ? failure->sqlstate : SQLSTATE_SUCCESS, statement->shown);
 }
 
 /* With `commits`, the client hears of success only once the commit has succeeded too. */

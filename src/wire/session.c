@@ -5,9 +5,6 @@
 #include "engine/plan_cache.h"
 #include "engine/secret.h"
 
-#define SQLSTATE_IDLE_IN_TRANSACTION_TIMEOUT "25P03"
-#define SQLSTATE_IDLE_SESSION_TIMEOUT "57P05"
-
 enum { KEPT_ARENA_SIZE = 16 * 1024 };
 
 void session_write_notices(Session *session) {

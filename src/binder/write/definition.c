@@ -2,8 +2,6 @@
 #include "base/utf8.h"
 #include "binder/write/writing.h"
 
-#define SQLSTATE_INVALID_FOREIGN_KEY "42830"
-
 enum { MAX_TABLE_COLUMNS = 1600, MAX_NAME_BYTES = 63 };
 
 typedef struct Definer {

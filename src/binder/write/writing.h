@@ -4,8 +4,6 @@
 #include "binder/query.h"
 #include "binder/write/write.h"
 
-#define SQLSTATE_GENERATED_ALWAYS "428C9"
-
 typedef struct Writing {
     Scope *scope;
     Builder *builder;

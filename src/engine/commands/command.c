@@ -5,8 +5,6 @@
 #include "engine/partitions/commands.h"
 #include "engine/write/commands.h"
 
-#define SQLSTATE_SUCCESS "00000"
-
 enum {
     CONTROLS = COMMAND_READS_NO_SOURCE,
     RECOVERS = COMMAND_READS_NO_SOURCE | COMMAND_ENDS_FAILURE,

@@ -203,5 +203,5 @@ const WeirStatement *extension_statement(weir_context *c) {
 void extension_notice(weir_context *c, const char *message) {
     Context *context = ENTER(WITH_CONNECTION);
     if (context != NULL && context_check_text(context, message, "notice"))
-        connection_notice(context->connection, SEVERITY_NOTICE, "00000", "%s", message);
+        connection_notice(context->connection, SEVERITY_NOTICE, SQLSTATE_SUCCESS, "%s", message);
 }
