@@ -50,6 +50,17 @@ class Overwrite(OnPostgres, SourceTest):
         fixed = "INSERT OVERWRITE t PARTITION (id = 2) SELECT n + 1, k FROM t WHERE id = 2"
         self.assertEqual(self.race("UPDATE t SET n = 20 WHERE k = 2", fixed), [(1, 1, 1), (2, 21, 2)])
 
+    def test_columns_that_are_not_keys_in_several_sources(self):
+        self.db.execute("INSERT INTO t VALUES (3, 0, 3)")
+        dynamic = "INSERT OVERWRITE t PARTITION (id) SELECT id, n + 1, k FROM t WHERE id = 2"
+        self.assertEqual(self.race("UPDATE t SET n = 10 WHERE k = 2", dynamic), [(1, 0, 1), (2, 11, 2), (3, 0, 3)])
+        fixed = "INSERT OVERWRITE t PARTITION (id = {0}) SELECT n + 1, k FROM t WHERE id = {0}"
+        self.assertEqual(self.race("INSERT INTO db.m1 VALUES (2, 20)", fixed.format(2) + " AND n = 20"),
+                         [(1, 0, 1), (2, 21, 1), (3, 0, 3)])
+        self.db.execute(fixed.format(3))
+        self.db.execute("INSERT OVERWRITE t PARTITION (id = 4) SELECT sum(n), 3 FROM t")
+        self.assertEqual(self.db.execute("TABLE t ORDER BY id").fetchall()[2:], [(3, 1, 3), (4, 22, 3)])
+
     def test_other_members_stay_free(self):
         self.db.execute("SET lock_timeout = 50")
         with self.other.transaction():

@@ -23,6 +23,7 @@ typedef struct PartitionTarget {
     List destinations;
     Buffer key_bytes;
     size_t locked_count; /* of members */
+    List candidates;     /* of Partition: where an overwrite's rows may be, if that is in several sources */
     bool replaces_partitions;
 
     /* The write is to one of these two. */

@@ -58,8 +58,21 @@ bool replace_reserve(PartitionTarget *target, const Overwrite *overwrite, Error 
         if (value->position >= table->partitioning->first_key) TRY(list_push(&portal->arena, &keys, value, error));
     }
     TRY(partitions_with_keys(portal, table, keys, &partitions, error));
-    /* Rows that other columns pick may yet all be in one source. */
-    return (!takes_whole && !partitions_share_source(partitions)) || lock_partitions(target, partitions, error);
+    if (takes_whole || partitions_share_source(partitions)) return lock_partitions(target, partitions, error);
+    target->candidates = partitions; /* the rows that other columns pick may yet all be in one source */
+    return true;
+}
+
+static bool lock_candidates(PartitionTarget *target, List columns, List keys, Error *error) {
+    TRY(write_clear_reserve(target->owner, columns, keys, error));
+    if (target->source == NULL) return true;
+    const Destination *found = target->destinations.items[0];
+    List neighbours = {0};
+    LIST_EACH (Partition, partition, target->candidates) {
+        if (partitions_share_source((List){(void *[]){found->partition, partition}, 2, 2}))
+            TRY(list_push(&target->arena, &neighbours, partition, error));
+    }
+    return lock_partitions(target, neighbours, error);
 }
 
 bool partition_target_lock(Target *owner, List columns, List keys, bool *has_more, Error *error) {
@@ -69,6 +82,8 @@ bool partition_target_lock(Target *owner, List columns, List keys, bool *has_mor
     List partitions = {0};
     if (keys.count > 0 && partition_keys_only(target->table, columns))
         TRY(find_all_keyed(target, columns, keys, &partitions, error) && lock_partitions(target, partitions, error));
+    else if (keys.count > 0 && source == NULL && target->candidates.count > 0)
+        TRY(lock_candidates(target, columns, keys, error));
     *has_more = target->source != source || target->locked_count > locked_count;
     return true;
 }

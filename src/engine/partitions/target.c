@@ -18,6 +18,8 @@ bool partition_target_open(Target *owner, const Plan *input, Error *error) {
     return !target->began_early || destinations_begin_files(target, error);
 }
 
+bool partition_target_has_begun(const Target *owner) { return owner->partitions->source != NULL; }
+
 static bool note_sizes(PartitionTarget *target, Error *error) {
     List resized = {0};
     LIST_EACH (const Destination, destination, target->destinations) {

@@ -20,6 +20,9 @@ bool partition_keys_only(const Table *table, List columns);
 /* Keeps other writers from the partitions that have the keys, and tells whether that took a lock that it lacked. */
 MUST_CHECK bool partition_target_lock(Target *target, List columns, List keys, bool *has_more, Error *error);
 
+/* Whether it has begun to write to some source. */
+bool partition_target_has_begun(const Target *target);
+
 /* For plan_any, with a Target that has taken a lock: whether the node may read what that guards. */
 bool partition_target_is_read_by(const Plan *plan, const void *target);
 

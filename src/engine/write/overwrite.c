@@ -12,6 +12,7 @@ struct Replacement {
     const WritePlan *plan;
     Vector *vectors; /* of the varying columns */
     KeyTable *seen;
+    bool replaces_nothing; /* a row that comes after that was found must stay, as the query has not read it */
     RowIndex room[BATCH_CAPACITY];
 };
 
@@ -28,6 +29,7 @@ Replacement *replacement_begin(Target *target, const WritePlan *plan, Error *err
 bool replacement_note(Replacement *replacement, const Batch *rows, Error *error) {
     const WritePlan *plan = replacement->plan;
     List varying = plan->overwrite->varying;
+    if (varying.count == 0) return true;
     LIST_EACH (const ColumnValue, value, varying)
         replacement->vectors[value_at] = rows->columns[list_find(plan->columns, value->value->column)];
     Arena *arena = &replacement->target->portal->arena;
@@ -64,11 +66,13 @@ bool replacement_lock(Replacement *replacement, bool *is_stale, Error *error) {
     TRY(list_keys(replacement, &columns, &keys, error) &&
         partition_target_lock(target, columns, keys, is_stale, error));
     *is_stale = *is_stale && plan_any(replacement->plan->rows.plan, partition_target_is_read_by, target);
-    if (*is_stale) key_table_clear(replacement->seen);
+    replacement->replaces_nothing = !partition_target_has_begun(target);
+    if (*is_stale && replacement->seen != NULL) key_table_clear(replacement->seen);
     return true;
 }
 
 bool replacement_clear(Replacement *replacement, Error *error) {
     List columns = {0}, keys = {0};
+    if (replacement->replaces_nothing) return true;
     return list_keys(replacement, &columns, &keys, error) && write_clear(replacement->target, columns, keys, error);
 }

@@ -7,7 +7,6 @@
 #include "plan/partitioning.h"
 #include "plan/plan_walk.h"
 #include "source/memory/feed.h"
-#include "source/memory/table.h"
 
 /* A batch this short is changed row after row, in order. A longer one costs a round trip for each change at most. */
 enum { MOST_ORDERED_ROWS = 256 };
@@ -183,9 +182,10 @@ static bool route_all(Router *router, Error *error) {
     SpoolReader *ahead = NULL;
     TRY(router->seen = arena_array(router->arena, plan->keys.count, sizeof *router->seen, error));
     if (plan->overwrite != NULL) TRY(replacement = replacement_begin(router->run->target, plan, error));
-    if (plan->overwrite != NULL && plan->overwrite->varying.count > 0)
+    bool reads_target = plan_any(plan->rows.plan, may_read_target, plan->table);
+    if (plan->overwrite != NULL && (reads_target || plan->overwrite->varying.count > 0))
         TRY(ahead = read_under_locks(router, replacement, error));
-    else if (plan_any(plan->rows.plan, may_read_target, plan->table))
+    else if (reads_target)
         TRY(ahead = read_ahead(router, NULL, error));
     if (replacement != NULL) TRY(replacement_clear(replacement, error));
     for (;;) {
@@ -227,34 +227,4 @@ bool write_run(WriteRun *run, Error *error) {
 bool write_run_once(Target *target, PreparedWrite *write, Error *error) {
     write->command = target->portal->tag;
     return write->plan != NULL && write_prepare(write, error) && write_run(&(WriteRun){target, write}, error);
-}
-
-/* ---- Clearing ---- */
-
-typedef struct Clearing {
-    const Table *table;
-    List columns, keys;
-} Clearing;
-
-static WritePlan *bind_clearing(const PreparedWrite *write, WriteMode mode) {
-    const Clearing *clearing = write->context;
-    return binder_bind_clearing(&write->binding->binder, clearing->table, clearing->columns, clearing->keys, mode);
-}
-
-bool write_clear(Target *target, List columns, List keys, Error *error) {
-    const Table *table = target->table;
-    if (keys.count == 0) return true;
-    if (columns.count == 0 && source_is_memory(table->source))
-        return memory_table_truncate(memory_table_of(table), false, error);
-    if (columns.count == 0 && source_is_files(table->source)) return file_target_truncate(target, error);
-    if (target->partitions != NULL && partition_keys_only(table, columns))
-        return partition_target_clear(target, columns, keys, error);
-    Clearing clearing = {table, columns, keys};
-    PreparedWrite write = {write_binding(target->portal, error), .rebind = bind_clearing, .context = &clearing};
-    TRY(write.binding);
-    write.plan = bind_clearing(&write, write_first_mode(target->portal->connection, table));
-    uint64_t count = target->count;
-    TRY(write_run_once(target, &write, error));
-    target->count = count;
-    return true;
 }

@@ -23,8 +23,13 @@ static inline const Plan *write_input(const PreparedWrite *write) {
     return write->is_whole ? NULL : write->plan->rows.plan;
 }
 
+/* ---- clear.c ---- */
+
 /* Deletes the target's rows that have one of the keys; see binder_bind_clearing. They are not counted. */
 MUST_CHECK bool write_clear(Target *target, List columns, List keys, Error *error);
+
+/* Begins on the source that holds those rows of a partitioned table, if there are any, and changes nothing. */
+MUST_CHECK bool write_clear_reserve(Target *target, List columns, List keys, Error *error);
 
 /* ---- overwrite.c ---- */
 
@@ -33,7 +38,7 @@ typedef struct Replacement Replacement;
 /* Before any row is read. */
 MUST_CHECK Replacement *replacement_begin(Target *target, const WritePlan *plan, Error *error);
 
-/* With every new row, if the overwrite has varying columns. */
+/* With every new row, if the overwrite has varying columns or its query may read the target. */
 MUST_CHECK bool replacement_note(Replacement *replacement, const Batch *rows, Error *error);
 
 /* After the last of those, which show what partitions to lock. If another writer may have changed what the query read
