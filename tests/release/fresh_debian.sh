@@ -52,7 +52,9 @@ install_package() {
 # The mounts and processes of the root have namespaces of their own, so none outlives it.
 enter() {
     mount -t proc proc "$1/proc"
-    mount --rbind /dev "$1/dev"
+    mount -t tmpfs tmpfs "$1/dev/shm"
+    mount -t devpts -o newinstance,ptmxmode=0666 devpts "$1/dev/pts"
+    ln -sf pts/ptmx "$1/dev/ptmx"
     chroot "$1" runuser --login newcomer --command "./fresh_debian.sh --inside"
 }
 
