@@ -83,22 +83,24 @@ static bool gather(Builder *builder, const Plan *plan, bool implied, int depth, 
 }
 
 /* Appends what the ORs among a join's terms imply for each of the tables below one of its inputs. */
-static bool add_implied_by_ors(Builder *builder, List terms, const Plan *input, List *out) {
+static bool add_implied_by_ors(Builder *builder, List ors, const Plan *input, List *out) {
     TRY(stack_check(builder->error));
     if (input->kind == PLAN_JOIN && input->join.kind == JOIN_INNER) {
-        return add_implied_by_ors(builder, terms, plan_input(input, 0), out) &&
-               add_implied_by_ors(builder, terms, plan_input(input, 1), out);
+        return add_implied_by_ors(builder, ors, plan_input(input, 0), out) &&
+               add_implied_by_ors(builder, ors, plan_input(input, 1), out);
     }
-    LIST_EACH (const Expr, term, terms) {
-        if (term->kind == EXPR_OR) TRY(expr_conjuncts(builder, implied_by_or(builder, term, input->columns), out));
-    }
+    LIST_EACH (const Expr, either, ors)
+        TRY(expr_conjuncts(builder, implied_by_or(builder, either, input->columns), out));
     return true;
 }
 
 static bool filter_join_inputs(Optimizer *optimizer, Plan *join) {
     Builder *builder = optimizer->builder;
-    List terms = {0};
+    List terms = {0}, ors = {0};
     TRY(expr_conjuncts(builder, join->condition, &terms));
+    LIST_EACH (const Expr, term, terms) {
+        if (term->kind == EXPR_OR) TRY(builder_push(builder, &ors, term));
+    }
     for (size_t side = 0; side < 2; side++) {
         if (!join_filters_input(join, side)) continue;
         List facts = {0}, stated = {0}, added = {0};
@@ -109,7 +111,7 @@ static bool filter_join_inputs(Optimizer *optimizer, Plan *join) {
         for (size_t i = given; i < facts.count; i++) {
             if (!exprs_contain(stated, facts.items[i])) TRY(builder_push(builder, &added, facts.items[i]));
         }
-        TRY(add_implied_by_ors(builder, terms, plan_input(join, side), &added));
+        if (ors.count > 0) TRY(add_implied_by_ors(builder, ors, plan_input(join, side), &added));
         if (added.count > 0)
             TRY(filter_input(builder, join, side, added) && optimizer_note_fired(optimizer, "infer_filters"));
     }

@@ -10,10 +10,8 @@ bool expr_is_equality(const Expr *expr) {
     return left == right || (type_is_integer(left) && type_is_integer(right)) || (is_float(left) && is_float(right));
 }
 
-bool join_split_keys(Builder *builder, const Plan *join, const Expr *condition, List *keys, List *rest) {
-    Bitset sides[2] = {{0}};
+static bool split(Builder *builder, const Bitset sides[2], const Expr *condition, List *keys, List *rest) {
     List terms = {0};
-    for (size_t i = 0; i < 2; i++) TRY(columns_to_set(builder, plan_input(join, i)->columns, &sides[i]));
     TRY(expr_conjuncts(builder, condition, &terms));
     LIST_EACH (const Expr, term, terms) {
         JoinKey key = {.nulls_match = term->kind == EXPR_NOT_DISTINCT};
@@ -31,4 +29,18 @@ bool join_split_keys(Builder *builder, const Plan *join, const Expr *condition, 
         }
     }
     return true;
+}
+
+/* It is asked about each join many times, so the sets would add up in a long chain of wide ones. */
+bool join_split_keys(Builder *builder, const Plan *join, const Expr *condition, List *keys, List *rest) {
+    Arena scratch = {0};
+    Builder sets = {&scratch, .error = builder->error};
+    Bitset sides[2] = {{0}};
+    bool ok = true;
+    for (size_t i = 0; ok && i < 2 && !expr_is_true(condition); i++) {
+        ok = columns_to_set(&sets, plan_input(join, i)->columns, &sides[i]);
+    }
+    ok = ok && split(builder, sides, condition, keys, rest);
+    arena_free(&scratch);
+    return ok;
 }

@@ -15,6 +15,15 @@ static bool lift_condition(Builder *builder, Lifted *lifted, const Expr *conditi
     return expr_conjuncts(builder, expr_substitute(builder, condition, &lifted->computed), &lifted->conditions);
 }
 
+static bool lift_assignments(Builder *builder, Lifted *lifted, List assignments) {
+    LIST_EACH (const Assignment, assignment, assignments) {
+        if (assignment_passes(assignment)) continue;
+        const Expr *expr = expr_substitute(builder, assignment->expr, &lifted->computed);
+        TRY(substitution_add(builder, &lifted->computed, assignment->column, expr));
+    }
+    return true;
+}
+
 /* Returns what is left. */
 static Plan *lift(Builder *builder, Lifted *lifted, Plan *plan) {
     TRY(stack_check(builder->error));
@@ -30,12 +39,20 @@ static Plan *lift(Builder *builder, Lifted *lifted, Plan *plan) {
         TRY(rest = plan_join(builder, JOIN_INNER, rest, right, expr_bool(builder, true)));
     }
     if (plan->condition != NULL) TRY(lift_condition(builder, lifted, plan->condition));
-    LIST_EACH (const Assignment, assignment, plan->assignments) {
-        if (assignment_passes(assignment)) continue;
-        const Expr *expr = expr_substitute(builder, assignment->expr, &lifted->computed);
-        TRY(substitution_add(builder, &lifted->computed, assignment->column, expr));
+    return lift_assignments(builder, lifted, plan->assignments) ? rest : NULL;
+}
+
+/* The select list of a scalar subquery that names no outer column. A rule would lift it later, but through the join of
+ * every subquery after it, one at a time. */
+static Plan *lift_select_list(Builder *builder, Lifted *lifted, Plan *plan) {
+    if (plan->kind != PLAN_PROJECT || plan_is_volatile_itself(plan) || subplan_depends_on(plan, lifted->outer)) {
+        return plan;
     }
-    return rest;
+    Plan *rest = plan_input(plan, 0);
+    LIST_EACH (const Assignment, assignment, plan->assignments) {
+        if (assignment->expr->kind != EXPR_COLUMN && !plan_is_scalar_aggregate(rest)) return plan;
+    }
+    return lift_assignments(builder, lifted, plan->assignments) ? rest : NULL;
 }
 
 Plan *independent_join(Builder *builder, DependentJoin join) {
@@ -144,6 +161,7 @@ Plan *dependent_join(Builder *builder, DependentJoin join) {
     join.guard = NULL;
 
     List columns = join.right->columns, computed = {0};
+    if (join.inlined != NULL) TRY(join.right = lift_select_list(builder, &lifted, join.right));
     TRY(join.right = lift(builder, &lifted, join.right));
     TRY(lift_condition(builder, &lifted, join.condition));
     TRY(join.condition = expr_junction(builder, EXPR_AND, lifted.conditions));
