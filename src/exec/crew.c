@@ -154,6 +154,7 @@ static Lane *add_lane(Crew *crew, Error *error) {
     lane->job = (Job){run_lane, lane};
     lane->environment = environment_fork(options->context.environment);
     lane->environment.cancel = &crew->cancel;
+    lane->execution.batch_rows = crew->feeder->execution->batch_rows;
     lane->execution.options.context = options->context;
     lane->execution.options.context.environment = &lane->environment;
     lane->inlet = (Operator){&inlet_operator,         &lane->execution, crew->feeder->plan,

@@ -49,7 +49,8 @@ static bool expand_open(Operator *op, Error *error) {
     Expand *expand = op->state;
     const Plan *plan = op->plan;
     List columns = {0}, carried = {0};
-    *expand = (Expand){projection_over(op, 0), .generator_count = plan->assignments.count, .batch_size = FIRST_BATCH};
+    *expand = (Expand){projection_over(op, 0), .generator_count = plan->assignments.count,
+                       .batch_size = MIN(FIRST_BATCH, op->execution->batch_rows)};
     TRY((expand->results = operator_scratch(op, error)) && (expand->states = operator_scratch(op, error)));
     TRY(expand->generators = arena_array(&op->arena, expand->generator_count, sizeof(Generator), error));
     LIST_EACH (const Assignment, assignment, plan->assignments) {
@@ -148,7 +149,7 @@ static bool expand_next(Operator *op, Batch *out, Error *error) {
     for (size_t i = 0; i < expand->carried_count; i++) {
         vector_gather(&carried[i], &expand->input.columns[expand->carried[i]], expand->sources, selection_first(count));
     }
-    if (count == expand->batch_size) expand->batch_size = selection_capacity(count + 1);
+    if (count == expand->batch_size) expand->batch_size = MIN(selection_capacity(count + 1), op->execution->batch_rows);
     *out = batch_buffer_rows(&expand->output, count);
     operator_pace(op, out);
     return true;

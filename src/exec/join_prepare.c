@@ -21,13 +21,17 @@ static bool open_view(Join *join, PairView *view, List columns, Error *error) {
     Arena *arena = &join->op->arena;
     view->columns = columns;
     TRY(view->sources = arena_array(arena, columns.count, sizeof(PairColumn), error));
+    List probed = join->probe_keys.input_columns;
+    size_t next = 0; /* they are mostly in the input's order */
     LIST_EACH (const Column, column, columns) {
         PairColumn *source = &view->sources[column_at];
-        ptrdiff_t position = list_find(join->probe_keys.input_columns, column);
+        ptrdiff_t position =
+            next < probed.count && probed.items[next] == column ? (ptrdiff_t)next : list_find(probed, column);
         if (column == join->op->plan->mark) {
             source->origin = FROM_MARK;
         } else if (position >= 0) {
             *source = (PairColumn){FROM_PROBE, (size_t)position};
+            next = source->position + 1;
         } else {
             source->origin = FROM_BUILD;
             TRY(projection_add_column(&join->build_row, column, &source->position, error));

@@ -62,16 +62,16 @@ static size_t make_pairs(Join *join) {
     RowIndex *probes = join->pair_probes;
     RowId *builds = join->pair_builds;
     bool may_fail = needs_verdicts(join), may_pad = join->pads_probe && !join->has_more_chunks;
-    size_t count = 0, at = join->at;
-    for (; at < join->probe.row_count && count < BATCH_CAPACITY; at++) {
+    size_t count = 0, at = join->at, most = join->op->execution->batch_rows;
+    for (; at < join->probe.row_count && count < most; at++) {
         RowIndex row = join->probe.rows[at];
         RowId id = join->cursors[row];
         bool pads = may_pad && (may_fail || id == NO_ROW);
-        for (; id != NO_ROW && count < BATCH_CAPACITY; id = key_table_next(&table, id)) {
+        for (; id != NO_ROW && count < most; id = key_table_next(&table, id)) {
             probes[count] = row;
             builds[count++] = id;
         }
-        if (count == BATCH_CAPACITY && (id != NO_ROW || pads)) {
+        if (count == most && (id != NO_ROW || pads)) {
             join->cursors[row] = id;
             break;
         }
@@ -254,8 +254,8 @@ static bool probe_step(Join *join, size_t *count, Error *error) {
 }
 
 static size_t sweep(Join *join) {
-    size_t count = 0;
-    for (; join->sweeps && join->swept < join->table->store->count && count < BATCH_CAPACITY; join->swept++) {
+    size_t count = 0, most = join->op->execution->batch_rows;
+    for (; join->sweeps && join->swept < join->table->store->count && count < most; join->swept++) {
         join->pair_builds[count] = (RowId)join->swept;
         count += is_output(join, join->build_verdicts[join->swept]);
     }

@@ -30,7 +30,7 @@ static bool take_rows(Operator *op, Batch *out, Error *error) {
     } else {
         TRY(op->fed_crew != NULL ? crew_feed(op->fed_crew, out, error) : operator_produce(op, out, error));
     }
-    size_t count = out->row_count;
+    size_t count = MIN(out->row_count, op->execution->batch_rows);
     if (op->most_rows > 0) count = MIN(count, op->most_rows);
     if (op->most_rows_asked > 0) count = MIN(count, op->most_rows_asked);
     op->rest = (Batch){out->columns, out->column_count, out->rows + count, out->row_count - count};

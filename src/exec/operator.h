@@ -65,6 +65,7 @@ struct Execution {
     Operator *root;
     List operators;            /* one for each plan node */
     struct SourceScope *scope; /* see execution_scope */
+    size_t batch_rows;         /* the most in any batch: BATCH_CAPACITY, unless the plan is huge */
     size_t *output_positions;
     Vector *outputs;
 };

@@ -6,6 +6,8 @@ enum { MAX_RECURSION_LEVEL = 62 };
 
 enum { HIGHEST_LOOK = 256 };
 
+enum { MOST_COPIED_VALUES = 1 << 20 };
+
 /* The WITHs and RECURSIVEs around a node. */
 typedef struct Enclosing {
     Operator *provider;
@@ -109,8 +111,23 @@ static Operator *build(Execution *execution, const Plan *plan, const Enclosing *
     return op;
 }
 
+/* Joins and table functions copy the columns that pass through them, so a chain of them holds its length times its
+ * width in vectors. Shorter batches keep those within bounds. */
+static size_t choose_batch_rows(List operators) {
+    size_t vectors = 0, rows = selection_capacity(1);
+    LIST_EACH (const Operator, op, operators) {
+        if (op->ops == &join_operator || op->ops == &expand_operator) vectors += op->plan->columns.count;
+    }
+    while (rows < BATCH_CAPACITY && vectors * selection_capacity(rows + 1) <= MOST_COPIED_VALUES) {
+        rows = selection_capacity(rows + 1);
+    }
+    return rows;
+}
+
 Operator *operator_tree(Execution *execution, const Plan *plan, Error *error) {
-    return build(execution, plan, NULL, error);
+    Operator *root = build(execution, plan, NULL, error);
+    execution->batch_rows = choose_batch_rows(execution->operators);
+    return root;
 }
 
 /* Every operator of a deep plan asks, so each looks only so far up, and beyond that assumes that it is. */

@@ -32,6 +32,9 @@ def deep(sql, answer):
     return Shape(1000, sql, answer, is_nested=True)
 
 
+# OFFSET keeps its columns below whatever follows.
+WIDE = f"(SELECT n, {listed('n + # AS c#', 1400)} FROM generate_series(1, 2501) n OFFSET 1) w"
+
 SHAPES = {
     "long string": Shape(1 << 24, lambda n: f"SELECT max(length(name || '{'x' * n}')) FROM {{t}}", lambda n: n + 3),
     "VALUES rows": Shape(100_000, lambda n: "SELECT count(*) FROM {t} JOIN (VALUES " + listed("(#, 'n#')", n) +
@@ -73,6 +76,10 @@ SHAPES = {
     "the same on a numeric": Shape(200, lambda n: "SELECT count(s) FROM (SELECT " + listed(
         "(SELECT max(name) FROM {t} b WHERE b.id = a.d + #) AS c#", n) +
         " FROM (SELECT id::numeric AS d FROM {t}) a) s", lambda n: 11),
+    "uncorrelated subqueries": Shape(200, lambda n: "SELECT count(s) FROM (SELECT " + listed(
+        "(SELECT max(id) + 1 FROM {t} WHERE id < #) AS c#", n) + " FROM {t} a) s", lambda n: 11),
+    "wide rows through joins": Shape(200, lambda n: f"SELECT count(s) FROM (SELECT * FROM {WIDE} " + listed(
+        "LEFT JOIN (SELECT id AS k# FROM {t}) t# ON k# = n", n, " ") + ") s", lambda n: 2500),
     "parentheses": deep(lambda n: f"SELECT max({nested('(', 'id', ')', n)}) FROM {{t}}", lambda n: 10),
     "a chain of operators": deep(lambda n: f"SELECT max(id{' + id' * n}) FROM {{t}}", lambda n: 10 * n + 10),
     "nested calls": deep(lambda n: f"SELECT max({nested('abs(', 'id', ')', n)}) FROM {{t}}", lambda n: 10),

@@ -13,6 +13,7 @@ from shapes import SHAPES, TABLE, listed, nested
 
 WEIR = str(Path(os.environ["WEIR_TEST_BUILD"]) / "weir")
 POSTGRES = os.environ["WEIR_TEST_POSTGRES"]
+PSQL = ["/usr/lib/postgresql/15/bin/psql", "-Xq"]
 SMALL_STACK = 256 * 1024
 
 # Each CTE is written in place twice, so the plan doubles with each.
@@ -37,10 +38,9 @@ class Limits(unittest.TestCase):
             database.executescript(TABLE)
         cls.sqlite = f"s={path}"
         name = f"limits_{os.getpid()}"
-        psql = ["/usr/lib/postgresql/15/bin/psql", "-Xq"]
-        subprocess.run([*psql, f"{POSTGRES}/postgres", "-c", f"CREATE DATABASE {name}"], check=True)
-        cls.addClassCleanup(subprocess.run, [*psql, f"{POSTGRES}/postgres", "-c", f"DROP DATABASE {name} (FORCE)"])
-        subprocess.run([*psql, f"{POSTGRES}/{name}", "-c", TABLE], check=True)
+        subprocess.run([*PSQL, f"{POSTGRES}/postgres", "-c", f"CREATE DATABASE {name}"], check=True)
+        cls.addClassCleanup(subprocess.run, [*PSQL, f"{POSTGRES}/postgres", "-c", f"DROP DATABASE {name} (FORCE)"])
+        subprocess.run([*PSQL, f"{POSTGRES}/{name}", "-c", TABLE], check=True)
         cls.postgres = f"s={POSTGRES}/{name}"
 
     def assert_answer(self, result, answer):
@@ -67,6 +67,20 @@ class Limits(unittest.TestCase):
         links = " ".join(f"EXCEPT SELECT id FROM {'sr'[i % 2]}.t WHERE id = {i}" for i in range(2, 302))
         result = run(f"SELECT count(*) FROM (SELECT id FROM s.t {links}) c", self.sqlite, "r" + self.sqlite[1:])
         self.assert_answer(result, 2)
+
+    def test_a_huge_plan_runs_in_short_batches(self):
+        """Every kind of join, on rows that have several matches and none, under 120 joins of 600 columns."""
+        wide = f"(SELECT n, {listed('n + # AS c#', 600)} FROM generate_series(0, 50) n OFFSET 1) w"
+        sql = f"""
+            SELECT md5(string_agg(s::text, '' ORDER BY n, a, b, e)) FROM (
+                SELECT *, n IN (SELECT 3 * id FROM t), n NOT IN (SELECT id FROM t) FROM {wide}
+                LEFT JOIN (SELECT i AS a FROM generate_series(1, 90) i) a ON a % 9 = n AND a <> 10
+                FULL JOIN (SELECT i AS b FROM generate_series(1, 70) i) b ON b / 2 + 30 = n
+                LEFT JOIN generate_series(1, n % 7) e ON true
+                {listed('LEFT JOIN (SELECT id AS k# FROM t) t# ON k# = c#', 120, ' ')}
+                WHERE NOT EXISTS (SELECT FROM t WHERE id + 40 = n)) s"""
+        expected = subprocess.check_output([*PSQL, "-At", self.postgres.removeprefix("s="), "-c", sql], text=True)
+        self.assert_answer(run(f"SET search_path = s; {sql}", self.sqlite), expected.strip())
 
     def test_a_small_main_thread_takes_every_depth(self):
         for name, shape in SHAPES.items():
