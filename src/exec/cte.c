@@ -45,7 +45,7 @@ static bool reader_next(Operator *op, Batch *out, Error *error) {
         TRY(row_store_append(kept->store, more.columns, selection_of(&more), error));
         operator_holds(kept->owner, pager_heap_bytes(kept->owner->pager));
     }
-    size_t count = MIN(kept->store->count - reader->done, BATCH_CAPACITY);
+    size_t count = MIN(kept->store->count - reader->done, op->execution->batch_rows);
     if (count == 0) return true;
     TRY(batch_buffer_reserve(&reader->output, count, error));
     for (size_t i = 0; i < reader->output.count; i++) {

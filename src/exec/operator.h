@@ -36,7 +36,8 @@ struct Operator {
     Operator *parent; /* NULL at the root */
     Operator **inputs;
     size_t input_count;
-    Operator *provider; /* a CTE scan's WITH or RECURSIVE */
+    Operator *provider;    /* a CTE scan's WITH or RECURSIVE */
+    size_t copied_columns; /* how many vectors a row fills on its longest way here */
 
     Dependencies dependencies;
     Dependencies work_table; /* a RECURSIVE's own bit */

@@ -87,6 +87,15 @@ static bool keep_invariant_inputs(Operator *op, Error *error) {
     return true;
 }
 
+/* Only one input of an operator gives rows at a time. */
+static size_t count_copied_columns(const Operator *op) {
+    size_t below = op->provider != NULL ? op->provider->inputs[0]->copied_columns : 0;
+    for (size_t i = 0; i < op->input_count; i++) below = MAX(below, op->inputs[i]->copied_columns);
+    bool copies = op->ops == &join_operator || op->ops == &expand_operator || op->ops == &cte_scan_operator ||
+                  op->ops == &distinct_operator || op->ops == &set_operator;
+    return below + (copies ? op->plan->columns.count : 0);
+}
+
 static Operator *build(Execution *execution, const Plan *plan, const Enclosing *enclosing, Error *error) {
     TRY(stack_check(error));
     Operator *op = make_operator(execution, choose_ops(plan), plan, plan->inputs.count, error);
@@ -105,20 +114,17 @@ static Operator *build(Execution *execution, const Plan *plan, const Enclosing *
         TRY(op->inputs[input_at] = build(execution, input, provides && input_at == 1 ? &inner : enclosing, error));
         op->dependencies |= op->inputs[input_at]->dependencies & ~op->work_table;
     }
+    op->copied_columns = count_copied_columns(op);
     op->repeats = op->dependencies != DEPENDS_ON_STATEMENT;
     TRY(keep_invariant_inputs(op, error));
     for (size_t i = 0; i < op->input_count; i++) op->inputs[i]->parent = op;
     return op;
 }
 
-/* Joins and table functions copy the columns that pass through them, so a chain of them holds its length times its
- * width in vectors. Shorter batches keep those within bounds. */
-static size_t choose_batch_rows(List operators) {
-    size_t vectors = 0, rows = selection_capacity(1);
-    LIST_EACH (const Operator, op, operators) {
-        if (op->ops == &join_operator || op->ops == &expand_operator) vectors += op->plan->columns.count;
-    }
-    while (rows < BATCH_CAPACITY && vectors * selection_capacity(rows + 1) <= MOST_COPIED_VALUES) {
+/* A chain of operators that copy holds its length times its width in vectors. Shorter batches keep those in bounds. */
+static size_t batch_rows_within(size_t copied_columns) {
+    size_t rows = selection_capacity(1);
+    while (rows < BATCH_CAPACITY && copied_columns * selection_capacity(rows + 1) <= MOST_COPIED_VALUES) {
         rows = selection_capacity(rows + 1);
     }
     return rows;
@@ -126,7 +132,7 @@ static size_t choose_batch_rows(List operators) {
 
 Operator *operator_tree(Execution *execution, const Plan *plan, Error *error) {
     Operator *root = build(execution, plan, NULL, error);
-    execution->batch_rows = choose_batch_rows(execution->operators);
+    if (root != NULL) execution->batch_rows = batch_rows_within(root->copied_columns);
     return root;
 }
 

@@ -70,10 +70,10 @@ class Limits(unittest.TestCase):
 
     def test_a_huge_plan_runs_in_short_batches(self):
         """Every kind of join, on rows that have several matches and none, under 120 joins of 600 columns."""
-        wide = f"(SELECT n, {listed('n + # AS c#', 600)} FROM generate_series(0, 50) n OFFSET 1) w"
         sql = f"""
+            WITH w AS MATERIALIZED (SELECT DISTINCT n, {listed('n + # AS c#', 600)} FROM generate_series(1, 50) n)
             SELECT md5(string_agg(s::text, '' ORDER BY n, a, b, e)) FROM (
-                SELECT *, n IN (SELECT 3 * id FROM t), n NOT IN (SELECT id FROM t) FROM {wide}
+                SELECT *, n IN (SELECT 3 * id FROM t), n NOT IN (SELECT id FROM t) FROM w
                 LEFT JOIN (SELECT i AS a FROM generate_series(1, 90) i) a ON a % 9 = n AND a <> 10
                 FULL JOIN (SELECT i AS b FROM generate_series(1, 70) i) b ON b / 2 + 30 = n
                 LEFT JOIN generate_series(1, n % 7) e ON true
