@@ -9,11 +9,21 @@
 
 enum { PICKS_ARRAY = 0x40, PICKS_BINARY = 0x80 };
 
+/* In PostgreSQL too, the zone PST131 prints as -131, which reads back as -01:31. */
+static inline bool has_offset_of_100_hours(TypeId type, Text text) {
+    if (type != TYPE_TIMETZ && type != ARRAY_OF(TYPE_TIMETZ)) return false;
+    for (size_t i = 0; i + 3 < text.length; i++) {
+        if ((text.data[i] == '+' || text.data[i] == '-') && ascii_is_digit(text.data[i + 3])) return true;
+    }
+    return false;
+}
+
 static inline void check_text_form(Environment *environment, TypeId type, const Value *value, Arena *arena) {
     Buffer first = {0}, second = {0};
     Value again;
     Error error;
     if (tolerate(value_format(environment, type, value, &first, &error), &error) && first.failure == NULL &&
+        !has_offset_of_100_hours(type, buffer_text(&first)) &&
         tolerate(value_parse(environment, type_of(type), buffer_text(&first), arena, &again, &error), &error) &&
         value_format(environment, type, &again, &second, &error) && second.failure == NULL) {
         error_write(&error, 0, SQLSTATE_INTERNAL_ERROR, "%s \"%.*s\" reads back as \"%.*s\"", type_name(type),
