@@ -24,7 +24,6 @@ dnl Only its headers: the library is loaded at run time.
 AC_CHECK_HEADER([sqlext.h], [], [AC_MSG_ERROR([the headers of unixODBC are missing; ./quickstart installs them])])
 dnl Likewise, and optional.
 AC_CHECK_HEADERS([curl/curl.h], [], [AC_MSG_WARN([the headers of libcurl are missing, so there will be no Trino sources])])
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([cmocka is missing, and make check needs it])])
 PKG_INSTALLDIR
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
