@@ -46,7 +46,9 @@ install_package() {
     sudo dpkg --install weir_*.deb
     ./installed.sh /usr
     sudo dpkg --purge weir
-    [ -z "$(find /usr /etc -path /usr/local -prune -o -iname '*weir*' -print 2>/dev/null | tee /dev/stderr)" ]
+    local left
+    left=$(sudo find /usr /etc -path /usr/local -prune -o -iname '*weir*' -print)
+    [ -z "$left" ] || { echo "The package left behind: $left" && false; }
 }
 
 # The mounts and processes of the root have namespaces of their own, so none outlives it.
