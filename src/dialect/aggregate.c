@@ -82,6 +82,7 @@ const Term *write_aggregate(Writer *writer, List scope, const Expr *expr, const 
     TRY(expr = filter_as_case(writer, expr));
     Site site;
     TRY(check_filtered_arguments(writer, expr) && write_site(writer, scope, expr, &site));
+    site.is_aggregate = true;
     site.is_distinct = expr->aggregate.is_distinct;
     site.is_filtered = expr->aggregate.has_filter;
     site.is_windowed = over != NULL;

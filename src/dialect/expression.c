@@ -116,6 +116,24 @@ static void keep_origin(Term *term, const Site *site) {
     term->is_column = arg->is_column && sql_equal(arg->value, term->value);
 }
 
+static bool is_never_true(const Term *condition) {
+    const Value *constant = term_constant(condition);
+    return constant != NULL && (constant->is_null || constant->integer == 0);
+}
+
+/* CASE and COALESCE give one of several arguments. Any other call may give its first, as NULLIF, min and lag do. */
+static bool may_give_argument(const Site *site, size_t at) {
+    if (!string_equal(site->name, "case")) return at == 0 || string_equal(site->name, "coalesce");
+    return at % 2 == 0 ? at + 1 == site->args.count : !is_never_true(site->args.items[at - 1]);
+}
+
+static bool hands_on_null(const Site *site) {
+    LIST_EACH (const Term, arg, site->args) {
+        if (may_give_argument(site, arg_at) && !term_may_fold_to_null(arg)) return false;
+    }
+    return site->args.count > 0;
+}
+
 /* Tries the kinds from the best down. If none serves, the reason is that of the first. */
 static bool write_best(Writer *writer, const Site *site, Term *term) {
     if ((term->value = site_write(writer, ENTRY_EXACT, site)) != NULL) return true;
@@ -131,7 +149,7 @@ static bool write_best(Writer *writer, const Site *site, Term *term) {
 }
 
 const Term *write_call(Writer *writer, const Site *site) {
-    Term term = {.type = site->result};
+    Term term = {.type = site->result, .hands_on_null = hands_on_null(site)};
     TRY(write_best(writer, site, &term));
     LIST_EACH (const Term, arg, site->args) {
         inherit(&term, arg);

@@ -164,7 +164,17 @@ static void explain_missing(Writer *writer, EntryKind kind, const Site *site) {
     }
 }
 
+static bool check_types_are_known(Writer *writer, const Site *site) {
+    if (site->is_aggregate || !dialect_has(writer->dialect, FEATURE_UNTYPED_NULL)) return true;
+    LIST_EACH (const Term, arg, site->args) {
+        if (arg->hands_on_null)
+            return writer_refuse(writer, "the source may lose the type of a value that is always NULL");
+    }
+    return true;
+}
+
 const Sql *site_write(Writer *writer, EntryKind kind, const Site *site) {
+    if (kind != ENTRY_FORM) TRY(check_types_are_known(writer, site));
     const char *earlier = writer->refusal, *obstacle = NULL;
     List entries = dialect_entries_named(writer->dialect, kind, site->name);
     if (entries.count == 0 && kind == ENTRY_EXACT) entries = spellings_find(site->spellings, writer->dialect);

@@ -22,6 +22,7 @@ typedef struct Term {
     bool is_converted;      /* a stored column that its `read` form changes */
     bool varies;            /* it depends on the row */
     bool is_loose;          /* see ENTRY_EQUIVALENT */
+    bool hands_on_null;     /* it may be no more than a NULL literal, passed along; see FEATURE_UNTYPED_NULL */
     bool has_aggregate;
     Digits digits; /* of a computed numeric */
 } Term;
@@ -33,6 +34,7 @@ typedef struct Site {
     Type result;
     const char *operator_name;                              /* of ANY and ALL */
     bool is_distinct, is_filtered, is_ordered, is_windowed; /* the guards of these names */
+    bool is_aggregate;                                      /* or a window function */
     const Sql *inside, *after;         /* an aggregate's clauses, around its closing bracket; or NULL */
     const struct Spellings *spellings; /* the function's own, or NULL */
 } Site;
@@ -68,4 +70,8 @@ MUST_CHECK bool term_form_is_value(Writer *writer, const Term *term, const char 
 
 static inline const Value *term_constant(const Term *term) {
     return term->fixed != NULL && term->fixed->kind == EXPR_CONSTANT ? &term->fixed->constant : NULL;
+}
+
+static inline bool term_may_fold_to_null(const Term *term) {
+    return term->hands_on_null || (term_constant(term) != NULL && term_constant(term)->is_null);
 }

@@ -14,6 +14,14 @@ static Select *outline(Writer *writer, List columns) {
     return select;
 }
 
+/* A column of an outline has a type in the source once any branch gives it one. */
+static bool note_branch(Writer *writer, Select *whole, size_t position, const Term *feed, bool is_first) {
+    Binding *binding = whole->columns.items[position];
+    Term term = *binding->term;
+    term.hands_on_null = (is_first || term.hands_on_null) && term_may_fold_to_null(feed);
+    return term.hands_on_null == binding->term->hands_on_null || (binding->term = term_copy(writer, term)) != NULL;
+}
+
 /* The form sees the type of the whole column, as a source converts each branch's values to one type of its own. */
 static const Sql *write_item(Writer *writer, const Term *term, const Column *column, const char *form) {
     if (term != NULL && term->is_loose) TRY(writer_refuse(writer, "the source's number may differ in its scale"));
@@ -37,6 +45,7 @@ static const Sql *write_branch(Writer *writer, const Plan *operation, size_t ind
         const Term *feed = scope_term(writer, branch->columns, feeds->items[column_at]);
         const char *form = operation->kind == PLAN_RECURSIVE ? "recursive" : "branch";
         TRY(builder_push(writer->builder, &items, write_item(writer, feed, column, form)));
+        TRY(note_branch(writer, whole, column_at, feed, index == 0));
     }
     size_t most_tables = MAX(whole->table_count, branch->table_count);
     TRY(select_absorb(writer, whole, branch));
@@ -94,6 +103,7 @@ const Select *select_values(Writer *writer, const Plan *values) {
         LIST_EACH (const Column, column, values->columns) {
             const Term *term = write_expr(writer, (List){0}, row->items[column_at]);
             TRY(builder_push(writer->builder, &items, write_item(writer, term, column, "branch")));
+            TRY(note_branch(writer, whole, column_at, term, row_at == 0));
         }
         TRY(builder_push(writer->builder, &branches, select_as_subquery(writer, &(Select){0}, items)));
     }

@@ -103,6 +103,7 @@ static const Term *import_term(Writer *writer, const Term *inner, size_t alias, 
                                     .is_column = true,
                                     .varies = true,
                                     .is_loose = inner->is_loose,
+                                    .hands_on_null = term_may_fold_to_null(inner),
                                     .digits = term_digits(inner)});
 }
 

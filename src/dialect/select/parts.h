@@ -77,6 +77,9 @@ MUST_CHECK Select *select_from(Writer *writer, const NamedQuery *query);
  * Without a `remainder` it refuses those. */
 MUST_CHECK bool write_conjuncts(Writer *writer, List scope, const Expr *condition, List *clause, List *remainder);
 
+/* The input grouped, with its keys as its columns. `scope` gets the Bindings that its aggregates can read. */
+MUST_CHECK Select *select_group(Writer *writer, const Plan *aggregate, const Select *input, List *scope);
+
 /* These make up select_join. `terms` is the join's condition, and `right`'s WHERE is still to be applied. */
 MUST_CHECK bool check_join_speed(Writer *writer, const Plan *join, const Select *left, const Select *right, List terms);
 MUST_CHECK const Select *select_by_match(Writer *writer, const Plan *join, const Select *left, const Select *right);
