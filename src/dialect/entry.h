@@ -66,7 +66,8 @@ typedef struct TemplatePart {
     PartKind kind;
     const char *text; /* TEXT; ARGUMENT: what follows the dot, or NULL */
     ArgumentRange arguments;
-    bool is_delimited; /* commas or brackets surround it already */
+    bool is_delimited;  /* commas or brackets surround it already */
+    bool is_whole_word; /* no letter, digit, dot or quote touches it */
 } TemplatePart;
 
 typedef struct Entry {

@@ -1,4 +1,5 @@
 /* dialect/site.c: chooses the entry for a site, and fills in its template. */
+#include "dialect/built_in.h"
 #include "dialect/digits.h"
 #include "dialect/rewrite.h"
 #include "dialect/signature.h"
@@ -80,14 +81,21 @@ static bool compose_origin(Composer *composer, PartKind kind, const Site *site) 
     return true;
 }
 
+static void compose_word(Composer *composer, const char *word, const TemplatePart *part, const Site *site) {
+    bool is_built_in = part->is_whole_word && site->spellings == NULL;
+    (is_built_in ? compose_built_in : compose_text)(composer, word);
+}
+
 static bool compose_part(Composer *composer, const TemplatePart *part, const Site *site) {
     switch (part->kind) {
     case PART_TEXT: compose_text(composer, part->text); break;
     case PART_ARGUMENT: return compose_arguments(composer, part, site);
-    case PART_NAME: compose_text(composer, site->name); break;
-    case PART_OPERATOR: compose_text(composer, site->operator_name != NULL ? site->operator_name : site->name); break;
+    case PART_NAME: compose_word(composer, site->name, part, site); break;
+    case PART_OPERATOR:
+        compose_word(composer, site->operator_name != NULL ? site->operator_name : site->name, part, site);
+        break;
     case PART_TYPE: compose_sql(composer, term_form(composer->writer, &(Term){site->result}, "type")); break;
-    case PART_TYPE_NAME: compose_text(composer, type_info(site->result.id)->name); break;
+    case PART_TYPE_NAME: compose_word(composer, type_info(site->result.id)->name, part, site); break;
     case PART_DECLARED_TYPE: type_format(site->result, &composer->buffer); break;
     case PART_DIGITS: return compose_digits(composer, site);
     case PART_SIGNATURE: return compose_signature(composer, site);

@@ -146,6 +146,7 @@ class PostgresTest(Common, unittest.TestCase):
         psql("postgres", f"CREATE DATABASE {name} TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'")
         cls.addClassCleanup(psql, "postgres", f"DROP DATABASE {name} (FORCE)")
         psql(name, ";".join([*TABLES, "CREATE VIEW slow AS SELECT 1 AS n FROM pg_sleep(3600)",
+                             "CREATE FUNCTION concat(varchar, text) RETURNS text RETURN $1 || $2",
                              """CREATE SCHEMA other; CREATE TABLE other.kinds AS SELECT true AS b, '{1,2}'::int[] AS a,
                                 'infinity'::date AS d, '2024-01-01 00:00+02'::timestamptz AS z, '\\x00ff'::bytea AS y,
                                 1.50 AS n, '::1'::inet AS i"""]))
@@ -156,6 +157,10 @@ class PostgresTest(Common, unittest.TestCase):
     def test_types_in_another_schema(self):
         self.assertEqual(self.answer("TABLE db.other.kinds"),
                          ['t,"{1,2}",infinity,2023-12-31 22:00:00+00,\\x00ff,1.50,::1/128'])
+
+    def test_the_databases_own_function_is_not_taken_for_the_built_in(self):
+        sql = "SELECT id FROM db.people WHERE concat(name, note) = 'x'"
+        self.assertEqual((self.answer(sql), self.fetched(sql)), (["4"], 1))
 
     def test_returning(self):
         rows = self.rows("BEGIN; UPDATE db.people SET note = 'y' WHERE id = 2 RETURNING name, note; ROLLBACK")

@@ -54,11 +54,16 @@ static bool take_argument(const Reader *reader, Text before, Text *rest, Entry *
     return add_part(reader, entry, part);
 }
 
-static bool take_named_hole(const Reader *reader, Text *rest, Entry *entry) {
+static bool joins_word(Text text, size_t at) {
+    return at < text.length && (is_name_character(text.data[at]) || text.data[at] == '.' || text.data[at] == '"');
+}
+
+static bool take_named_hole(const Reader *reader, Text before, Text *rest, Entry *entry) {
     for (size_t i = 0; i < COUNT_OF(named_holes); i++) {
         if (!text_starts_with(*rest, named_holes[i].spelling)) continue;
         *rest = text_slice(*rest, strlen(named_holes[i].spelling), rest->length);
-        return add_part(reader, entry, (TemplatePart){named_holes[i].kind});
+        bool is_whole_word = !joins_word(before, before.length - 1) && !joins_word(*rest, 0);
+        return add_part(reader, entry, (TemplatePart){named_holes[i].kind, .is_whole_word = is_whole_word});
     }
     Text name = take_until(rest, "}");
     return reader_fail(reader, "unknown placeholder \"%.*s}\"", TEXT_ARGS(name));
@@ -106,8 +111,7 @@ bool parse_template(const Reader *reader, Text text, Entry *entry) {
         }
         Text rest = text_slice(text, at, text.length);
         TRY(add_text(reader, entry, text_slice(text, start, at)));
-        TRY(c == '$' ? take_argument(reader, text_slice(text, 0, at), &rest, entry)
-                     : take_named_hole(reader, &rest, entry));
+        TRY((c == '$' ? take_argument : take_named_hole)(reader, text_slice(text, 0, at), &rest, entry));
         start = at = text.length - rest.length;
     }
     return add_text(reader, entry, text_slice(text, start, at));

@@ -41,16 +41,24 @@ bool alter_source_run(Portal *portal, const AstStatement *ast, Error *error) {
     return catalog_set_mirror(&lookup, ast->attach.name, mirror, error);
 }
 
+/* Connections hold some metadata too, which goes by the generation. */
+static bool forget_sources(const CatalogLookup *lookup, Source *only, Error *error) {
+    List sources = {0};
+    TRY(catalog_list_sources(lookup, &sources, error));
+    LIST_EACH (Source, source, sources) {
+        if (only == NULL || source == only) atomic_fetch_add(&source->schema_generation, 1);
+    }
+    catalog_invalidate(lookup->catalog, only, NULL);
+    return true;
+}
+
 /* A single name is a source's, if there is one of that name. */
 bool refresh_run(Portal *portal, const AstStatement *ast, Error *error) {
     CatalogLookup lookup = portal_lookup(portal);
     const AstRelation *name = ast->relation;
     Source *source = NULL;
     if (name != NULL && name->name.count == 1) TRY(catalog_find_source(&lookup, name->name.items[0], &source, error));
-    if (name == NULL || source != NULL) {
-        catalog_invalidate(lookup.catalog, source, NULL);
-        return true;
-    }
+    if (name == NULL || source != NULL) return forget_sources(&lookup, source, error);
     CatalogRelation relation = {0};
     return names_resolve_afresh(&lookup, name, &relation, error);
 }

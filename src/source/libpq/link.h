@@ -38,6 +38,7 @@ typedef struct Link {
     bool is_blocking;                 /* see link_set_blocking */
     List traits;                      /* of char: what holds for the whole database */
     struct Querier *querier;          /* source/postgres/query.c's, or NULL */
+    struct Shadows *shadows;          /* source/postgres/shadows.c's, or NULL */
     Arena arena;                      /* lasts as long as the link */
 } Link;
 

@@ -1,4 +1,4 @@
-/* source/postgres/describe.c: each call is one round trip.
+/* source/postgres/describe.c: each call is one round trip, and now and then one more for shadows.h.
  *
  * Traits of a table:
  *     encoding=utf8, encoding=other
@@ -7,6 +7,7 @@
  *     has_c_utf8                                          COLLATE "C.utf8" can be used
  *     cheap_seeks                                         random_page_cost is at most 1.5
  *     rewritten                                           it has rules or row security, which COPY FROM ignores
+ *     shadowed=count, shadowed=@>                         one of the database's own objects has this built-in name
  * Traits of a column:
  *     collation=c, collation=deterministic, collation=nondeterministic      also of arrays, and through a domain
  *     collation=own          not the database's default, so it may conflict with another column's
@@ -17,6 +18,7 @@
  */
 #include "source/postgres/describe.h"
 
+#include "source/postgres/shadows.h"
 #include "source/postgres/statistics.h"
 
 enum { OLDEST_SERVER = 120000 };
@@ -189,5 +191,6 @@ bool postgres_describe(SourceConnection *base, const char *schema, const char *n
     Description description = {base->source, out, arena, error};
     return catalog_rows_describe((Link *)base, sql, (CatalogTarget){schema, name},
                                  (ColumnReader){read_column_type, read_summary}, &description) &&
-           add_default_collations(&description);
+           add_default_collations(&description) &&
+           (out->name == NULL || postgres_add_shadows((Link *)base, &description));
 }
