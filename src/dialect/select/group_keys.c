@@ -5,8 +5,28 @@
 /* GROUPING() gives an integer with a bit for each key. */
 enum { MOST_GROUPING_KEYS = 30, MOST_GROUPING_SETS = 256 };
 
+/* PostgreSQL moves a later cast inside COLLATE, where it hides the key. */
+static bool may_end_in_collation(const Term *key) {
+    static const char keyword[] = " COLLATE ";
+    Text text = key->value->text;
+    return type_is_string(type_element(key->type.id)) &&
+           memmem(text.data, text.length, keyword, strlen(keyword)) != NULL;
+}
+
+/* Over grouping sets, PostgreSQL takes two keys of one value for each other. */
+static bool check_keys_differ(Writer *writer, List keys) {
+    LIST_EACH (const Term, key, keys) {
+        for (size_t i = 0; i < key_at; i++) {
+            if (sql_equal(key->value, ((const Term *)keys.items[i])->value))
+                return writer_refuse(writer, "two keys of the grouping sets have the same value");
+        }
+    }
+    return true;
+}
+
 /* A source takes a constant for a position, and may not recognise an expression where it is repeated. */
 static bool can_group_in_place(const Writer *writer, const Term *key) {
+    if (may_end_in_collation(key)) return false;
     if (key->is_column) return true;
     return key->varies && key->value->parameters == 0 && dialect_has(writer->dialect, FEATURE_GROUP_BY_EXPRESSION);
 }
@@ -30,6 +50,7 @@ static Select *prepare_keys(Writer *writer, const Plan *aggregate, const Select 
         is_in_place &= can_group_in_place(writer, key);
     }
     if (is_in_place) return select;
+    if (aggregate->grouping_sets.count > 0) TRY(check_keys_differ(writer, *keys));
     size_t first = select->columns.count;
     LIST_EACH (const Term, key, *keys) {
         TRY(select_add_column(writer, &select->columns, column_make(builder, "key", key->type),
