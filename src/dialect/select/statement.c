@@ -26,16 +26,21 @@ const Select *select_unordered(Writer *writer, const Select *select) {
 
 static bool is_fetched(const Term *term) { return term->stored != NULL && term->stored->type.id == term->type.id; }
 
-static const Sql *write_shown(Writer *writer, const Term *term) {
+static const Sql *write_shown(Writer *writer, const Column *column, const Term *term) {
     if (is_fetched(term)) return term_form(writer, term, "fetch");
     if (term->is_loose) TRY(writer_refuse(writer, "the source's number may differ in its scale or its sign of zero"));
+    if (term->type.id == TYPE_BPCHAR && column->type.modifier != term->type.modifier) {
+        Term as_read = *term; /* it is padded again by the column's length, if that has one */
+        as_read.type.modifier = column->type.modifier;
+        TRY(term = term_copy(writer, as_read));
+    }
     return term_form(writer, term, "select");
 }
 
 bool select_add_column(Writer *writer, List *columns, const Column *column, const Term *term) {
     TRY(column && term);
     Builder *builder = writer->builder;
-    Binding binding = {column, term, write_shown(writer, term)};
+    Binding binding = {column, term, write_shown(writer, column, term)};
     TRY(binding.shown);
     return builder_push(builder, columns, WRITER_COPY(writer, binding));
 }
