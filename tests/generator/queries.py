@@ -146,13 +146,16 @@ class Writer:
 
     def grouped(self, scope, kinds):
         choices = self.choices
+        style = choices.pick(["{}"] * 6 + ["ROLLUP ({})", "CUBE ({})"])
         keys = choices.several(lambda: choices.pick(scope.columns), 0, 2)
+        if style == "{}" and choices.chance(30):
+            computed = choices.pick(kinds)
+            keys.append((self.value(Scope(scope.relations, [], scope.columns), computed, 2, False), computed))
 
         def leaf(kind):
             return (None if choices.chance(50) else self.column(keys, kind)) or self.aggregate(scope, kind)
 
         items = [expression(choices, kind, 1, leaf) for kind in kinds]
-        style = choices.pick(["{}"] * 6 + ["ROLLUP ({})", "CUBE ({})"])
         tail = " GROUP BY " + (style.format(names(keys)) if keys else "()")
         return items, tail + (f" HAVING {expression(choices, 'bool', 1, leaf)}" if choices.chance(25) else "")
 

@@ -9,10 +9,10 @@ from contextlib import ExitStack, closing, contextmanager
 from typing import NamedTuple
 
 from psycopg import pq
-from schema import SOURCES
+from schema import POSTGRES_TYPES, SOURCES
 from servers import HOST, free_port, is_listening, wait_until
 
-FLOAT8 = 701
+FLOATS = (700, 701)
 
 
 class Answer(NamedTuple):
@@ -52,7 +52,7 @@ class Server:
 
 def cell(value, type_oid):
     """0 and -0 are equal, so which of them a group shows is open."""
-    return "NULL" if value is None else "'0'" if type_oid == FLOAT8 and value == b"-0" else f"'{value.decode()}'"
+    return "NULL" if value is None else "'0'" if type_oid in FLOATS and value == b"-0" else f"'{value.decode()}'"
 
 
 class World:
@@ -109,6 +109,7 @@ def open_world(weir):
         uris = {"pg": f"{postgres}/{name}", "lite": path, "h2": f"{h2}/{name}"}
         sources = {"pg": connect(uris["pg"]), "h2": connect(uris["h2"].replace("h2:", "postgresql:", 1)),
                    "lite": stack.enter_context(closing(sqlite3.connect(path, isolation_level=None)))}
+        sources["pg"].execute(POSTGRES_TYPES)
         sources["lite"].execute("PRAGMA synchronous = off")
         sources["lite"].execute("PRAGMA user_version = 1")  # makes the file a database
         gateway = start_gateway(stack, weir, uris)
