@@ -189,6 +189,16 @@ class MariadbTest(Common, unittest.TestCase):
         self.assertEqual(self.answer("SELECT * FROM db.kinds WHERE e > 'b' AND l NOT IN ('😀', 'A')"),
                          ["18446744073709551615,1.6777216e+07,z,x,a"])
 
+    def test_each_type_that_can_be_declared_reads_back(self):
+        values = {"boolean": "t", "bool": "f", "smallint": "-2", "integer": "3", "bigint": "4", "real": "0.1",
+                  "float8": "0.1", "numeric(5,2)": "1.50", "date": "2024-02-29", "timestamp": "2024-02-29 01:02:03.5",
+                  "varchar(3)": "é ", "text": "😀", "bytea": "\\x0001"}
+        columns = ", ".join(f"c{at} {name}" for at, name in enumerate(values))
+        row = ", ".join(f"'{value}'" for value in values.values())
+        self.rows(f"CREATE TABLE db.made ({columns})")
+        self.rows(f"INSERT INTO db.made VALUES ({row})")
+        self.assertEqual(self.answer("SELECT * FROM db.made WHERE c0 AND NOT c1"), [",".join(values.values())])
+
     def test_a_password_from_the_environment(self):
         uri = re.sub(";PWD=[^;]*", "", self.uri)
         arguments = ("-c", f"ATTACH '{uri}' AS db WITH (password_env 'DB_WORD')", "-c", "SELECT count(*) FROM db.pets")

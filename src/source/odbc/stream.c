@@ -146,6 +146,9 @@ static bool decode(OdbcStream *stream, const Column *column, Arena *arena, Value
     if (type_storage(type) == STORAGE_TEXT) TRY(arena_copy_text(arena, text, &text, error));
     value->text = text;
     if (type == TYPE_BYTEA) return true;
+    /* MariaDB's driver gives a BIT as its byte, even when asked for text. */
+    bool is_bit = type == TYPE_BOOL && text.length == 1 && (unsigned char)text.data[0] <= 1;
+    if (is_bit) text = text_of(text.data[0] == 1 ? "t" : "f");
     /* A number gains the zeros that its driver leaves out. Text is never cut or padded to a length that the source
      * ignores. */
     Type wanted = type == TYPE_NUMERIC || type == TYPE_BPCHAR ? column->type : type_of(type);
