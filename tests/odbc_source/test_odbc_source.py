@@ -70,6 +70,11 @@ class Common:
         self.assertEqual(self.answer("SELECT id FROM db.people ORDER BY name LIMIT 5"), ["2", "5", "1", "3", "4"])
         self.assertEqual(self.answer("SELECT count(DISTINCT name) FROM db.people"), ["4"])
 
+    def test_a_subquery_tells_apart_rows_that_differ_in_case(self):
+        sql = """SELECT id FROM db.people p WHERE id < 4 AND NOT EXISTS
+                 (SELECT FROM db.people q WHERE q.id > 4 AND (p.name = 'Ann' OR q.name = 'x')) ORDER BY id"""
+        self.assertEqual(self.answer(sql), ["1", "3"])
+
     def test_null_sorts_last(self):
         self.assertEqual(self.answer("SELECT id FROM db.people ORDER BY born, id LIMIT 2"), ["1", "2"])
 
