@@ -152,6 +152,10 @@ class PostgresTest(Common, unittest.TestCase):
         cls.addClassCleanup(psql, "postgres", f"DROP DATABASE {name} (FORCE)")
         psql(name, ";".join([*TABLES, "CREATE VIEW slow AS SELECT 1 AS n FROM pg_sleep(3600)",
                              "CREATE FUNCTION concat(varchar, text) RETURNS text RETURN $1 || $2",
+                             """CREATE TABLE tags (name varchar PRIMARY KEY, n int);
+                                INSERT INTO tags VALUES ('a', 1), ('A', 2);
+                                CREATE FUNCTION alike(varchar, varchar) RETURNS boolean RETURN lower($1) = lower($2);
+                                CREATE OPERATOR = (LEFTARG = varchar, RIGHTARG = varchar, FUNCTION = alike)""",
                              """CREATE SCHEMA other; CREATE TABLE other.kinds AS SELECT true AS b, '{1,2}'::int[] AS a,
                                 'infinity'::date AS d, '2024-01-01 00:00+02'::timestamptz AS z, '\\x00ff'::bytea AS y,
                                 1.50 AS n, '::1'::inet AS i"""]))
@@ -166,6 +170,10 @@ class PostgresTest(Common, unittest.TestCase):
     def test_the_databases_own_function_is_not_taken_for_the_built_in(self):
         sql = "SELECT id FROM db.people WHERE concat(name, note) = 'x'"
         self.assertEqual((self.answer(sql), self.fetched(sql)), (["4"], 1))
+
+    def test_the_databases_own_equality_does_not_choose_the_rows_to_change(self):
+        self.rows("SET weir.pushdown = off; UPDATE db.tags SET n = 3 WHERE n = 1")
+        self.assertEqual(self.answer("SELECT name, n FROM db.tags ORDER BY n"), ["A,2", "a,3"])
 
     def test_returning(self):
         rows = self.rows("BEGIN; UPDATE db.people SET note = 'y' WHERE id = 2 RETURNING name, note; ROLLBACK")

@@ -1,4 +1,5 @@
 /* dialect/write/change_row.c: the statement that changes one row, whose values and identity are its parameters. */
+#include "dialect/built_in.h"
 #include "dialect/write/parts.h"
 
 static const Sql *write_row_insert(Writer *writer, const Change *change) {
@@ -14,7 +15,9 @@ static const Sql *write_identity_test(Writer *writer, const Table *table, const 
     const TableColumn *column = &table->columns[value->position];
     Composer composer = {writer};
     compose_column(&composer, column);
-    compose_text(&composer, " = ");
+    compose_text(&composer, " ");
+    compose_built_in(&composer, "=");
+    compose_text(&composer, " ");
     compose_sql(&composer, write_marker(writer, table, value));
     return compose_finish(&composer, false);
 }
